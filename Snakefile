@@ -1,0 +1,29 @@
+# corecast: which CPU, and what next? Without a config, this runs the synthetic example.
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "rules/common.smk"
+include: "rules/sources.smk"
+include: "rules/datasets.smk"
+include: "rules/phases.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        CPU_DATA_TARGETS,
+        PHASE_TARGETS,
+
+
+rule data:
+    input:
+        CPU_DATA_TARGETS,
+        TRACE_DATA_TARGETS,
+
+
+rule phases:
+    input:
+        PHASE_TARGETS,

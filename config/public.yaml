@@ -1,0 +1,55 @@
+# Real public data. Set CORECAST_MIRROR to take the files from a folder instead of the network.
+name: public
+
+cpu:
+  catalogs:
+    - url: https://raw.githubusercontent.com/Emma926/cpu_selection/dc9038b7600aecbea2fa08573f9b0b5b22a4a0b2/intel_chips_all.json
+      sha256: 71008ea242669845ee5430d21a41f1f45667c25aea0ff9824cccf17ffbc8fd61
+      credit: Intel ARK data, collected by Wang et al. (Emma926/cpu_selection)
+    - url: https://raw.githubusercontent.com/JosuaCarl/cpu-spec-dataset/edf12ad53dcbfaa2f03044b559c9440ab7d63ee4/dataset/intel-cpus.csv
+      sha256: f2fd024dd0813d689f3559373dd457637ac99f3691891423998dd29b430b4203
+      credit: Intel ARK data, collected by JosuaCarl/cpu-spec-dataset (AGPL-3.0)
+    - url: https://raw.githubusercontent.com/suraj1kc/intel-processor-recommendation-system/9b21c22f493953d9c427de4a4c6a72b61068920a/data/intel_processors_flat.csv
+      sha256: cc1043cefc1a9511799171e5a72139327a1a97d6bfbf4c948bddc0184d6f85a5
+      credit: Intel ARK data, collected by suraj1kc/intel-processor-recommendation-system
+    - url: https://raw.githubusercontent.com/Spec-ify/hwapi/1961b90193ad0bc7f46c07fe33e5dcba9b3c3556/parsing/src/cpu/amd/input.csv
+      sha256: 90837998374497f46ef7707c8e683a07bf542f56bba787427d1c804be42aeea7
+      credit: AMD's client processor specifications, saved by Spec-ify/hwapi
+    - url: https://raw.githubusercontent.com/anshchug/Dashboard_database/64ce057571fc36b1d5939b62aabd1652e895d089/Server%20Processor%20Specifications.csv
+      sha256: 5ea9dbcae026b098ebd8a5823f45811f84b94b5e4c4a7f7f12cbf8467b2f746a
+      credit: AMD's server processor specifications, saved by anshchug/Dashboard_database
+  suites:
+    - name: spec2017-speed
+      reference: Xeon E-2176G
+      files:
+        - url: https://raw.githubusercontent.com/ashtou/spec17-ml/1c79d3f2fe242b1e5abc87e4db9e2c1485c28284/spec/data/in/input_Int_speed.csv
+          sha256: ca9d1364c447209094ba005c98a3848bfcae08de5fbfe69f008b3bd5cf498995
+          credit: SPEC CPU®2017 results from spec.org, collected by ashtou/spec17-ml (Apache-2.0)
+        - url: https://raw.githubusercontent.com/ashtou/spec17-ml/1c79d3f2fe242b1e5abc87e4db9e2c1485c28284/spec/data/in/input_FP_speed.csv
+          sha256: 530838420cc6791336c94bc400b2270415272d04dd2db20b72e9f2072116b1a0
+          credit: SPEC CPU®2017 results from spec.org, collected by ashtou/spec17-ml (Apache-2.0)
+    - name: spec2017-rate
+      reference: Xeon E-2176G
+      files:
+        - url: https://raw.githubusercontent.com/ashtou/spec17-ml/1c79d3f2fe242b1e5abc87e4db9e2c1485c28284/spec/data/in/input_Int_rate.csv
+          sha256: c1aaeb412687c73830553f0a918f9a7c560042ad1f09a2d60c975b39847e8f47
+          credit: SPEC CPU®2017 results from spec.org, collected by ashtou/spec17-ml (Apache-2.0)
+        - url: https://raw.githubusercontent.com/ashtou/spec17-ml/1c79d3f2fe242b1e5abc87e4db9e2c1485c28284/spec/data/in/input_FP_rate.csv
+          sha256: c87fa2918fe2f8b889ada215c165f53ea82b732078ca00b85bb2189365c2a3a7
+          credit: SPEC CPU®2017 results from spec.org, collected by ashtou/spec17-ml (Apache-2.0)
+    - name: spec2017-overall
+      reference: Xeon E-2176G
+      files:
+        - url: https://raw.githubusercontent.com/fjacquet/spec-search/9810b1657cac6464f05f5ab66182e2f75296ec14/mcp_server/src/spec_search_mcp/data/cpu2017-results.csv.gz
+          sha256: b3923460b2b9b78bac39ea2d3f7ea35b355cb33255025e35986326186bd9fbc0
+          credit: SPEC CPU®2017 results from spec.org, saved by fjacquet/spec-search
+    - name: geekbench6
+      reference: Xeon E-2176G
+      files:
+        - pinned_list: resources/sources/geekbench6.txt
+          credit: Geekbench 6 runs by Spare Cores (SpareCores/sc-inspector-data, CC BY-SA 4.0)
+
+phases:
+  traces:
+    - pinned_list: resources/sources/traces.txt
+      credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)

@@ -1,0 +1,6 @@
+# Picked up on every run, and stronger than --profile, so resources stay out of it.
+
+# Compare content, not timestamps, for intermediate files up to 10 GB.
+max-checksum-file-size: 10000000000
+# A job that was killed is run again instead of stopping the workflow.
+rerun-incomplete: true

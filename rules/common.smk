@@ -1,0 +1,39 @@
+# Shared by all stages: the validated config, the output folder and job resources.
+
+import sys
+
+from snakemake.exceptions import WorkflowError
+
+from corecast.config.root import load_config
+from corecast.errors import InputError
+from corecast.workflow.groups import Groups
+from corecast.workflow.rerun import spec
+
+try:
+    CONFIG = load_config(config, ", ".join(map(str, workflow.configfiles)) or "the config")
+    GROUPS = Groups(CONFIG)
+except InputError as error:
+    raise WorkflowError(f"corecast: error: {error}") from None
+
+OUT = f"results/{CONFIG.name}"
+LOGS = f"{OUT}/logs"
+SUITES = {suite.name: suite for suite in CONFIG.cpu.suites}
+
+
+wildcard_constraints:
+    suite="[^/]+",
+    trace="[^/]+",
+
+
+def growing(amount):
+    """A resource that doubles with each retry. `amount` may be a function of wildcards."""
+
+    def resource(wildcards, attempt):
+        return int((amount(wildcards) if callable(amount) else amount) * 2 ** (attempt - 1))
+
+    return resource
+
+
+def with_csv(table):
+    """A summary table and its CSV twin, from its path under the output folder."""
+    return [f"{OUT}/{table}.parquet", f"{OUT}/{table}.csv"]

@@ -1,0 +1,1 @@
+"""Predict CPU performance from public benchmarks, and program phases from counter traces."""

@@ -1,0 +1,1 @@
+"""The typed config. Unknown keys are refused."""

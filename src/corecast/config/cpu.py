@@ -1,0 +1,7 @@
+"""The config of the CPU study."""
+
+from corecast.config.suites import CpuData
+
+
+class Cpu(CpuData):
+    pass

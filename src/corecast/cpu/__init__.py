@@ -1,0 +1,1 @@
+"""Which CPU? Data sets, models, their evaluation and buying advice."""

@@ -1,0 +1,57 @@
+"""The tables that the data stage hands to the models."""
+
+from corecast.tables import Schema
+
+SEGMENTS = ("server", "desktop", "mobile", "embedded")
+
+SPECIFICATIONS: Schema = {
+    "cpu": str,  # the one name that corecast uses for this SKU
+    "vendor": str,
+    "microarchitecture": str,
+    "generation": int,  # the microarchitecture's place in launch order, over all vendors
+    "segment": str,  # one of SEGMENTS
+    "launch_year": float,  # with the quarter as a fraction
+    "cores": float,  # per socket, as are the threads, cache, channels, bandwidth, power and price
+    "efficient_cores": float,  # how many of a hybrid part's cores are the small kind, else 0
+    "threads": float,
+    "base_ghz": float,
+    "turbo_ghz": float,  # the base clock where there is no turbo
+    "l3_mb": float,
+    "isa_level": float,  # SSE to AVX-512, in order
+    "memory_generation": float,  # 3 for DDR3
+    "memory_channels": float,
+    "memory_bandwidth_gbs": float,
+    "ecc": float,  # 1, 0 or missing, as are the next two
+    "turbo_boost": float,
+    "hyper_threading": float,
+    "tdp_w": float,
+    "max_sockets": float,
+    "price_usd": float,
+    "in_catalog": bool,  # false when described from a result's own fields
+}
+
+CATALOG: Schema = {"key": str, **SPECIFICATIONS, "source": str}
+
+MACHINE: Schema = {
+    "mhz": float,
+    "memory_gb": float,
+    "sockets": float,  # this and the next two are missing under the paper's configuration key
+    "enabled_cores": float,  # of the whole machine
+    "enabled_threads": float,
+}
+
+MEASUREMENTS: Schema = {
+    "suite": str,
+    "configuration": str,  # a readable, unique name for the CPU and its MACHINE columns
+    "workload": str,
+    "parallel": bool,  # whether the workload uses more than one thread
+    "unit": str,  # "seconds" if runtime is in seconds, "score" if it is 1 / score
+    "runtime": float,  # mean over the submissions
+    "relative_runtime": float,  # runtime / the reference configuration's runtime - 1
+    "submissions": int,
+    "spread": float,  # standard deviation over mean among the submissions; missing for one
+    "reference_cpu": bool,  # any configuration of the reference CPU
+    "reference": bool,  # the reference configuration itself
+    **MACHINE,
+    **SPECIFICATIONS,
+}

@@ -1,0 +1,39 @@
+"""Where the workflow's own files are, and how outputs reach the disk whole."""
+
+import hashlib
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the workflow inside the package; a checkout has it two levels up.
+WORKFLOW_ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+RESOURCES = WORKFLOW_ROOT / "resources"
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` only if the block finishes."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield partial
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def slug(name: str) -> str:
+    """A file name for any text; different names never share one."""
+    plain = re.sub(r"[^A-Za-z0-9._-]+", "_", name).strip("._-")[:80]
+    if plain == name:
+        return name
+    return f"{plain or 'x'}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:8]}"

@@ -1,0 +1,1 @@
+"""What next? Phase classification and prediction from counter traces."""

@@ -1,0 +1,1 @@
+"""Bytes to tidy tables. `registry.read_file` is the way in."""

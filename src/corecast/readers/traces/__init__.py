@@ -1,0 +1,5 @@
+"""Readers of traces, asked in this order."""
+
+from corecast.readers.base import Format
+
+FORMATS: list[Format] = []

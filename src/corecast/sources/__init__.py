@@ -1,0 +1,1 @@
+"""Getting bytes: local files, pinned downloads and crawls."""

@@ -1,0 +1,54 @@
+"""The list of files that a job reads, with where each came from."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import date
+from pathlib import Path
+
+from corecast.errors import InputError
+from corecast.paths import write_text
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    origin: str  # the path or URL that the user knows the file by
+    sha256: str
+    retrieved: str  # ISO date of the download, or of a local file's last change
+    credit: str = ""
+    synthetic: bool = False
+
+
+def describe(path: str | Path, origin: str, credit: str = "", synthetic: bool = False) -> Entry:
+    retrieved = date.fromtimestamp(Path(path).stat().st_mtime).isoformat()
+    return Entry(str(path), origin, file_digest(path), retrieved, credit, synthetic)
+
+
+def file_digest(path: str | Path) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
+
+
+def write_manifest(entries: Iterable[Entry], path: str | Path) -> None:
+    write_text(path, json.dumps([asdict(entry) for entry in entries], indent=1))
+
+
+def read_manifest(path: str | Path) -> list[Entry]:
+    return [Entry(**entry) for entry in json.loads(Path(path).read_text(encoding="utf-8"))]
+
+
+def files_of(manifest: str | Path) -> list[Entry]:
+    """The manifest's entries, after checking that the files are still there."""
+    entries = read_manifest(manifest)
+    for entry in entries:
+        if not Path(entry.path).is_file():
+            raise InputError(
+                f"{entry.origin}: its copy at {entry.path} is gone. "
+                f"Delete {manifest} and run again to fetch it."
+            )
+    return entries
