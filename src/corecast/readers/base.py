@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from corecast.errors import InputError
 from corecast.readers.input_file import InputFile
 
 Kind = Literal["results", "catalogs", "traces"]
@@ -25,6 +26,16 @@ class Reading:
     table: pd.DataFrame
     remarks: list[str] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
+    withdrawn: frozenset[str] = frozenset()
+    """Ids of the results that the file marks as withdrawn, wherever else they turn up."""
+
+
+class UnusableFileError(InputError):
+    """A file that gives no usable row, such as an invalid run. Among others it is only audited."""
+
+    def __init__(self, file: InputFile, reason: str) -> None:
+        super().__init__(*file.error(reason).args)
+        self.reason = reason
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class InputFile:
             raise self.error(f"cannot be opened ({error.strerror}). Check the path.") from error
         opener = next((use for start, use in _OPENERS.items() if magic.startswith(start)), open)
         if opener is open and self.path.stat().st_size > limit:
-            raise self._too_large(limit)
+            raise self.too_large(limit)
         return io.BufferedReader(_Guarded(self, opener(self.path, "rb"), limit), 1 << 20)
 
     @cached_property
@@ -70,9 +70,15 @@ class InputFile:
 
     @cached_property
     def text(self) -> str:
-        return decode(self.content)
+        return self.text_within(WHOLE_LIMIT_BYTES)
 
-    def _too_large(self, limit: int) -> InputError:
+    def text_within(self, limit: int) -> str:
+        if len(self.head_bytes) < _HEAD_BYTES:
+            return self.head
+        with self.open(limit) as stream:
+            return decode(stream.read())
+
+    def too_large(self, limit: int) -> InputError:
         return self.error(f"holds more than the limit of {limit >> 20:,} MB. Split it.")
 
 
@@ -98,7 +104,7 @@ class _Guarded(io.RawIOBase):
             raise self._file.error(f"is damaged or cut off ({error}). Copy it again.") from error
         self._seen += len(chunk)
         if self._seen > self._limit:
-            raise self._file._too_large(self._limit)
+            raise self._file.too_large(self._limit)
         buffer[: len(chunk)] = chunk
         return len(chunk)
 
