@@ -58,6 +58,10 @@ def choose(names: Iterable[str]) -> tuple[str | None, str | None]:
     return min(product(cycles or [None], instructions or [None]), key=preference)
 
 
+def is_uncore(name: str) -> bool:
+    return name.lower().startswith(("unc_", "uncore_", "power/"))
+
+
 def _key(name: str) -> str:
     name = name.strip().lower()
     raw = _RAW_CODE.fullmatch(name)

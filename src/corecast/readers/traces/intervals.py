@@ -1,14 +1,23 @@
 """The table that every trace reader ends with: one row per interval, CPUs combined."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from corecast.readers.traces.events import choose, parse
+from corecast.readers.input_file import InputFile
+from corecast.readers.traces.events import choose, is_uncore, parse
 
 BOOKKEEPING = ("interval", "time_s", "duration_s", "busy_cpus")
-"""The columns that are not events. `time_s` is the interval's end."""
+"""The columns that are not events, each missing where the file does not say.
+
+`time_s` is the interval's end, and `duration_s` the time that its counts cover.
+"""
+
+EVENT_LIMIT = 2_000
+CELL_LIMIT = 200_000_000
+"""Intervals times events, which is what a trace occupies in memory."""
 
 _BUSY_SHARE = (1 / 10, 1 / 3)
 _ABOVE_QUIETEST = 4
@@ -27,41 +36,85 @@ def busy_cpus(instructions: np.ndarray) -> np.ndarray:
     return counted >= np.clip(_ABOVE_QUIETEST * quietest, low * busiest, high * busiest)
 
 
-def total(counts: np.ndarray, axis: int) -> np.ndarray:
-    """A sum that stays missing where nothing was counted."""
-    return np.where(np.isnan(counts).all(axis=axis), np.nan, np.nansum(counts, axis=axis))
-
-
-def combine(counts: np.ndarray, names: Sequence[str], busy_only: bool = True) -> pd.DataFrame:
+def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     """Add up counts[interval, CPU, event] over core types and over each interval's busy CPUs."""
     columns: dict[str, list[int]] = {}
     for index, name in enumerate(names):
         columns.setdefault(parse(name).name, []).append(index)
     events = {
-        name: counts[:, :, parts[0]] if len(parts) == 1 else total(counts[:, :, parts], 2)
+        name: counts[:, :, parts[0]] if len(parts) == 1 else _total(counts[:, :, parts], 2)
         for name, parts in columns.items()
     }
     if counts.shape[1] == 1:
-        return pd.DataFrame({"busy_cpus": 1.0, **{name: e[:, 0] for name, e in events.items()}})
-    _, instructions = choose(name for name, event in events.items() if not np.isnan(event).all())
-    work = events[instructions] if instructions else np.full(counts.shape[:2], np.nan)
-    busy = busy_cpus(work) if busy_only else np.ones(work.shape, bool)
-    has_core_counters = ~np.isnan(work).all(axis=0)
-    combined = {"busy_cpus": (busy & (work > 0)).sum(axis=1).astype(float)}
+        only = {name: event[:, 0] for name, event in events.items()}
+        return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **only})
+    counted_on = {name: ~np.isnan(event).all(axis=0) for name, event in events.items()}
+    _, instructions = choose(name for name in events if counted_on[name].any())
+    if instructions is None:
+        sums = {name: _total(event, 1) for name, event in events.items()}
+        return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **sums})
+    busy = busy_cpus(events[instructions])
+    combined = {"busy_cpus": (busy & (events[instructions] > 0)).sum(axis=1).astype(float)}
     for name, event in events.items():
-        # Uncore events are listed under one CPU of each socket, which need not be a busy one.
-        shared = _is_uncore(name, ~np.isnan(event).all(axis=0), has_core_counters)
-        combined[name] = total(event if shared else np.where(busy, event, np.nan), 1)
+        # perf lists a socket's events under one of its CPUs, which need not be a busy one.
+        on_few = 2 * counted_on[name].sum() <= counted_on[instructions].sum()
+        if is_uncore(name) or (on_few and not parse(names[columns[name][0]]).core_type):
+            combined[name] = _total(event, 1)
+        else:
+            # A gap on one busy CPU stays a gap: the rest would not match the instructions.
+            used = busy & counted_on[name]
+            combined[name] = np.where(used.any(axis=1), np.where(used, event, 0).sum(1), np.nan)
     return pd.DataFrame(combined)
 
 
-def _is_uncore(name: str, counted_on: np.ndarray, cpus: np.ndarray) -> bool:
-    named_so = name.lower().startswith(("unc_", "uncore_", "power/"))
-    return (
-        named_so
-        or bool(4 * (counted_on & cpus).sum() <= cpus.sum() > 1 and "/" in name)
-        or (name in ("duration_time", "user_time", "system_time"))
-    )
+def _total(counts: np.ndarray, axis: int) -> np.ndarray:
+    """A sum that stays missing where nothing was counted."""
+    return np.where(np.isnan(counts).all(axis=axis), np.nan, np.nansum(counts, axis=axis))
+
+
+def spread(
+    file: InputFile, values: np.ndarray, places: Sequence[np.ndarray], shape: Sequence[int]
+) -> np.ndarray:
+    """An array of `shape` with the values added up at their places, and missing elsewhere."""
+    check_size(file, math.prod(shape), shape[-1])
+    counted = ~np.isnan(values)
+    flat = np.ravel_multi_index(tuple(places), tuple(shape))[counted]
+    sums = np.bincount(flat, values[counted], math.prod(shape))
+    filled = np.zeros(len(sums), bool)
+    filled[flat] = True
+    return np.where(filled, sums, np.nan).reshape(shape)
+
+
+def number_repeats(
+    names: Sequence[str], codes: np.ndarray, within: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """Give an event that recurs `within` one sample its own name, since it may mean another thing."""
+    keys = pd.Series(within.astype(np.int64) * len(names) + codes)
+    repeat = keys.groupby(keys).cumcount().to_numpy() if keys.duplicated().any() else 0
+    numbered, used = pd.factorize(repeat * len(names) + codes)
+    pairs = (divmod(code, len(names)) for code in used)
+    return [f"{names[code]} #{turn + 1}" if turn else names[code] for turn, code in pairs], numbered
+
+
+def check_size(file: InputFile, cells: int, events: int) -> None:
+    if events > EVENT_LIMIT:
+        raise file.error(f"has more than the limit of {EVENT_LIMIT:,} events. Record fewer.")
+    if cells > CELL_LIMIT:
+        raise file.error(
+            f"holds more than the limit of {CELL_LIMIT:,} counts. Split it, or record fewer "
+            "events or longer intervals."
+        )
+
+
+def gather(file: InputFile, pieces: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The pieces one below the other, refused as soon as they outgrow the limits."""
+    kept, rows, columns = [], 0, set()
+    for piece in pieces:
+        kept.append(piece)
+        rows += len(piece)
+        columns |= set(piece) - set(BOOKKEEPING)
+        check_size(file, rows * len(columns), len(columns))
+    return pd.concat(kept, ignore_index=True) if kept else pd.DataFrame()
 
 
 def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
@@ -79,6 +132,10 @@ def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
         remarks.append(
             f"{chosen['cycles']} and {chosen['instructions']} do not count the same code, so their "
             "ratio is not a true CPI. Record both with the same modifier."
+        )
+    if front["busy_cpus"].notna().any():
+        remarks.append(
+            "Each interval adds up the CPUs that were busy in it; busy_cpus counts them."
         )
     if never := [name for name in events if name not in counted]:
         remarks.append(f"Never counted: {', '.join(never)}.")

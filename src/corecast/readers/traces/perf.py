@@ -1,0 +1,169 @@
+"""`perf stat -I` in any of its styles, and the running totals that `perf script` prints."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from corecast.readers.base import Format, Reading
+from corecast.readers.input_file import InputFile
+from corecast.readers.traces import hybrid
+from corecast.readers.traces.events import parse
+from corecast.readers.traces.intervals import combine, finish, gather, number_repeats, spread
+from corecast.readers.traces.perf_rows import Rows
+from corecast.readers.traces.perf_styles import Style, is_cpu, style_of, without_size
+
+T = TypeVar("T")
+
+_RECORD = "Record it again with: perf stat -I 100 -x, -e cycles,instructions -o trace.csv PROGRAM"
+_NOT_TRACES = {
+    r"Performance counter stats for|^\{.*\"counter-value\""
+    r"|^(?:<not \w+>|[\d.]+)([,;\t|])\w*\1[a-zA-Z].*\1\d+\1\d+[.,]\d\d\1": (
+        "holds perf's totals for a whole run, not a time series: it was recorded without -I"
+    ),
+    r"^#? *time\b.*\n(?:.*\n)? *\d+\.\d{9}\D(?!.*[A-Za-z])": (
+        "holds perf's metrics but no counts: it was recorded with --metric-only"
+    ),
+    r"\A# started on .*\s*\Z": "holds no counts: perf stopped before its first interval ended",
+}
+
+
+def _refusal(file: InputFile) -> str | None:
+    if file.head_bytes.startswith(b"PERFILE2"):
+        return (
+            "is perf's binary file. If `perf stat record -I` wrote it, convert it with "
+            "`perf script > trace.txt`; the samples of `perf record` are not a counter trace."
+        )
+    start = file.head[:20_000]
+    causes = (cause for sign, cause in _NOT_TRACES.items() if re.search(sign, start, re.MULTILINE))
+    return next((f"{cause}. {_RECORD}" for cause in causes), None)
+
+
+def _recognises(file: InputFile) -> bool:
+    return bool(style_of(file.head) or _refusal(file))
+
+
+def read(file: InputFile) -> Reading:
+    if (style := style_of(file.head)) is None:
+        raise file.error(_refusal(file) or "is not perf's output.")
+    trace = _Trace(file, style)
+    table = gather(file, trace.pieces())
+    if table.empty:
+        raise file.error(f"holds no complete interval. {_RECORD}")
+    remarks = list(trace.remarks)
+    return Reading(finish(table, remarks), remarks, trace.rows.left_out.rejections())
+
+
+class _Trace:
+    """Turns rows into intervals, and carries from batch to batch what the next one needs."""
+
+    def __init__(self, file: InputFile, style: Style) -> None:
+        self.rows = Rows(file, style)
+        self.remarks: dict[str, None] = {}
+        self._file, self._style = file, style
+        self._last_time = self._elapsed_s = 0.0
+        self._last_totals: pd.DataFrame | None = None
+        self._last_size = 0
+        self._has_parts = False
+        self._one_task: bool | None = None
+
+    def pieces(self) -> Iterator[pd.DataFrame]:
+        for batch in self.rows:
+            rows = batch.assign(interval=np.cumsum(np.diff(batch["time"], prepend=-1) != 0) - 1)
+            times = rows.drop_duplicates("interval")["time"].to_numpy()
+            durations, restarts = self._durations(times / 1e9 if self._style.totals else times)
+            rows["duration_s"] = durations[rows["interval"]]
+            if self._style.totals:
+                rows = self._changes(rows, restarts[rows["interval"]])
+            counts, names = self._counts(rows)
+            if self._is_partial_sum(rows, counts):
+                self.rows.left_out.add("the last interval is cut off", rows["line"].to_numpy())
+                continue
+            ends = self._elapsed_s + np.cumsum(durations)
+            self._elapsed_s = ends[-1]
+            yield combine(counts, names).assign(time_s=ends.round(9), duration_s=durations.round(9))
+
+    def _durations(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        steps = np.diff(times, prepend=self._last_time)
+        self._last_time = times[-1]
+        restarts = steps < 0
+        if restarts.any():
+            self._remark("The time starts again, so the file holds several runs, joined in order.")
+        return np.where(restarts, times, steps), restarts
+
+    def _changes(self, rows: pd.DataFrame, restarts: np.ndarray) -> pd.DataFrame:
+        """Each interval's counts from running totals, scaled for the time without a counter."""
+        totals, counter = ["value", "enabled", "run"], ["unit", "name", "turn"]
+        rows = rows.assign(turn=rows.groupby(["interval", "unit", "name"]).cumcount())
+        known = pd.concat([self._last_totals, rows], ignore_index=True)
+        self._last_totals = known.drop_duplicates(counter, keep="last")
+        before = known.groupby(counter)[totals].shift(fill_value=0).to_numpy()[-len(rows) :]
+        value, enabled, run = (rows[totals].to_numpy() - before * ~restarts[:, None]).T
+        run = np.where((run > 0) & (enabled > 0) & (value >= 0), run, np.nan)
+        self._remark("Running totals became changes, scaled by time enabled over time running.")
+        return rows.assign(value=value * enabled / run, run=run, percent=100 * run / enabled)
+
+    def _counts(self, rows: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+        """counts[interval, CPU, event]. Threads and cgroups are added up, as none is idle noise."""
+        units, unit = self.rows.units.decode(rows["unit"])
+        unit, cpus = _merge(unit, [without_size(name) for name in units])
+        spellings, name = self.rows.names.decode(rows["name"])
+        name, pairs = _merge(name, [self._style.event_and_cgroup(text) for text in spellings])
+        sample = rows["interval"].to_numpy() * len(cpus) + unit
+        cgroup, cgroups = _merge(name, [cgroup for _, cgroup in pairs])
+        event, events = _merge(name, [event for event, _ in pairs])
+        events, event = number_repeats(events, event, sample * len(cgroups) + cgroup)
+
+        values = np.where(self._nested(pairs)[name], np.nan, rows["value"])
+        if cgroups == [""] and not any(map(is_cpu, cpus)):
+            values = values * self._core_type_weights(rows, events, event, sample)
+        cpu, kept = _merge(unit, [name if is_cpu(name) else "" for name in cpus])
+        shape = (rows["interval"].iloc[-1] + 1, len(kept), len(events))
+        return spread(self._file, values, (rows["interval"].to_numpy(), cpu, event), shape), events
+
+    def _nested(self, pairs: list[tuple[str, str]]) -> np.ndarray:
+        """Which counts another one already includes, since a cgroup covers those inside it."""
+        paths = [(event, PurePosixPath("/", cgroup)) for event, cgroup in pairs]
+        known = set(paths)
+        if len({path for _, path in paths}) > 1:
+            self._has_parts = True
+            self._remark("The cgroups are added up; one inside another is counted once.")
+        return np.array([any((e, above) in known for above in path.parents) for e, path in paths])
+
+    def _core_type_weights(
+        self, rows: pd.DataFrame, events: list[str], event: np.ndarray, sample: np.ndarray
+    ) -> np.ndarray | float:
+        merged, names = _merge(event, [parse(name).name for name in events])
+        if len(names) == len(events):
+            return 1.0
+        rows = rows.assign(count=sample * len(names) + merged, name=event)
+        if self._one_task is None:
+            self._one_task = hybrid.follows_one_task(rows)
+        if self._one_task:
+            self._remark("The core types of this task are weighted by their running time.")
+            return hybrid.time_shares(rows).to_numpy()
+        if self._one_task is not None:
+            self._remark("The core types of this machine are added up.")
+        return 1.0
+
+    def _is_partial_sum(self, rows: pd.DataFrame, counts: np.ndarray) -> bool:
+        """Whether this is a last interval in which some CPUs, cgroups or core types are lacking."""
+        size, before = int((rows["interval"] == len(counts) - 1).sum()), self._last_size
+        self._last_size = size
+        self._has_parts |= counts.shape[1] > 1 or self._one_task is not None
+        return self._has_parts and self.rows.at_end and size < before
+
+    def _remark(self, text: str) -> None:
+        self.remarks[text] = None
+
+
+def _merge(codes: np.ndarray, labels: list[T]) -> tuple[np.ndarray, list[T]]:
+    """Recode so that codes with equal labels become one."""
+    distinct = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+    return np.array([distinct[label] for label in labels])[codes], list(distinct)
+
+
+FORMAT = Format("perf stat -I", "traces", _recognises, read)

@@ -1,0 +1,90 @@
+"""perf's output as numeric rows, in batches of whole intervals."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corecast.readers.input_file import InputFile
+from corecast.readers.traces.lines import Batch, LeftOut, Vocabulary, batches, matches, numbers
+from corecast.readers.traces.perf_styles import Style
+
+ROWS_PER_INTERVAL_LIMIT = 1_000_000
+
+# Blank lines, comments, headers, and lines that carry only a metric.
+_NO_COUNT = (
+    r"^\s*(#|$|CPU +THREAD )|^\s*\d+\.\d+ [^#<]*#|^\s*\d+\.\d+\S*(,,,|;;;|\t\t\t)"
+    r'|^\{"interval"[^}]*"metric-(value|unit)".*\}'
+)
+_OUTPUT_BEFORE_TIME = r'^.*?[^\d.](\d+\.\d{9}\D|\{"interval")'
+
+
+class Rows:
+    """Iterates over frames of `line`, `time`, `unit`, `name`, `value`, `run` and `percent`."""
+
+    def __init__(self, file: InputFile, style: Style) -> None:
+        self._file, self._style = file, style
+        self.units, self.names, self.left_out = Vocabulary(), Vocabulary(), LeftOut()
+        self.at_end = False
+
+    def __iter__(self) -> Iterator[pd.DataFrame]:
+        """The last interval comes in a frame of its own, so that it can be checked for gaps."""
+        pending = None
+        for batch in batches(self._file):
+            rows = pd.concat([pending, self._parse(batch)], ignore_index=True)
+            if batch.cut:
+                rows = self._without_cut_line(rows, batch.first_line + len(batch.lines) - 1)
+            changes = np.flatnonzero(np.diff(rows["time"]))
+            last_start = changes[-1] + 1 if len(changes) else 0
+            if last_start:
+                yield rows.iloc[:last_start]
+            pending = rows.iloc[last_start:]
+            if len(pending) > ROWS_PER_INTERVAL_LIMIT:
+                raise self._file.error(
+                    f"has more than the limit of {ROWS_PER_INTERVAL_LIMIT:,} lines with one "
+                    "time. Record fewer events or threads."
+                )
+        self.at_end = True
+        if pending is not None and len(pending):
+            yield pending
+
+    def _parse(self, batch: Batch) -> pd.DataFrame:
+        line = batch.first_line + np.arange(len(batch.lines))
+        rows, is_count = self._counts(batch.lines, line)
+        rest, line = batch.lines.filter(~is_count), line[~is_count]
+        # The program's own output can end without a line break, just before one of perf's lines.
+        retried, is_count = self._counts(
+            pc.replace_substring_regex(rest, _OUTPUT_BEFORE_TIME, r"\1", max_replacements=1), line
+        )
+        self.left_out.add(
+            "lines that hold no interval's count, such as the program's output or totals",
+            line[~is_count & ~matches(rest, _NO_COUNT)],
+        )
+        return pd.concat([rows, retried]).sort_values("line") if len(retried) else rows
+
+    def _counts(self, lines: pa.Array, line: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+        fields = self._style.fields(lines)
+        is_count = np.logical_and.reduce([np.array(text.is_valid()) for text in fields.values()])
+        fields = {key: text.filter(is_count) for key, text in fields.items()}
+        rows = {
+            "line": line[is_count],
+            "unit": self.units.encode(fields.pop("unit")),
+            "name": self.names.encode(fields.pop("name")),
+            "run": np.nan,
+            "percent": np.nan,
+            **{key: numbers(text) for key, text in fields.items()},
+        }
+        return pd.DataFrame(rows).fillna({"percent": 100.0}), is_count
+
+    def _without_cut_line(self, rows: pd.DataFrame, last_line: int) -> pd.DataFrame:
+        """Drop a last line that breaks off inside its event's name."""
+        if rows.empty or rows["line"].iloc[-1] != last_line:
+            return rows
+        names, codes = self.names.decode(rows["name"])
+        is_new = (codes == codes[-1]).sum() == 1
+        if is_new and sum(name.startswith(names[codes[-1]]) for name in names) > 1:
+            self.left_out.add("the last line is cut off", np.array([last_line]))
+            return rows.iloc[:-1]
+        return rows

@@ -1,0 +1,163 @@
+"""The ways in which perf prints one count: human-readable, separated, JSON and `perf script`.
+
+Each style turns lines into the same text fields, null where a line holds no count.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corecast.readers.traces.events import parse
+
+Fields = dict[str, pa.Array]
+"""`time`, `unit` (CPU, core, thread), `name`, `value`, and any of `run`, `percent`, `enabled`."""
+
+_NOT_COUNTED = r"<not [a-z]+>"
+_DECIMAL = r"\d+(?:[.,]\d+)?"
+_EXACT_TIME = r"\d+\.\d{6,9}"
+_AGGREGATE = r"[SN]\d+(?:-[A-Z]+\d+)*"
+_GROUPING = ",.'’\u00a0\u202f "
+_JSON_UNITS = "cpu|core|die|socket|node|cache|cluster|thread"
+
+
+@dataclass(frozen=True)
+class Style:
+    fields: Callable[[pa.Array], Fields]
+    event_and_cgroup: Callable[[str], tuple[str, str]]
+    """Splits the `name` field. It runs once per distinct name, not once per line."""
+    totals: bool = False  # running totals in nanoseconds, not yet scaled
+
+
+def style_of(head: str) -> Style | None:
+    """The style of the first lines that hold interval counts, if any do."""
+    if re.search(r"(?m)^\s?CPU +THREAD +VAL +ENA +RUN +TIME +EVENT", head):
+        return Style(_script_fields, lambda name: (name, ""), totals=True)
+    if re.search(r'(?m)^\{(?=.*"counter-value").*"interval" *:', head):
+        return Style(_json_fields, _json_name)
+    timed = re.findall(r"(?m)^[ \t]*\d+\.\d+\D.{0,500}", head)[:200]
+    for line in timed:
+        # The separator is whatever follows the time and also stands before the percentage.
+        found = re.match(r"\s*\d+\.\d+(\D{1,8}?).*\1\d+\1\d+[.,]\d\d(?:\1|\s*$)", line)
+        if found and re.match(_separated_pattern(found[1], timing=True), line):
+            return _separated(found[1], timing=True)
+    for line in timed:
+        for separator in ",;\t|":
+            if re.match(_separated_pattern(separator, timing=False), line):
+                return _separated(separator, timing=False)
+    if any(re.match(_HUMAN, line) for line in timed):
+        return Style(_human_fields, _human_name)
+    return None
+
+
+def _extract(lines: pa.Array, pattern: str) -> Fields:
+    found = pc.extract_regex(lines, pattern)
+    return dict(zip((field.name for field in found.type), found.flatten(), strict=True))
+
+
+def _with_points(fields: Fields) -> Fields:
+    decimals = {"value", "percent"} & set(fields)
+    return fields | {key: pc.replace_substring(fields[key], ",", ".") for key in decimals}
+
+
+def _unit(gap: str) -> str:
+    """An optional CPU, thread, or group of CPUs with its size. Thread names can hold anything."""
+    return rf"(?:(?:(?P<unit>CPU\d+|{_AGGREGATE}(?:{gap}\d+)?|.+?-\d+)){gap})??"
+
+
+def _separated_pattern(separator: str, timing: bool) -> str:
+    gap, first = re.escape(separator), re.escape(separator[0])
+    value = rf"(?P<value>{_NOT_COUNTED}|{_DECIMAL}){gap}"
+    measure = rf"(?:[^\d{first}][^{first}]*)?{gap}"
+    if not timing:  # perf before 4.0
+        name = rf"(?P<name>[A-Za-z][^{first}/]*(?:/[^/]*/\w*)?)"
+        return rf"^\s*(?P<time>{_EXACT_TIME}){gap}{_unit(gap)}{value}(?:{measure})?{name}\s*$"
+    return (
+        rf"^\s*(?P<time>\d+(?:\.\d+)?){gap}{_unit(gap)}{value}{measure}(?P<name>[^{first}].*?)"
+        rf"(?:{gap}{_DECIMAL}%)?{gap}(?P<run>\d+){gap}(?P<percent>{_DECIMAL})(?:{gap}|\s*$)"
+    )
+
+
+def _separated(separator: str, timing: bool) -> Style:
+    pattern, gap = _separated_pattern(separator, timing), re.escape(separator)
+    # The separator can also stand between an event's slashes, or before its modifiers.
+    event = re.compile(rf"((?:/[^/]*/|:[ukhpPDGH]+\b| \[\w+\]|(?!{gap}).)+)(?:{gap})?(.*)")
+
+    def event_and_cgroup(name: str) -> tuple[str, str]:
+        found = event.match(name)
+        return (found[1].strip(), found[2].strip()) if found else (name, "")
+
+    return Style(lambda lines: _with_points(_extract(lines, pattern)), event_and_cgroup)
+
+
+_HUMAN = (
+    rf"^\s*(?P<time>{_EXACT_TIME}) +{_unit(' +')}"
+    rf"(?P<value>{_NOT_COUNTED}|\d+(?:[{_GROUPING}]\d+)*) "
+    rf"(?P<name> *[A-Za-z][^#(]*)(?:.*\( *(?P<percent>{_DECIMAL})%\) *$)?"
+)
+
+
+def _human_fields(lines: pa.Array) -> Fields:
+    fields = _extract(lines, _HUMAN)
+    # In every locale a fraction has two digits and the last group three, so none need be guessed.
+    value = pc.replace_substring_regex(fields["value"], r"[.,](\d\d)$", r"\1e-2")
+    for mark in _GROUPING:
+        value = pc.replace_substring(value, mark, "")
+    return _with_points(fields | {"value": value})
+
+
+def _human_name(text: str) -> tuple[str, str]:
+    words = re.findall(r"\S+(?: \[\w+\])?", text)
+    has_unit = len(words) > 1 and text[0] != " " and words[0].isalpha()
+    if has_unit and not parse(words[0]).meaning:
+        del words[0]
+    return words[0], " ".join(words[1:])
+
+
+def _json_fields(lines: pa.Array) -> Fields:
+    # Not a JSON parser: under a decimal comma, perf writes `100,00`, which is not JSON.
+    def field(key: str, text: str) -> pa.Array:
+        return _extract(lines, rf'"{key}" *: *"?(?P<text>{text})')["text"]
+
+    def optional(key: str, text: str) -> pa.Array:
+        return pc.fill_null(field(key, text), "")
+
+    unit = optional(f"(?:{_JSON_UNITS})", r'[^",}]*(?:,[^" ][^"]*)?')
+    whole = pc.match_substring_regex(lines, r"^\s*\{.*\}\s*$")
+    name = pc.binary_join_element_wise(field("event", '[^"]+'), optional("cgroup", '[^"]*'), "\t")
+    return _with_points(
+        {
+            "time": pc.if_else(whole, field("interval", r"\d+(?:\.\d+)?(?:e-?\d+)?"), None),
+            "unit": pc.replace_substring_regex(unit, r"^(\d+)$", r"CPU\1"),
+            "name": name,
+            "value": field("counter-value", f"{_NOT_COUNTED}|{_DECIMAL}"),
+            "run": optional("event-runtime", r"\d+"),
+            "percent": optional("pcnt-running", _DECIMAL),
+        }
+    )
+
+
+def _json_name(name: str) -> tuple[str, str]:
+    event, _, cgroup = name.partition("\t")
+    return event, cgroup
+
+
+def _script_fields(lines: pa.Array) -> Fields:
+    fields = _extract(
+        lines,
+        r"^\s*(?P<unit>-?\d+ +-?\d+) +(?P<value>\d+) +(?P<enabled>\d+) +(?P<run>\d+) +"
+        r"(?P<time>\d+) +(?P<name>\S.*?)\s*$",
+    )
+    return fields | {"unit": pc.replace_substring_regex(fields["unit"], r"^(\d+) +-1$", r"CPU\1")}
+
+
+def is_cpu(unit: str) -> bool:
+    """Whether a unit is a CPU or a group of CPUs, rather than a thread or the whole task."""
+    return bool(re.fullmatch(rf"CPU\d+|{_AGGREGATE}(?:[^\d-]+\d+)?", unit))
+
+
+def without_size(unit: str) -> str:
+    """A group of CPUs without the number after it, which differs from event to event."""
+    return re.sub(rf"^({_AGGREGATE})[^\d-]+\d+$", r"\1", unit)
