@@ -1,5 +1,6 @@
 """`corecast read`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -16,10 +17,14 @@ def read(file: Annotated[Path, typer.Argument(help="Results, a catalog or a trac
     source = InputFile(file)
     format = recognise(source)
     reading = format.read(source)
-    print(f"{file}: {format.name}, {len(reading.table):,} rows", file=sys.stderr)
-    for remark in reading.remarks:
-        print(remark, file=sys.stderr)
+    remarks = [f"{file}: {format.name}, {len(reading.table):,} rows", *reading.remarks]
     for rejection in reading.rejected:
         place = f" ({rejection.place})" if rejection.place else ""
-        print(f"Left out {rejection.rows:,}{place}: {rejection.reason}", file=sys.stderr)
-    spreadsheet_safe(reading.table).to_csv(sys.stdout, index=False, float_format="%.15g")
+        remarks.append(f"Left out {rejection.rows:,}{place}: {rejection.reason}")
+    try:
+        print("\n".join(remarks), file=sys.stderr, flush=True)
+        spreadsheet_safe(reading.table).to_csv(sys.stdout, index=False, float_format="%.15g")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # `head` has what it wants. Python flushes once more at exit, which must go nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

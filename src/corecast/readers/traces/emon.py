@@ -11,7 +11,14 @@ import pyarrow.compute as pc
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.events import choose, is_uncore
-from corecast.readers.traces.intervals import busy_cpus, finish, gather, number_repeats, spread
+from corecast.readers.traces.intervals import (
+    busy_cpus,
+    check_size,
+    finish,
+    gather,
+    number_repeats,
+    spread,
+)
 from corecast.readers.traces.lines import LeftOut, batches, matches, numbers
 
 ROUND_LIMIT_BYTES = 64 << 20
@@ -117,6 +124,7 @@ def _intervals(
     round_, group = (pd.factorize(rows[level])[0] for level in ("round", "group"))
     codes, spellings = pd.factorize(rows["name"])
     names, event = number_repeats(list(spellings), codes, group)
+    check_size(file, 0, len(names))
     ticks, width = rows["ticks"].to_numpy(), rows["width"].to_numpy()
     rounds, groups = round_[-1] + 1, group[-1] + 1
     row = np.repeat(np.arange(len(rows)), width)

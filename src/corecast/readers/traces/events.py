@@ -13,6 +13,7 @@ from corecast.paths import RESOURCES
 _CORE_UNIT = re.compile(
     r"(cpu|cpu_core|cpu_atom|cpu_lowpower|armv\d\w*|apple_\w+_pmu)/([^/]+)/(\w*)", re.IGNORECASE
 )
+_UNCORE = re.compile(r"unc_|(?!msr/)\w+/|(duration|user|system)_time$", re.IGNORECASE)
 _MODIFIERS = re.compile(r"(.+):([ukhIGHpPSDWebR]+|(?i:user|sup))")
 _RAW_CODE = re.compile(r"(?:r|event=0x)0*([0-9a-f]+)(?:,umask=(?:0x)?0+)?")
 _SCOPES = ("", "u", "k")
@@ -59,7 +60,8 @@ def choose(names: Iterable[str]) -> tuple[str | None, str | None]:
 
 
 def is_uncore(name: str) -> bool:
-    return name.lower().startswith(("unc_", "uncore_", "power/"))
+    """Whether the name says that the event belongs to no single CPU."""
+    return bool(_UNCORE.match(name)) and not parse(name).core_type
 
 
 def _key(name: str) -> str:

@@ -16,7 +16,7 @@ BOOKKEEPING = ("interval", "time_s", "duration_s", "busy_cpus")
 """
 
 EVENT_LIMIT = 2_000
-CELL_LIMIT = 200_000_000
+CELL_LIMIT = 100_000_000
 """Intervals times events, which is what a trace occupies in memory."""
 
 _BUSY_SHARE = (1 / 10, 1 / 3)
@@ -48,22 +48,21 @@ def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     if counts.shape[1] == 1:
         only = {name: event[:, 0] for name, event in events.items()}
         return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **only})
-    counted_on = {name: ~np.isnan(event).all(axis=0) for name, event in events.items()}
-    _, instructions = choose(name for name in events if counted_on[name].any())
+    _, instructions = choose(name for name in events if not np.isnan(events[name]).all())
     if instructions is None:
         sums = {name: _total(event, 1) for name, event in events.items()}
         return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **sums})
-    busy = busy_cpus(events[instructions])
-    combined = {"busy_cpus": (busy & (events[instructions] > 0)).sum(axis=1).astype(float)}
+    work = events[instructions]
+    busy, cpus = busy_cpus(work) & ~np.isnan(work), (~np.isnan(work)).sum(axis=1)
+    combined = {"busy_cpus": (busy & (work > 0)).sum(axis=1).astype(float)}
     for name, event in events.items():
+        # A gap on one busy CPU stays a gap: the rest would not match the instructions.
+        combined[name] = np.where(cpus > 0, np.where(busy, event, 0).sum(axis=1), np.nan)
         # perf lists a socket's events under one of its CPUs, which need not be a busy one.
-        on_few = 2 * counted_on[name].sum() <= counted_on[instructions].sum()
-        if is_uncore(name) or (on_few and not parse(names[columns[name][0]]).core_type):
-            combined[name] = _total(event, 1)
-        else:
-            # A gap on one busy CPU stays a gap: the rest would not match the instructions.
-            used = busy & counted_on[name]
-            combined[name] = np.where(used.any(axis=1), np.where(used, event, 0).sum(1), np.nan)
+        spelling = names[columns[name][0]]
+        shared = is_uncore(spelling) | (4 * (~np.isnan(event)).sum(axis=1) <= cpus)
+        if shared.any() and not (parse(spelling).core_type or parse(name).meaning):
+            combined[name][shared] = _total(event[shared], 1)
     return pd.DataFrame(combined)
 
 
@@ -76,7 +75,7 @@ def spread(
     file: InputFile, values: np.ndarray, places: Sequence[np.ndarray], shape: Sequence[int]
 ) -> np.ndarray:
     """An array of `shape` with the values added up at their places, and missing elsewhere."""
-    check_size(file, math.prod(shape), shape[-1])
+    check_size(file, math.prod(shape))
     counted = ~np.isnan(values)
     flat = np.ravel_multi_index(tuple(places), tuple(shape))[counted]
     sums = np.bincount(flat, values[counted], math.prod(shape))
@@ -88,7 +87,7 @@ def spread(
 def number_repeats(
     names: Sequence[str], codes: np.ndarray, within: np.ndarray
 ) -> tuple[list[str], np.ndarray]:
-    """Give an event that recurs `within` one sample its own name, since it may mean another thing."""
+    """Number an event that recurs `within` one sample, since it may mean another thing."""
     keys = pd.Series(within.astype(np.int64) * len(names) + codes)
     repeat = keys.groupby(keys).cumcount().to_numpy() if keys.duplicated().any() else 0
     numbered, used = pd.factorize(repeat * len(names) + codes)
@@ -96,7 +95,7 @@ def number_repeats(
     return [f"{names[code]} #{turn + 1}" if turn else names[code] for turn, code in pairs], numbered
 
 
-def check_size(file: InputFile, cells: int, events: int) -> None:
+def check_size(file: InputFile, cells: int, events: int = 0) -> None:
     if events > EVENT_LIMIT:
         raise file.error(f"has more than the limit of {EVENT_LIMIT:,} events. Record fewer.")
     if cells > CELL_LIMIT:

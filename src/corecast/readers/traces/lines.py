@@ -68,8 +68,9 @@ class Vocabulary:
 
     def encode(self, texts: pa.Array) -> np.ndarray:
         local = pc.dictionary_encode(texts)
-        codes = [self._codes.setdefault(t, len(self._codes)) for t in local.dictionary.to_pylist()]
-        return np.array(codes, np.int64)[local.indices.to_numpy()]
+        known = [*map(str, local.dictionary.to_pylist()), *[""] * bool(local.null_count)]
+        codes = [self._codes.setdefault(text, len(self._codes)) for text in known]
+        return np.array(codes, np.int64)[local.indices.cast(pa.int64()).fill_null(-1).to_numpy()]
 
     def decode(self, codes: pd.Series) -> tuple[list[str], np.ndarray]:
         """The texts in use, and each code's position among them."""

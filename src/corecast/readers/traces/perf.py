@@ -12,7 +12,14 @@ from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces import hybrid
 from corecast.readers.traces.events import parse
-from corecast.readers.traces.intervals import combine, finish, gather, number_repeats, spread
+from corecast.readers.traces.intervals import (
+    check_size,
+    combine,
+    finish,
+    gather,
+    number_repeats,
+    spread,
+)
 from corecast.readers.traces.perf_rows import Rows
 from corecast.readers.traces.perf_styles import Style, is_cpu, style_of, without_size
 
@@ -116,6 +123,7 @@ class _Trace:
         cgroup, cgroups = _merge(name, [cgroup for _, cgroup in pairs])
         event, events = _merge(name, [event for event, _ in pairs])
         events, event = number_repeats(events, event, sample * len(cgroups) + cgroup)
+        check_size(self._file, 0, len(events))
 
         values = np.where(self._nested(pairs)[name], np.nan, rows["value"])
         if cgroups == [""] and not any(map(is_cpu, cpus)):

@@ -1,31 +1,135 @@
-"""A plain table of counts: one row per interval, one column per event."""
+"""A plain table of counts, with a column per event or with `event` and `value` columns."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces.events import parse
-from corecast.readers.traces.intervals import combine, finish
-
-
-def _header_row(file: InputFile) -> int | None:
-    rows = enumerate(file.head.splitlines()[:2])
-    found = (number for number, row in rows if any(parse(c).meaning for c in row.split(",")))
-    return next(found, None)
+from corecast.readers.traces import table_cells
+from corecast.readers.traces.intervals import check_size, combine, finish, number_repeats, spread
+from corecast.readers.traces.lines import LeftOut, Vocabulary
+from corecast.readers.traces.table_cells import Cells, Header, IrregularError, find_header
+from corecast.readers.traces.table_columns import LABELS
+from corecast.readers.traces.table_order import clock_seconds, intervals_of
 
 
 def read(file: InputFile) -> Reading:
-    depth = (_header_row(file) or 0) + 1
-    header = [row.split(",") for row in file.head.splitlines()[:depth]]
-    with file.open() as stream:
-        cells = pd.read_csv(stream, header=None, skiprows=depth, dtype=float).to_numpy()
-    event, names = pd.factorize(np.array(header[-1]))
-    cpu, cpus = pd.factorize(np.array(header[0] if depth == 2 else [""] * len(event)))
-    counts = np.full((len(cells), len(cpus), len(names)), np.nan)
-    counts[:, cpu, event] = cells
-    remarks: list[str] = []
-    return Reading(finish(combine(counts, names.tolist()), remarks), remarks)
+    if (header := find_header(file)) is None:
+        raise file.error("has no header row that names events. Put one above the counts.")
+    left_out, labels = LeftOut(), Vocabulary()
+    if table_cells.is_parquet(file):
+        rows = _rows(file, header, table_cells.parquet_cells(file, header), labels)
+    else:
+        try:
+            if not header.delimiter:
+                raise IrregularError
+            rows = _rows(file, header, table_cells.fast_cells(file, header, left_out), labels)
+        except IrregularError:
+            left_out = LeftOut()
+            rows = _rows(file, header, table_cells.careful_cells(file, header), labels)
+
+    layout, remarks = header.layout, []
+    if unused := [h for at, h in enumerate(layout.headings) if h and at not in layout.used]:
+        remarks.append(f"Not counts, so not used: {', '.join(unused)}.")
+    interval, times = intervals_of(rows, remarks)
+    if any(role in rows for role in LABELS):
+        _refuse_repeats(file, header, rows, interval)
+    table = combine(*_counts(file, header, rows, interval, labels)).assign(**times)
+    table = finish(table, remarks)
+    if len(table) >= 20 and (table[["cycles", "instructions"]].diff().iloc[1:] > 0).all(axis=None):
+        remarks.append("The counts only ever rise. If they are running totals, give their changes.")
+    return Reading(table, remarks, left_out.rejections())
 
 
-FORMAT = Format("table of counts", "traces", lambda file: _header_row(file) is not None, read)
+def _rows(
+    file: InputFile, header: Header, batches: Iterable[Cells], labels: Vocabulary
+) -> pd.DataFrame:
+    """Numbers under each role's name and each event column's position, indexed by line."""
+    layout, pieces, size = header.layout, [], 0
+    for cells in batches:
+        size += len(cells.lines) * len(layout.used)
+        check_size(file, size)
+        piece: dict[str | int, np.ndarray] = {}
+        for role, at in layout.roles.items():
+            if role in LABELS:
+                piece[role] = labels.encode(cells.columns[at])
+            elif role in ("time", "duration"):
+                piece[role] = _seconds(file, header, cells, role)
+            else:
+                piece[role] = _not_negative(file, header, cells, at)
+        piece |= {at: _not_negative(file, header, cells, at) for at in layout.events}
+        pieces.append(pd.DataFrame(piece, index=cells.lines))
+    if not size:
+        raise file.error("has a header but no rows. Save or record it again.")
+    return pd.concat(pieces)
+
+
+def _seconds(file: InputFile, header: Header, cells: Cells, role: str) -> np.ndarray:
+    at = header.layout.roles[role]
+    if (clock := clock_seconds(cells.columns[at])) is not None:
+        return clock
+    if (worth := header.layout.seconds_per_unit(role)) is None:
+        heading = header.layout.headings[at]
+        raise file.error(f"the unit of the column {heading!r} is unknown. Use s, ms, us or ns.")
+    return cells.numbers(at, file, header) * worth
+
+
+def _not_negative(file: InputFile, header: Header, cells: Cells, at: int) -> np.ndarray:
+    heading = header.layout.headings[at]
+    try:
+        values = cells.numbers(at, file, header)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
+        raise file.error(f"the column {heading!r} holds no numbers. Remove it.") from error
+    if (bad := (values < 0) | np.isinf(values)).any():
+        raise file.error(
+            f"{values[bad][0]:g} under {heading!r} cannot be a count. Correct or empty the cell.",
+            _place(header, cells.lines[bad][0]),
+        )
+    return values
+
+
+def _place(header: Header, line: int) -> str:
+    return f"{'line' if header.delimiter else 'row'} {line}"
+
+
+def _refuse_repeats(
+    file: InputFile, header: Header, rows: pd.DataFrame, interval: np.ndarray
+) -> None:
+    roles = [role for role in LABELS if role in rows]
+    if (twice := rows[roles].assign(interval=interval).duplicated()).any():
+        raise file.error(
+            f"repeats the time and the {' and '.join(roles)} of an earlier row. Remove one, or "
+            "number the intervals in a column called interval.",
+            _place(header, twice.idxmax()),
+        )
+
+
+def _counts(
+    file: InputFile, header: Header, rows: pd.DataFrame, interval: np.ndarray, labels: Vocabulary
+) -> tuple[np.ndarray, list[str]]:
+    """counts[interval, CPU, event], and the events' names."""
+    cpu = pd.factorize(rows["cpu"])[0] if "cpu" in rows else np.zeros(len(rows), int)
+    intervals, cpus = interval.max() + 1, cpu.max() + 1
+    if "event" in rows:
+        names, event = labels.decode(rows["event"])
+        shape = (intervals, cpus, len(names))
+        check_size(file, 0, len(names))
+        return spread(file, rows["value"].to_numpy(), (interval, cpu, event), shape), names
+
+    columns = header.layout.events
+    heading_cpu, heading_cpus = pd.factorize(np.array([cpu for cpu, _ in columns.values()]))
+    event, spellings = pd.factorize(np.array([event for _, event in columns.values()]))
+    names, event = number_repeats(spellings.tolist(), event, heading_cpu)
+    check_size(file, intervals * cpus * len(heading_cpus) * len(names), len(names))
+    # Filled one event at a time, so each event's counts lie together in memory.
+    counts = np.full((len(names), len(heading_cpus), cpus, intervals), np.nan)
+    for at, its_event, its_cpu in zip(columns, event, heading_cpu, strict=True):
+        values = rows[at].to_numpy()
+        counts[its_event, its_cpu] = spread(file, values, (cpu, interval), (cpus, intervals))
+    return counts.reshape(len(names), -1, intervals).T, names
+
+
+FORMAT = Format("table of counts", "traces", lambda file: find_header(file) is not None, read)
