@@ -8,6 +8,8 @@ min_version("9.27")
 include: "rules/common.smk"
 include: "rules/sources.smk"
 include: "rules/datasets.smk"
+include: "rules/cpu.smk"
+include: "rules/selection.smk"
 include: "rules/phases.smk"
 
 
@@ -15,6 +17,7 @@ rule all:
     default_target: True
     input:
         CPU_DATA_TARGETS,
+        CPU_TABLES,
         PHASE_TARGETS,
 
 
@@ -22,6 +25,17 @@ rule data:
     input:
         CPU_DATA_TARGETS,
         TRACE_DATA_TARGETS,
+
+
+rule cpu:
+    input:
+        CPU_DATA_TARGETS,
+        CPU_TABLES,
+
+
+rule model_selection:
+    input:
+        SELECTION_TARGETS,
 
 
 rule phases:

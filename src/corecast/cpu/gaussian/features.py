@@ -1,0 +1,121 @@
+"""Machines as points in a space of physical quantities."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+_RIDGE = 0.02
+_SMALLEST_SCALE = 0.1
+"""A feature that barely varies in training must not put every other machine infinitely far away."""
+
+
+@dataclass(frozen=True)
+class Points:
+    position: np.ndarray
+    """Standardized features, with gaps filled."""
+    missing: np.ndarray
+    cpu: np.ndarray
+    family: np.ndarray
+    """Hashes of the CPU's and of the microarchitecture's name."""
+
+    def __len__(self) -> int:
+        return len(self.cpu)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Points":
+        return Points(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
+    """Logs of what bounds performance, in which runtime is close to linear."""
+
+    def log(name: str) -> np.ndarray:
+        values = machines[name].to_numpy(dtype=float)
+        return np.log(np.where(values > 0, values, np.nan))
+
+    def flag(name: str, value: str) -> np.ndarray:
+        return np.where(machines[name].isna(), np.nan, machines[name] == value)
+
+    cores, sockets = log("cores"), log("sockets")
+    share = np.minimum(log("enabled_cores") - cores - sockets, 0)
+    small = machines["efficient_cores"].to_numpy(dtype=float) / np.exp(cores)
+    return pd.DataFrame(
+        {
+            "launch_decades": machines["launch_year"].to_numpy(dtype=float) / 10,
+            "base": log("base_ghz"),
+            "turbo": log("turbo_ghz"),
+            "clock_over_base": log("mhz") - np.log(1000) - log("base_ghz"),
+            "cores": cores,
+            "threads_a_core": log("threads") - cores,
+            "small_cores": small,
+            "cache": log("l3_mb"),
+            "cache_a_core": log("l3_mb") - cores,
+            "power": log("tdp_w"),
+            "channels": log("memory_channels"),
+            "bandwidth": log("memory_bandwidth_gbs"),
+            "vector_width": machines["isa_level"].to_numpy(dtype=float),
+            "memory": log("memory_gb"),
+            "sockets": sockets,
+            "enabled_cores": log("enabled_cores"),
+            "enabled_threads_a_core": log("enabled_threads") - log("enabled_cores"),
+            "share_of_the_chip": share,
+            "intel": flag("vendor", "Intel"),
+            "amd": flag("vendor", "AMD"),
+            "server": flag("segment", "server"),
+            "mobile": flag("segment", "mobile"),
+        }
+    )
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """Scales features, and fills a gap with what the machine's other features imply."""
+
+    names: list[str]
+    centre: np.ndarray
+    scale: np.ndarray
+    covariance: np.ndarray
+
+    @classmethod
+    def fit(cls, machines: pd.DataFrame) -> Self:
+        features = physical_features(machines)
+        features = features.loc[:, features.notna().any()]
+        centre = features.mean().to_numpy()
+        scale = np.maximum(features.std(ddof=0).to_numpy(), _SMALLEST_SCALE)
+        filled = np.nan_to_num((features.to_numpy() - centre) / scale)
+        covariance = filled.T @ filled / len(filled) + _RIDGE * np.eye(len(centre))
+        return cls(list(features), centre, scale, covariance)
+
+    def points(self, machines: pd.DataFrame) -> Points:
+        position = (physical_features(machines)[self.names].to_numpy() - self.centre) / self.scale
+        missing = np.isnan(position)
+        for gaps, rows in _patterns(missing):
+            given = position[np.ix_(rows, ~gaps)]
+            position[np.ix_(rows, gaps)] = given @ self._regression(gaps)
+        # A machine of unknown microarchitecture shares it with no other CPU.
+        family = machines["microarchitecture"].astype(object).fillna(machines["cpu"])
+        return Points(position, missing, _hashes(machines["cpu"]), _hashes(family))
+
+    def variance_from_gaps(self, points: Points, slopes: np.ndarray) -> np.ndarray:
+        """What filled gaps add to the variance of linear functions, one a column of `slopes`."""
+        variance = np.zeros((len(points), slopes.shape[1]))
+        for gaps, rows in _patterns(points.missing):
+            explained = self.covariance[np.ix_(gaps, ~gaps)] @ self._regression(gaps)
+            left = self.covariance[np.ix_(gaps, gaps)] - explained
+            variance[rows] = np.einsum("iw,ij,jw->w", slopes[gaps], left, slopes[gaps])
+        return variance
+
+    def _regression(self, gaps: np.ndarray) -> np.ndarray:
+        given = self.covariance[~gaps]
+        return np.linalg.solve(given[:, ~gaps], given[:, gaps])
+
+
+def _patterns(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    codes = missing @ (1 << np.arange(missing.shape[1]))
+    groups = (np.flatnonzero(codes == code) for code in np.unique(codes[codes > 0]))
+    return [(missing[rows[0]], rows) for rows in groups]
+
+
+def _hashes(names: pd.Series) -> np.ndarray:
+    return pd.util.hash_array(names.to_numpy(dtype=object), categorize=False)

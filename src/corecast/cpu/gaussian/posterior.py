@@ -1,0 +1,120 @@
+"""A new workload after some measurements of it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import stdtrit
+
+from corecast.cpu.gaussian.prior import DEGREES, Components, log_evidence
+from corecast.cpu.gaussian.profiles import Profiles
+
+# Each anchor comes twice: as a close relative, and as a distant one with more of its own.
+_KINSHIP, _KINSHIP_PRIOR = np.array([1.0, 8.0]), np.array([0.8, 0.2])
+_DRAWS = 512
+_MOST_COMPONENTS = 128
+_GOLDEN = (np.sqrt(5) - 1) / 2
+
+
+@dataclass(frozen=True)
+class Posterior:
+    components: Components
+    """Those that still carry weight."""
+    weights: np.ndarray
+    resemblance: np.ndarray
+    """For each known workload, the probability that it is the anchor."""
+    measured: Profiles
+    levels: np.ndarray
+    precision: np.ndarray
+    solved: np.ndarray
+    scales: np.ndarray
+
+    @classmethod
+    def fit(
+        cls,
+        anchors: Components,
+        measured: Profiles,
+        log_runtime: np.ndarray,
+        noise: np.ndarray,
+        odds: np.ndarray | None = None,
+    ) -> Self:
+        """`noise` is each measurement's own variance, and `odds` each anchor's prior weight."""
+        count = len(anchors.blend)
+        odds = np.ones(count) if odds is None else odds
+        components = anchors[np.tile(np.arange(count), len(_KINSHIP))]
+        strangeness = components.strangeness * np.repeat(_KINSHIP, count)
+        components = replace(components, strangeness=strangeness)
+
+        residuals = log_runtime - components.mean(measured)
+        levels = residuals.mean(axis=1, keepdims=True)
+        factor = np.linalg.cholesky(components.covariance(measured, measured) + np.diag(noise))
+        white = _forward(factor, residuals - levels)
+        misfit = (white**2).sum(axis=1)
+        log_determinant = 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(axis=1)
+        evidence = log_evidence(log_determinant, misfit, len(measured))
+        weights = np.exp(evidence - evidence.max()) * np.outer(_KINSHIP_PRIOR, odds).ravel()
+        weights /= weights.sum()
+
+        kept, shares = np.unique(_allot(weights, _MOST_COMPONENTS), return_counts=True)
+        inverse = np.linalg.inv(factor[kept])
+        return cls(
+            components[kept],
+            shares / _MOST_COMPONENTS,
+            weights.reshape(len(_KINSHIP), count).sum(axis=0),
+            measured,
+            levels[kept],
+            inverse.transpose(0, 2, 1) @ inverse,
+            np.einsum("jnm,jn->jm", inverse, white[kept]),
+            (DEGREES + misfit[kept]) / (DEGREES + len(measured) - 1),
+        )
+
+    @property
+    def degrees(self) -> float:
+        return DEGREES + len(self.measured) - 1
+
+    def quantiles(self, machines: Profiles) -> np.ndarray:
+        """Log runtime: the median, and the 5% and 95% points, as three columns."""
+        cross = self.components.covariance(machines, self.measured)
+        explained = ((cross @ self.precision) * cross).sum(axis=2)
+        variance = np.maximum(self.components.variance(machines) - explained, 0)
+        mean, sd = self._mean(machines, cross).T, np.sqrt(variance.T * self.scales)
+        # Evenly spread, mirrored draws: repeatable, and far more exact than random ones.
+        which = _allot(self.weights, _DRAWS)
+        order = np.argsort(np.argsort(np.arange(_DRAWS) * _GOLDEN % 1))
+        steps = sd[:, which] * stdtrit(self.degrees, 0.5 + (order + 0.5) / (2 * _DRAWS))
+        draws = np.sort(np.hstack([mean[:, which] - steps, mean[:, which] + steps]), axis=1)
+        at = np.round(np.array([0.5, 0.05, 0.95]) * 2 * _DRAWS).astype(int)
+        return (draws[:, at - 1] + draws[:, at]) / 2
+
+    def sample(self, machines: Profiles, draws: int, rng: np.random.Generator) -> np.ndarray:
+        """Joint draws of log runtime, a row for each."""
+        cross = self.components.covariance(machines, self.measured)
+        means, parts = self._mean(machines, cross), []
+        covariance = self.components.covariance(machines, machines)
+        for j, count in zip(
+            *np.unique(_allot(self.weights, draws), return_counts=True), strict=True
+        ):
+            left = covariance[j] - cross[j] @ self.precision[j] @ cross[j].T
+            factor = np.linalg.cholesky(left + 1e-6 * np.eye(len(machines)))
+            scale = self.scales[j] * self.degrees / rng.chisquare(self.degrees, (count, 1))
+            normal = rng.standard_normal((count, len(machines)))
+            parts.append(means[j] + np.sqrt(scale) * normal @ factor.T)
+        return np.vstack(parts)
+
+    def _mean(self, machines: Profiles, cross: np.ndarray) -> np.ndarray:
+        learned = (cross @ self.solved[:, :, None])[:, :, 0]
+        return self.components.mean(machines) + self.levels + learned
+
+
+def _allot(weights: np.ndarray, draws: int) -> np.ndarray:
+    """A component for each draw, in proportion to the weights."""
+    return np.searchsorted(np.cumsum(weights), (np.arange(draws) + 0.5) / draws)
+
+
+def _forward(factors: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Solve a stack of lower triangular systems."""
+    solved = np.empty_like(values)
+    for row in range(values.shape[1]):
+        rest = np.einsum("jk,jk->j", factors[:, row, :row], solved[:, :row])
+        solved[:, row] = (values[:, row] - rest) / factors[:, row, row]
+    return solved

@@ -1,0 +1,44 @@
+"""What all models have in common."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+
+from corecast.cpu.models import MODELS
+from corecast.registry import load
+
+
+class RuntimeModel(RegressorMixin, BaseEstimator):
+    """Predicts relative runtime from rows that each name a machine and a workload."""
+
+    def fit(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> Self:
+        self.rows_, self.targets_ = rows, np.asarray(relative_runtime, dtype=float)
+        self._fit(self.rows_, self.targets_)
+        return self
+
+    def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> "RuntimeModel":
+        """A model that has also seen `rows`, which measure one new workload. `self` is unchanged.
+
+        This trains anew; a subclass that can build on its fit does so instead.
+        """
+        return clone(self).fit(
+            pd.concat([self.rows_, rows], ignore_index=True),
+            np.concatenate([self.targets_, relative_runtime]),
+        )
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        raise NotImplementedError
+
+    def predict_interval(self, rows: pd.DataFrame) -> np.ndarray:
+        """Columns estimate, low and high. The 90% bounds are NaN for a model that has none."""
+        unknown = np.full(len(rows), np.nan)
+        return np.column_stack([self.predict(rows), unknown, unknown])
+
+    def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
+        raise NotImplementedError
+
+
+def make_model(name: str, settings: dict[str, Any]) -> RuntimeModel:
+    return load(MODELS[name])(**settings)

@@ -1,0 +1,92 @@
+"""Gaussian processes on log runtime, as a model for the four cases."""
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.gaussian.block import Z90
+from corecast.cpu.gaussian.posterior import Posterior
+from corecast.cpu.gaussian.prior import Components, WorkloadPrior
+from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.gaussian.surface import Surface
+from corecast.cpu.models.base import RuntimeModel
+
+_NOISE = 0.005**2
+
+
+@dataclass(frozen=True)
+class KnownWorkloads:
+    """The training workloads, as seen by one that is new."""
+
+    surface: Surface
+    rows: pd.DataFrame
+    log_runtime: np.ndarray
+    seed: int
+
+    @cached_property
+    def components(self) -> Components:
+        return WorkloadPrior.fit(self._training, self.seed).components()
+
+    def profiles(self, rows: pd.DataFrame) -> Profiles:
+        at = pd.Index(self._machines["configuration"]).get_indexer(rows["configuration"])
+        return self._training[at] if (at >= 0).all() else self._estimated(rows)
+
+    @cached_property
+    def _machines(self) -> pd.DataFrame:
+        return self.rows.drop_duplicates("configuration")
+
+    @cached_property
+    def _training(self) -> Profiles:
+        return self._estimated(self._machines)
+
+    @cached_property
+    def _measured(self) -> pd.DataFrame:
+        table = self.rows.assign(value=self.log_runtime)
+        wide = table.pivot(index="configuration", columns="workload", values="value")
+        return wide[self.surface.workloads]
+
+    def _estimated(self, rows: pd.DataFrame) -> Profiles:
+        points, estimates = self.surface.space.points(rows), self.surface.predict(rows)
+        return Profiles.of(rows["configuration"], points, estimates, self._measured)
+
+
+class GaussianProcess(RuntimeModel):
+    """`sample_size` is the number of training configurations that set the hyperparameters."""
+
+    def __init__(self, sample_size: int = 600, random_state: int = 0) -> None:
+        self.sample_size = sample_size
+        self.random_state = random_state
+
+    def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
+        surface = Surface.fit(rows, np.log1p(targets), self.sample_size, self.random_state)
+        self.known_ = KnownWorkloads(surface, rows, np.log1p(targets), self.random_state)
+        self.new_: Posterior | None = None
+
+    def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> RuntimeModel:
+        model, noise = copy.copy(self), np.full(len(rows), _NOISE)
+        profiles = self.known_.profiles(rows)
+        model.new_ = Posterior.fit(
+            self.known_.components, profiles, np.log1p(relative_runtime), noise
+        )
+        return model
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.predict_interval(rows)[:, 0]
+
+    def predict_interval(self, rows: pd.DataFrame) -> np.ndarray:
+        surface, logs = self.known_.surface, np.empty((len(rows), 3))
+        columns = pd.Index(surface.workloads).get_indexer(rows["workload"])
+        new = columns < 0
+        if new.any():
+            if self.new_ is None:
+                raise ValueError(f"unknown workload {rows['workload'][new].iloc[0]}")
+            logs[new] = self.new_.quantiles(self.known_.profiles(rows[new]))
+        if not new.all():
+            old = rows[~new]
+            mean, variance = surface.predict(old.drop_duplicates("configuration"))
+            at = pd.factorize(old["configuration"])[0], columns[~new]
+            logs[~new] = mean[at][:, None] + np.outer(np.sqrt(variance[at]), [0, -Z90, Z90])
+        return np.expm1(logs)

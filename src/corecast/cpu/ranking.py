@@ -1,0 +1,169 @@
+"""How well each model, and each rule of thumb, finds the best CPU of a test set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.accuracy import on_shared_splits
+from corecast.cpu.comparable import Basis, comparable
+from corecast.cpu.metrics import bootstrap_interval, footrule, kendall_tau, top_k_hits
+from corecast.cpu.splits import SPLIT_KEY, Split
+from corecast.cpu.tasks import TASK
+from corecast.tables import Schema
+
+KS = [1, 2, 3, 5, 7, 10]
+BASELINES = ("frequency", "cache", "frequency+cache", "chance")
+_PAPER_WEIGHT = 0.9
+_WEIGHTS = np.arange(1, 101) / 100
+_HITS = [f"top_{k}" for k in KS]
+
+BY_SPLIT: Schema = {
+    **TASK,
+    "method": str,
+    **SPLIT_KEY,
+    "test_cpus": int,
+    **dict.fromkeys(_HITS, float),
+    "footrule": float,
+    "kendall_tau": float,
+}
+RANKING: Schema = {
+    **TASK,
+    "method": str,
+    "n_measured": int,
+    "k": int,
+    "top_k_accuracy": float,
+    "test_cpus": float,  # the mean number of CPUs that were ranked
+    "splits": int,
+    "shared_top_k_accuracy": float,  # on the splits that every method ran
+}
+AGREEMENT: Schema = {
+    **TASK,
+    "method": str,
+    "n_measured": int,
+    "splits": int,
+    **{
+        f"{name}{end}": float
+        for name in ("footrule", "kendall_tau")
+        for end in ("", "_low", "_high")
+    },
+}
+WEIGHT_SWEEP: Schema = {**TASK, "weight": float, "k": int, "top_k_accuracy": float}
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The CPUs of a test set that can be ranked against each other."""
+
+    cells: pd.MultiIndex
+    averaging: np.ndarray
+    """Turns a value for each of `cells` into a mean for each CPU."""
+    truth: np.ndarray
+    ghz: np.ndarray
+    cache_mb: np.ndarray
+    generation: np.ndarray
+
+    @classmethod
+    def of(cls, basis: Basis) -> "Contest":
+        rows = basis.rows
+        repeats = rows.groupby(["cpu", "workload"])["cpu"].transform("size").to_numpy()
+        member = pd.get_dummies(rows["cpu"]).to_numpy().T / repeats
+        averaging = member / member.sum(axis=1, keepdims=True)
+        ghz = (rows["mhz"] / 1000).fillna(rows["base_ghz"])
+        # Rounded, so that averaging leaves equal specifications equal.
+        columns = (rows["relative_runtime"], ghz, rows["l3_mb"], rows["generation"])
+        means = ((averaging @ column.fillna(0).to_numpy()).round(9) for column in columns)
+        return cls(pd.MultiIndex.from_frame(rows[["configuration", "workload"]]), averaging, *means)
+
+    def baseline(self, name: str, weight: float = _PAPER_WEIGHT) -> list[np.ndarray]:
+        """Sort keys, with the paper's rules for ties."""
+        mixed = (weight * self.ghz + (1 - weight) * self.cache_mb).round(9)
+        return {
+            "frequency": [-self.ghz, -self.cache_mb],
+            "cache": [-self.cache_mb, -self.ghz],
+            "frequency+cache": [-mixed, -self.generation],
+            "chance": [np.zeros(len(self.truth))],
+        }[name]
+
+    def judge(self, keys: list[np.ndarray]) -> dict[str, float]:
+        place = np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1]
+        return {
+            "test_cpus": len(self.truth),
+            **dict(zip(_HITS, top_k_hits(self.truth, keys, KS), strict=True)),
+            "footrule": footrule(self.truth, place) if place.any() else np.nan,
+            "kendall_tau": kendall_tau(self.truth, place),
+        }
+
+
+def contests(suite: pd.DataFrame, splits: list[Split], per_workload: bool) -> dict[Split, Contest]:
+    """The contest of each split that has at least two comparable CPUs."""
+    found: dict[Any, Contest | None] = {}
+    for split in splits:
+        if (key := (split.group, split.test)) not in found:
+            rows = suite[suite["cpu"].isin(split.test)]
+            if per_workload:
+                rows = rows[rows["workload"] == split.group]
+            else:
+                taught = suite.loc[suite["cpu"].isin(split.given), "workload"].unique()
+                rows = rows[rows["workload"].isin(taught)]
+            basis = comparable(rows)
+            found[key] = Contest.of(basis) if basis.rows["cpu"].nunique() > 1 else None
+    return {split: held for split in splits if (held := found[split.group, split.test])}
+
+
+def judge_splits(held: dict[Split, Contest], models: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    def rows() -> Iterator[dict[str, Any]]:
+        verdicts = {id(contest): contest for contest in held.values()}.items()
+        for name in BASELINES:
+            judged = {key: contest.judge(contest.baseline(name)) for key, contest in verdicts}
+            for split, contest in held.items():
+                yield {"method": name, **split.key, **judged[id(contest)]}
+        for name, predictions in models.items():
+            estimates = predictions.set_index(["configuration", "workload"])["estimate"]
+            places = predictions.groupby(list(SPLIT_KEY)).indices
+            for split, contest in held.items():
+                if (at := places.get(tuple(split.key.values()))) is not None:
+                    means = contest.averaging @ estimates.iloc[at].loc[contest.cells].to_numpy()
+                    yield {"method": name, **split.key, **contest.judge([means.round(9)])}
+
+    return pd.DataFrame(rows())
+
+
+def weight_sweep(held: dict[Split, Contest]) -> pd.DataFrame:
+    """The frequency-plus-cache baseline at each weight of frequency, over the test sets."""
+    distinct = {id(contest): contest for contest in held.values()}.values()
+    rows = []
+    for weight in _WEIGHTS if held else ():
+        hits = [top_k_hits(c.truth, c.baseline("frequency+cache", weight), KS) for c in distinct]
+        rows += [(weight, *pair) for pair in zip(KS, np.mean(hits, axis=0), strict=True)]
+    return pd.DataFrame(rows, columns=["weight", "k", "top_k_accuracy"])
+
+
+def top_k_table(by_split: pd.DataFrame) -> pd.DataFrame:
+    keys = [*TASK, "method", "n_measured"]
+    groups, shared = by_split.groupby(keys), on_shared_splits(by_split, "method").groupby(keys)
+    parts = [
+        groups.agg(
+            top_k_accuracy=(column, "mean"),
+            test_cpus=("test_cpus", "mean"),
+            splits=(column, "size"),
+        ).assign(k=k, shared_top_k_accuracy=shared[column].mean())
+        for k, column in zip(KS, _HITS, strict=True)
+    ]
+    return pd.concat(parts).reset_index().sort_values([*keys, "k"])
+
+
+def agreement_table(by_split: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Predicted against true rankings. Repeated draws share a test set, so those are resampled."""
+    keys, rows = [*TASK, "method", "n_measured"], []
+    for key, own in by_split[by_split["method"] != "chance"].groupby(keys):
+        row = {**dict(zip(keys, key, strict=True)), "splits": len(own)}
+        test_sets = ["group", "test_set", *([] if row["n_measured"] else ["repetition"])]
+        for name in ("footrule", "kendall_tau"):
+            values = own.groupby(test_sets)[name].mean().dropna().to_numpy()
+            low, high = bootstrap_interval(lambda at, v=values: v[at].mean(), len(values), seed)  # type: ignore[misc]
+            row |= {name: own[name].mean(), f"{name}_low": low, f"{name}_high": high}
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -1,0 +1,23 @@
+"""Put the suites' analyses together, and compare the suites' rankings."""
+
+from corecast.cpu import analysis
+from corecast.cpu.suite_agreement import FOOTRULE, SUITE_RANKS, compare_suites
+from corecast.tables import read_table, read_tables, write_table
+from corecast.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    suites = {suite["suite"].iloc[0]: suite for suite in map(read_table, job.input.suites)}
+    distances, ranks = compare_suites(suites, job.settings["seed"])
+    tables = {
+        "footrule": (distances, FOOTRULE),
+        "suite_ranks": (ranks, SUITE_RANKS),
+        "releases": (analysis.releases(read_table(job.input.catalog)), analysis.RELEASES),
+    }
+    for name, schema in analysis.BY_SUITE.items():
+        tables[name] = read_tables(job.input[name], schema), schema
+    for name, (table, schema) in tables.items():
+        write_table(table, job.output[name][0], schema, csv=True)
+
+
+run(main)

@@ -1,0 +1,20 @@
+"""Analyse one suite's data, and fit the linear model to all of it for its weights."""
+
+from corecast.cpu import analysis
+from corecast.tables import read_table, write_table
+from corecast.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    suite = read_table(job.input[0])
+    tables = {
+        "composition": analysis.composition(suite),
+        "generations": analysis.generations(suite),
+        "workloads": analysis.workloads(suite, job.settings["seed"]),
+        "linear_weights": analysis.linear_weights(suite, job.settings["l1"]),
+    }
+    for name, table in tables.items():
+        write_table(table.assign(**job.wildcards), job.output[name], analysis.BY_SUITE[name])
+
+
+run(main)
