@@ -14,3 +14,7 @@ phases:
   traces:
     - example: traces/solver.csv
     - example: traces/encoder.dat
+  labels:
+    - {trace: solver, file: {example: traces/solver-labels.csv}}
+    - {trace: encoder, file: {example: traces/encoder-labels.csv}}
+  lstm_steps: 200

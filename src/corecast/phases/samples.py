@@ -1,0 +1,123 @@
+"""From a trace's intervals to its samples: those in which the program ran and was counted."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corecast.errors import InputError
+from corecast.phases.features import COLUMNS, events_of
+from corecast.phases.schemas import SKIPPED, STUDIED
+from corecast.readers.registry import read_file
+
+TRAINING_SHARE = 0.7
+MIN_SAMPLES = 100
+MAX_EVENTS = 64
+
+# An interval is idle below either share of the usual rate. Idle noise reaches a tenth of the
+# cycles, while a polling idle loop has all the cycles and shows only in the instructions.
+_IDLE_BELOW = {"cycles": 0.2, "instructions": 0.01}
+# The usual rate counts as one slow core's at most, so that the serial part of a program with many
+# threads is not taken for idle.
+_ONE_CORE_PER_S = 2e9
+
+
+@dataclass(frozen=True)
+class Selection:
+    samples: pd.DataFrame
+    """The rows kept, none if the trace is skipped. `test` marks the test part."""
+    intervals: pd.DataFrame
+    """Every `interval` with its `time_s`, and why it is `left_out`: idle or uncounted, if it is."""
+    status: dict[str, Any]
+    """The trace's row of schemas.TRACES, without its name."""
+
+
+def read_samples(path: str | Path, label: str) -> Selection:
+    reading = read_file(path, "traces", label)
+    rejected = [f"The reader left out {r.rows:,} rows: {r.reason}." for r in reading.rejected]
+    return select_samples(reading.table, [*reading.remarks, *rejected])
+
+
+def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) -> Selection:
+    counts = intervals[["cycles", "instructions"]].to_numpy(float)
+    counted = (np.isfinite(counts) & (counts >= 0)).all(axis=1)
+    running = counted & (counts > 0).all(axis=1)
+    # The whole trace says only where the test part starts. What counts as idle is then learned
+    # again, from the intervals before that point.
+    busy = _busy(intervals, running, running)
+    training = np.cumsum(busy) <= round(TRAINING_SHARE * busy.sum())
+    busy = _busy(intervals, running, running & training)
+
+    events, notes = _usable_events(intervals, busy & training)
+    samples = intervals.assign(test=~training).loc[busy, [*COLUMNS, *events]]
+    reason = _why_unusable(intervals, samples)
+    if busy.sum() < counted.sum() / 2:
+        notes.append(
+            f"Only {busy.mean():.1%} of the intervals are busy. If the program ran for longer, "
+            "it ran on CPUs that were not recorded."
+        )
+    status = {
+        "status": SKIPPED if reason else STUDIED,
+        "reason": reason,
+        "intervals": len(intervals),
+        "samples": len(samples),
+        "idle": int((counted & ~busy).sum()),
+        "uncounted": int((~counted).sum()),
+        "test_samples": 0 if reason else int(samples["test"].sum()),
+        "events": len(events),
+        "remarks": " ".join([*(remarks or []), *([] if reason else notes)]),
+    }
+    left_out = pd.Categorical.from_codes(np.where(busy, -1, counted), ["uncounted", "idle"])
+    kept = samples.iloc[:0] if reason else samples.reset_index(drop=True)
+    return Selection(kept, intervals[["interval", "time_s"]].assign(left_out=left_out), status)
+
+
+def require_studied(selection: Selection, label: str) -> None:
+    if reason := selection.status["reason"]:
+        raise InputError(f"{label}: {reason} {selection.status['remarks']}".strip())
+
+
+def _busy(intervals: pd.DataFrame, running: np.ndarray, learn_from: np.ndarray) -> np.ndarray:
+    if not learn_from.any():
+        return running
+    seconds = intervals["duration_s"].where(intervals["duration_s"] > 0).ffill()
+    timed = seconds[learn_from].notna().any()
+    effort = intervals["busy_cpus"].fillna(1).clip(lower=1).to_numpy(float)
+    if timed:
+        effort = effort * seconds.fillna(seconds[learn_from].median()).to_numpy(float)
+    busy = running.copy()
+    for event, share in _IDLE_BELOW.items():
+        count = intervals[event].to_numpy(float)
+        rate = count / effort
+        # Weighted by the counts, the median stays at the busy level however long the idling is.
+        usual = np.quantile(rate[learn_from], 0.5, weights=count[learn_from], method="inverted_cdf")
+        busy &= rate >= share * (min(usual, _ONE_CORE_PER_S) if timed else usual)
+    return busy
+
+
+def _usable_events(intervals: pd.DataFrame, training: np.ndarray) -> tuple[list[str], list[str]]:
+    seen = intervals.loc[training, events_of(intervals)].count()
+    often = set(seen[seen > 0].nlargest(MAX_EVENTS).index)
+    notes = []
+    if never := list(seen.index[seen == 0]):
+        notes.append(f"Not used, as the training part never counts them: {', '.join(never)}.")
+    if surplus := [event for event in seen.index[seen > 0] if event not in often]:
+        notes.append(f"Not used, being past the limit of {MAX_EVENTS}: {', '.join(surplus)}.")
+    return [event for event in seen.index if event in often], notes
+
+
+def _why_unusable(intervals: pd.DataFrame, samples: pd.DataFrame) -> str:
+    for event in ("cycles", "instructions"):
+        if len(intervals) and not (intervals[event] > 0).any():
+            return (
+                f"It counts no {event}, so it has no CPI. "
+                "Record it again with both cycles and instructions."
+            )
+    if len(samples) < MIN_SAMPLES:
+        return (
+            f"It is too short: {len(samples):,} of its {len(intervals):,} intervals are busy and "
+            f"counted, and phases need {MIN_SAMPLES}. Record for longer, or at shorter intervals."
+        )
+    return ""

@@ -1,0 +1,82 @@
+"""Fitting a predictor to the training part, with or without a search on its validation part."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import ParameterGrid
+
+from corecast.phases.history import History
+from corecast.phases.predictors.base import ChangePredictor, Protocol, WindowPredictor
+from corecast.registry import load
+
+VALIDATION_SHARE = 0.3
+MIN_WINDOW_TRANSITIONS = 3
+MIN_TRAINING_TRANSITIONS = 12
+MIN_TEST_TRANSITIONS = 4
+FEW_TRANSITIONS = "not enough transitions"
+FEW_SAMPLES = "not enough samples"
+
+
+def window_origins(history: History, split: int, protocol: Protocol) -> np.ndarray:
+    """The origins whose whole horizon lies after the split."""
+    return np.arange(split - 1, len(history) - protocol.horizon)
+
+
+def ended_runs(history: History, split: int) -> np.ndarray:
+    """The runs that start after the split and are seen to end."""
+    return np.flatnonzero(history.runs.start[:-1] >= split)
+
+
+def window_obstacle(history: History, split: int, protocol: Protocol, learns: bool = True) -> str:
+    """Why a window predictor cannot be fitted before the split and scored after it, if so."""
+    training = history.before(split)
+    fits = len(training) >= protocol.history + protocol.horizon
+    if not fits or len(history) - split < protocol.horizon:
+        return FEW_SAMPLES
+    return FEW_TRANSITIONS if learns and len(training.runs) <= MIN_WINDOW_TRANSITIONS else ""
+
+
+def change_obstacle(history: History, split: int) -> str:
+    few = len(history.before(split).runs) <= MIN_TRAINING_TRANSITIONS
+    return FEW_TRANSITIONS if few or len(ended_runs(history, split)) < MIN_TEST_TRANSITIONS else ""
+
+
+def train(target: str, training: History, protocol: Protocol) -> Any:
+    """The predictor that a registry entry names, fitted to all of `training`."""
+    model = load(target)(protocol)
+    with warnings.catch_warnings():
+        # Iterations are capped on purpose, and a short trace has few examples of each phase.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        if protocol.tune and model.grid:
+            model.set_params(**_search(model, training))
+        return model.fit(training)
+
+
+def setting_of(model: WindowPredictor | ChangePredictor) -> str:
+    return ", ".join(f"{name} = {getattr(model, name):g}" for name in model.grid)
+
+
+def _search(model: WindowPredictor | ChangePredictor, training: History) -> dict[str, Any]:
+    """The grid's best point, or none where the validation part is too small to tell."""
+    split, protocol = round((1 - VALIDATION_SHARE) * len(training)), model.protocol
+    by_window = isinstance(model, WindowPredictor)
+    if (
+        window_obstacle(training, split, protocol)
+        if by_window
+        else change_obstacle(training, split)
+    ):
+        return {}
+
+    def error(point: dict[str, Any]) -> float:
+        model.set_params(**point).fit(training.before(split))
+        if isinstance(model, ChangePredictor):
+            return model.error(training.runs, ended_runs(training, split))
+        origins = window_origins(training, split, protocol)
+        origins = origins[:: -(-len(origins) // protocol.max_windows)]
+        truth = training.ahead(origins, protocol.horizon)
+        return float(np.mean(model.predict(training, origins) != truth))
+
+    return min(ParameterGrid(model.grid), key=error)
