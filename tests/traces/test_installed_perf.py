@@ -64,7 +64,7 @@ def test_standard_error_with_the_programs_own_output(tmp_path):
 
 
 def test_perf_script_ends_at_its_last_running_total(tmp_path):
-    perf("stat", "record", *EVENTS, *PROGRAM, cwd=tmp_path)
+    perf("stat", "record", "-o", "perf.data", *EVENTS, *PROGRAM, cwd=tmp_path)
     output = perf("script", "-i", "perf.data", cwd=tmp_path).stdout
     (tmp_path / "trace").write_text(output)
     last = [line for line in output.splitlines() if "page-faults" in line][-1]

@@ -39,6 +39,8 @@ FORMS = {
     "grouped, German": "time;cycles;instructions;misses\n0,5;2.500.000;4.000.000;912\n"
     "1;1.200;1.234;\n1,25;7;8;0\n",
     "not counted": CLEAN.replace("1234,", "1234,<not counted>"),
+    "spaces between thousands": CLEAN.replace("2500000", "2\u00a0500\u00a0000"),
+    "dashes below the header": CLEAN.replace("\n", "\n-,-,-,-\n", 1),
     "short row": CLEAN.replace("1234,", "1234"),
     "last line cut": f"{CLEAN}1.5,33",
     "milliseconds": FRAME.assign(time=FRAME["time"] * 1000)
@@ -82,6 +84,11 @@ def test_appended_runs_are_not_shuffled_together(read):
     assert table["time_s"].tolist() == pytest.approx([1.01, 2.01, 3.01, 4.03, 5.03])
 
 
+def test_times_with_nine_decimals_do_not_make_a_table_perfs(read):
+    table = read("time,cycles,instructions\n1.001043210,5,6\n").table
+    assert table.loc[0, "cycles":].tolist() == [5, 6]
+
+
 def test_dates_give_durations(read):
     table = read("timestamp,cycles\n2026-03-02 09:15:00.5,1\n2026-03-02 09:15:01,2\n").table
     assert table["duration_s"].tolist() == pytest.approx([nan, 0.5], nan_ok=True)
@@ -107,6 +114,7 @@ def test_busy_cpus_depend_on_their_own_interval_alone(rows):
     ("content", "message"),
     [
         (CLEAN.replace("1200", "12oo"), "line 3: '12oo' under 'cycles'"),
+        (CLEAN.replace("1.0", "#DIV/0!"), "line 3: '#DIV/0!' under 'time'"),
         (CLEAN.replace("1200", "-5"), "line 3: -5 under 'cycles'"),
         (CLEAN.replace("1200", "inf"), "line 3: inf under 'cycles'"),
         (CLEAN.replace("1200", "1,200,5"), "line 3: has 5 cells"),

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -46,17 +46,17 @@ def parse(spelling: str) -> Event:
 def choose(names: Iterable[str]) -> tuple[str | None, str | None]:
     """The events that stand for cycles and instructions: a pair that counts the same code."""
     listed = list(names)
-    cycles, instructions = (
-        [name for name in listed if parse(name).meaning == meaning]
-        for meaning in ("cycles", "instructions")
-    )
+
+    def candidates(meaning: str) -> Sequence[str | None]:
+        found: list[str | None] = [name for name in listed if parse(name).meaning == meaning]
+        return found or [None]
 
     def preference(pair: tuple[str | None, ...]) -> tuple[int, ...]:
         events = [parse(name) for name in pair if name]
         scopes = [_SCOPES.index(event.scope) for event in events]
         return len(set(scopes)), sum(scopes), sum(event.rank for event in events)
 
-    return min(product(cycles or [None], instructions or [None]), key=preference)
+    return min(product(candidates("cycles"), candidates("instructions")), key=preference)
 
 
 def is_uncore(name: str) -> bool:

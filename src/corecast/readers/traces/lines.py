@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ import pyarrow.compute as pc
 
 from corecast.readers.base import Rejection
 from corecast.readers.input_file import InputFile
+
+T = TypeVar("T")
 
 BATCH_CHARACTERS = 4 << 20
 
@@ -77,3 +80,9 @@ class Vocabulary:
         positions, used = pd.factorize(codes.to_numpy())
         texts = list(self._codes)
         return [texts[code] for code in used], positions
+
+
+def merge_codes(codes: np.ndarray, labels: list[T]) -> tuple[np.ndarray, list[T]]:
+    """Recode so that codes with equal labels become one."""
+    distinct = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+    return np.array([distinct[label] for label in labels])[codes], list(distinct)

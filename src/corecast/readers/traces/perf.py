@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,9 @@ from corecast.readers.traces.intervals import (
     number_repeats,
     spread,
 )
+from corecast.readers.traces.lines import merge_codes
 from corecast.readers.traces.perf_rows import Rows
 from corecast.readers.traces.perf_styles import Style, is_cpu, style_of, without_size
-
-T = TypeVar("T")
 
 _RECORD = "Record it again with: perf stat -I 100 -x, -e cycles,instructions -o trace.csv PROGRAM"
 _NOT_TRACES = {
@@ -31,7 +29,7 @@ _NOT_TRACES = {
     r"|^(?:<not \w+>|[\d.]+)([,;\t|])\w*\1[a-zA-Z].*\1\d+\1\d+[.,]\d\d\1": (
         "holds perf's totals for a whole run, not a time series: it was recorded without -I"
     ),
-    r"^#? *time\b.*\n(?:.*\n)? *\d+\.\d{9}\D(?!.*[A-Za-z])": (
+    r"^(?:# {5,}| )time\b.*\n(?:.*\n)? +\d+\.\d{9}\D(?!.*[A-Za-z])": (
         "holds perf's metrics but no counts: it was recorded with --metric-only"
     ),
     r"\A# started on .*\s*\Z": "holds no counts: perf stopped before its first interval ended",
@@ -116,19 +114,19 @@ class _Trace:
     def _counts(self, rows: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
         """counts[interval, CPU, event]. Threads and cgroups are added up, as none is idle noise."""
         units, unit = self.rows.units.decode(rows["unit"])
-        unit, cpus = _merge(unit, [without_size(name) for name in units])
+        unit, cpus = merge_codes(unit, [without_size(name) for name in units])
         spellings, name = self.rows.names.decode(rows["name"])
-        name, pairs = _merge(name, [self._style.event_and_cgroup(text) for text in spellings])
+        name, pairs = merge_codes(name, [self._style.event_and_cgroup(text) for text in spellings])
         sample = rows["interval"].to_numpy() * len(cpus) + unit
-        cgroup, cgroups = _merge(name, [cgroup for _, cgroup in pairs])
-        event, events = _merge(name, [event for event, _ in pairs])
+        cgroup, cgroups = merge_codes(name, [cgroup for _, cgroup in pairs])
+        event, events = merge_codes(name, [event for event, _ in pairs])
         events, event = number_repeats(events, event, sample * len(cgroups) + cgroup)
         check_size(self._file, 0, len(events))
 
         values = np.where(self._nested(pairs)[name], np.nan, rows["value"])
         if cgroups == [""] and not any(map(is_cpu, cpus)):
             values = values * self._core_type_weights(rows, events, event, sample)
-        cpu, kept = _merge(unit, [name if is_cpu(name) else "" for name in cpus])
+        cpu, kept = merge_codes(unit, [name if is_cpu(name) else "" for name in cpus])
         shape = (rows["interval"].iloc[-1] + 1, len(kept), len(events))
         return spread(self._file, values, (rows["interval"].to_numpy(), cpu, event), shape), events
 
@@ -144,7 +142,7 @@ class _Trace:
     def _core_type_weights(
         self, rows: pd.DataFrame, events: list[str], event: np.ndarray, sample: np.ndarray
     ) -> np.ndarray | float:
-        merged, names = _merge(event, [parse(name).name for name in events])
+        merged, names = merge_codes(event, [parse(name).name for name in events])
         if len(names) == len(events):
             return 1.0
         rows = rows.assign(count=sample * len(names) + merged, name=event)
@@ -166,12 +164,6 @@ class _Trace:
 
     def _remark(self, text: str) -> None:
         self.remarks[text] = None
-
-
-def _merge(codes: np.ndarray, labels: list[T]) -> tuple[np.ndarray, list[T]]:
-    """Recode so that codes with equal labels become one."""
-    distinct = {label: code for code, label in enumerate(dict.fromkeys(labels))}
-    return np.array([distinct[label] for label in labels])[codes], list(distinct)
 
 
 FORMAT = Format("perf stat -I", "traces", _recognises, read)

@@ -89,7 +89,20 @@ def _separated(separator: str, timing: bool) -> Style:
         found = event.match(name)
         return (found[1].strip(), found[2].strip()) if found else (name, "")
 
-    return Style(lambda lines: _with_points(_extract(lines, pattern)), event_and_cgroup)
+    # Nearly all lines fit this pattern, which needs no backtracking and so runs four times as fast.
+    # It may skip the timing, as only hybrid events need that and their names hold slashes.
+    usual = (
+        rf"^ *(?P<time>\d+\.\d+){gap}(?:(?P<unit>CPU\d+){gap})?(?P<value>\d+(?:\.\d+)?){gap}"
+        rf"[a-z]*{gap}(?P<name>[\w.:-]+){gap}\d+{gap}\d+\.\d.*$"
+    )
+
+    def fields(lines: pa.Array) -> Fields:
+        quick = _extract(lines, usual)
+        is_done = quick["time"].is_valid()
+        rest = _with_points(_extract(pc.if_else(is_done, None, lines), pattern))
+        return {key: pc.if_else(is_done, quick.get(key, ""), text) for key, text in rest.items()}
+
+    return Style(fields, event_and_cgroup)
 
 
 _HUMAN = (

@@ -10,7 +10,7 @@ from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces import table_cells
 from corecast.readers.traces.intervals import check_size, combine, finish, number_repeats, spread
-from corecast.readers.traces.lines import LeftOut, Vocabulary
+from corecast.readers.traces.lines import LeftOut, Vocabulary, merge_codes
 from corecast.readers.traces.table_cells import Cells, Header, IrregularError, find_header
 from corecast.readers.traces.table_columns import LABELS
 from corecast.readers.traces.table_order import clock_seconds, intervals_of
@@ -74,7 +74,7 @@ def _seconds(file: InputFile, header: Header, cells: Cells, role: str) -> np.nda
     if (worth := header.layout.seconds_per_unit(role)) is None:
         heading = header.layout.headings[at]
         raise file.error(f"the unit of the column {heading!r} is unknown. Use s, ms, us or ns.")
-    return cells.numbers(at, file, header) * worth
+    return _not_negative(file, header, cells, at) * worth
 
 
 def _not_negative(file: InputFile, header: Header, cells: Cells, at: int) -> np.ndarray:
@@ -85,7 +85,7 @@ def _not_negative(file: InputFile, header: Header, cells: Cells, at: int) -> np.
         raise file.error(f"the column {heading!r} holds no numbers. Remove it.") from error
     if (bad := (values < 0) | np.isinf(values)).any():
         raise file.error(
-            f"{values[bad][0]:g} under {heading!r} cannot be a count. Correct or empty the cell.",
+            f"{values[bad][0]:g} under {heading!r} is out of range. Correct or empty the cell.",
             _place(header, cells.lines[bad][0]),
         )
     return values
@@ -114,7 +114,9 @@ def _counts(
     cpu = pd.factorize(rows["cpu"])[0] if "cpu" in rows else np.zeros(len(rows), int)
     intervals, cpus = interval.max() + 1, cpu.max() + 1
     if "event" in rows:
-        names, event = labels.decode(rows["event"])
+        spellings, event = labels.decode(rows["event"])
+        first = {name.lower(): name for name in reversed(spellings)}
+        event, names = merge_codes(event, [first[name.lower()] for name in spellings])
         shape = (intervals, cpus, len(names))
         check_size(file, 0, len(names))
         return spread(file, rows["value"].to_numpy(), (interval, cpu, event), shape), names

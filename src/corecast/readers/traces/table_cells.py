@@ -27,6 +27,8 @@ from corecast.readers.traces.table_columns import (
 
 _FIRST_ROWS = 60
 _NUMBER = re.compile(r"[-+]?[.,]?\d.*|<not \w+>")
+# Empty cells, dashes, a code fence or a comment. A spreadsheet's #DIV/0! is a cell.
+_NO_ROW = r'^[\s,;|"`\x1a-]*$|^```|^\s*#(\s|$|#|.?[a-z])'
 _EITHER_WAY = r"^[1-9]\d{0,2}[.,]\d{3}$|^[^.,]*$"
 
 
@@ -61,6 +63,7 @@ class Cells:
     def _sheet(self, at: int, column: pa.Array, file: InputFile, header: Header) -> Sheet:
         texts = {k: text.cast(pa.string()) for k, text in (self.columns | {at: column}).items()}
         cells = pd.DataFrame({k: pc.fill_null(text, "").to_pandas() for k, text in texts.items()})
+        cells[at] = cells[at].str.replace("[\u00a0\u202f]", " ", regex=True)
         word = "line" if header.delimiter else "row"
         headings = header.layout.headings
         return Sheet(file.label, headings, cells.set_axis(self.lines), word, header.delimiter)
@@ -123,7 +126,7 @@ def fast_cells(file: InputFile, header: Header, left_out: LeftOut) -> Iterator[C
         line = batch.first_line + np.arange(len(batch.lines))
         if heading is None:
             heading = batch.lines[header.line - 1]
-        keep = (line > header.line) & ~matches(batch.lines, r'^[\s,;|"\x1a]*$|^\s*#([^\dN]|$)')
+        keep = (line > header.line) & ~matches(batch.lines, _NO_ROW)
         keep &= np.array(pc.not_equal(batch.lines, heading))
         rows = pc.split_pattern(batch.lines, header.delimiter)
         widths = pc.list_value_length(rows).to_numpy()
