@@ -19,6 +19,25 @@ rule example_file:
         "../workflow/scripts/example_file.py"
 
 
+# The pages go to the cache, which is no rule's output, so a failed or forced job keeps them.
+rule crawl:
+    output:
+        f"{OUT}/crawls/{{crawl}}.json",
+    log:
+        f"{LOGS}/crawl/{{crawl}}.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(14 * 24 * 60),
+    params:
+        spec=lambda wildcards: spec(
+            "crawl", source=GROUPS.crawls[wildcards.crawl], cache=CONFIG.cache
+        ),
+    script:
+        "../workflow/scripts/crawl.py"
+
+
 # Users' files are not inputs: their content hashes are in the spec, so timestamps play no part.
 rule gather:
     input:
@@ -26,6 +45,11 @@ rule gather:
             f"{OUT}/synthetic/{item['example']}"
             for item in GROUPS.items[wildcards.group]
             if "example" in item
+        ],
+        crawls=lambda wildcards: [
+            f"{OUT}/crawls/{item['crawl']}.json"
+            for item in GROUPS.items[wildcards.group]
+            if "crawl" in item
         ],
     output:
         f"{OUT}/sources/{{group}}.json",

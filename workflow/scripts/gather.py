@@ -1,26 +1,28 @@
 """Fetch one group's files and list them in its manifest."""
 
-from pathlib import Path
-
-from corecast.sources.manifest import describe, write_manifest
+from corecast.sources.manifest import cache_folder, describe, files_of, write_manifest
 from corecast.sources.pinned import Pin, fetch
 from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:
-    items, examples, entries = job.settings["items"], iter(job.input.examples), []
+    items, entries = job.settings["items"], []
+    examples, crawls = iter(job.input.examples), iter(job.input.crawls)
     for number, item in enumerate(items, start=1):
         if "example" in item:
             entries.append(describe(next(examples), item["example"], synthetic=True))
         elif "path" in item:
             entries.append(describe(item["path"], item["path"]))
+        elif "crawl" in item:
+            entries += files_of(next(crawls))
         else:
             pin = Pin(item["url"], item["sha256"], item["git_blob"])
-            path = fetch(pin, Path(job.settings["cache"]), job.say)
-            entries.append(describe(path, pin.url, item["credit"]))
+            with cache_folder(job.settings["cache"]) as cache:
+                entries.append(describe(fetch(pin, cache, job.say), pin.url, item["credit"]))
             if number % 50 == 0 or number == len(items):
                 job.say(f"{job.wildcards.group}: {number} of {len(items)} files")
-    write_manifest(entries, job.output[0])
+    # Two index pages can link to one result.
+    write_manifest({entry.path: entry for entry in entries}.values(), job.output[0])
 
 
 run(main)

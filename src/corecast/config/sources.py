@@ -1,17 +1,35 @@
 """The ways in which a config can name a file."""
 
-from typing import Annotated, Any, Self
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from corecast.config.base import Section
 
+_CREDIT = "Who made the data, for the report."
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("an address starts with http:// or https:// and a host")
+    return url
+
+
+Url = Annotated[str, AfterValidator(_web_address)]
+
 
 class Pinned(Section):
-    url: str = Field(pattern=r"^https?://", description="Where to download the file.")
-    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
-    git_blob: str | None = Field(None, pattern=r"^[0-9a-fA-F]{40}$")
-    credit: str = ""
+    url: Url = Field(description="Where to download the file.")
+    sha256: str | None = Field(
+        None, pattern=r"^[0-9a-fA-F]{64}$", description="The file's SHA-256."
+    )
+    git_blob: str | None = Field(
+        None, pattern=r"^[0-9a-fA-F]{40}$", description="Its git blob id, in place of sha256."
+    )
+    credit: str = Field("", description=_CREDIT)
 
     @model_validator(mode="after")
     def _has_one_hash(self) -> Self:
@@ -22,32 +40,69 @@ class Pinned(Section):
 
 class PinnedList(Section):
     pinned_list: str = Field(description="A file with one URL and its SHA-256 on each line.")
-    credit: str = ""
+    credit: str = Field("", description=_CREDIT)
+
+
+class Crawl(Section):
+    delay_s: float = Field(
+        1, ge=0, le=3600, description="Seconds between requests, unless robots.txt asks for more."
+    )
+    credit: str = Field("", description=_CREDIT)
+
+
+class SpecOrg(Crawl):
+    spec_org: Url = Field(description="An index page of SPEC CPU2006 or CPU2017 results to crawl.")
+    since: date | None = Field(None, description="Only results submitted on this day or later.")
+    until: date | None = Field(None, description="Only results submitted on this day or earlier.")
+    system: str | None = Field(
+        None, description="Only systems whose name holds this text, in any letter case."
+    )
+    metric: Literal["speed", "rate"] | None = Field(
+        None, description="Only this kind of result; the page of a quarter lists both."
+    )
+    credit: str = Field("SPEC CPU® results from spec.org", description=_CREDIT)
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _is_a_day(cls, value: Any) -> Any:
+        if isinstance(value, int | float):  # would pass as seconds since 1970
+            raise ValueError("write a day, such as 2024-01-31")
+        return value
+
+
+class Pages(Crawl):
+    pages: list[Url] = Field(
+        default_factory=list, description="Result or product pages to fetch, by URL."
+    )
+    page_list: str | None = Field(None, description="A file with one such URL on each line.")
 
 
 class Example(Section):
     example: str = Field(description="A file of the synthetic example.")
 
 
-_KEYS = ("pinned_list", "example")
+_TAGS = {key: f"<{key}>" for key in ("pinned_list", "spec_org", "pages", "example")}
+_TAGS["page_list"] = "<pages>"
 
 
 def _kind(source: Any) -> str | None:
     if isinstance(source, str):
         return "<path>"
     if isinstance(source, dict | Section):
-        return next((f"<{key}>" for key in _KEYS if key in dict(source)), "<url>")
+        return next((tag for key, tag in _TAGS.items() if key in dict(source)), "<url>")
     return None
 
 
 Source = Annotated[
-    Annotated[str, Tag("<path>")]
+    Annotated[str, Field(min_length=1), Tag("<path>")]
     | Annotated[Pinned, Tag("<url>")]
     | Annotated[PinnedList, Tag("<pinned_list>")]
+    | Annotated[SpecOrg, Tag("<spec_org>")]
+    | Annotated[Pages, Tag("<pages>")]
     | Annotated[Example, Tag("<example>")],
     Discriminator(
         _kind,
         custom_error_type="source",
-        custom_error_message="a source is a path, a glob or {url: ..., sha256: ...}",
+        custom_error_message="a source is a path, a glob, {url, sha256}, {spec_org} or {pages}",
     ),
 ]

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
@@ -32,6 +33,18 @@ def file_digest(path: str | Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
+
+
+@contextmanager
+def cache_folder(path: str) -> Iterator[Path]:
+    """The config's cache. A full or read-only disk inside the block becomes a message."""
+    try:
+        yield Path(path).expanduser()
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or path}: cannot be used ({error.strerror}). "
+            "Make room, or set `cache` in the config to a folder that you can write to."
+        ) from error
 
 
 def write_manifest(entries: Iterable[Entry], path: str | Path) -> None:

@@ -6,7 +6,6 @@ import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -14,12 +13,10 @@ import requests
 
 from corecast.errors import InputError
 from corecast.paths import atomic, slug
+from corecast.sources import web
 from corecast.sources.manifest import file_digest
 
-USER_AGENT = f"corecast/{version('corecast')} (CPU performance research tool)"
 LIMIT_BYTES = 16 << 30
-_TIMEOUT_S = (10, 60)
-_RETRY_WAITS_S = (1.0, 2.0, 4.0)
 _PROGRESS_EVERY_S = 5
 
 
@@ -52,7 +49,7 @@ def fetch(pin: Pin, cache: Path, say: Callable[[str], None] = print) -> Path:
         return target
     with atomic(target) as partial:
         if mirror := os.environ.get("CORECAST_MIRROR"):
-            origin = _copy_from_mirror(pin, Path(mirror), partial)
+            origin = _copy_from_mirror(pin, Path(mirror).expanduser(), partial)
         else:
             origin = pin.url
             _download_with_retries(pin.url, partial, say)
@@ -62,19 +59,6 @@ def fetch(pin: Pin, cache: Path, say: Callable[[str], None] = print) -> Path:
                 "If the file was meant to change, put the new hash in the config."
             )
     return target
-
-
-def read_pin_list(path: Path) -> list[Pin]:
-    pins = []
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), start=1):
-        if not line.strip() or line.startswith("#"):
-            continue
-        match line.split():
-            case [url, sha256] if len(sha256) == 64 and sha256.isalnum():
-                pins.append(Pin(url, sha256))
-            case _:
-                raise InputError(f"{path}, line {number}: write a URL, a space and its SHA-256.")
-    return pins
 
 
 def _copy_from_mirror(pin: Pin, mirror: Path, target: Path) -> str:
@@ -88,24 +72,28 @@ def _copy_from_mirror(pin: Pin, mirror: Path, target: Path) -> str:
 
 
 def _download_with_retries(url: str, target: Path, say: Callable[[str], None]) -> None:
-    for wait_s in (*_RETRY_WAITS_S, None):
+    for wait_s in (*web.RETRY_WAITS_S, None):
         try:
             return _download(url, target, say)
         except requests.RequestException as error:
-            status = None if error.response is None else error.response.status_code
-            cause = f"HTTP {status}" if status else "no connection, or it broke off"
-            if wait_s is None or (status and status < 500 and status != 429):
+            response, cause = error.response, web.cause_of(error)
+            asked_s = 0 if response is None else web.retry_after_s(response)
+            is_final = response is not None and not web.is_temporary(response.status_code)
+            if wait_s is None or is_final or asked_s > web.LONGEST_WAIT_S:
                 raise InputError(
                     f"{url}: the download failed ({cause}). Check the URL and the network, or set "
                     "CORECAST_MIRROR to a folder that holds the file at the path of its URL."
                 ) from error
-            time.sleep(wait_s)
+            if asked_s > _PROGRESS_EVERY_S:
+                say(f"{url}: {cause}; next try in {asked_s:.0f} s")
+            time.sleep(max(wait_s, asked_s))
 
 
 def _download(url: str, target: Path, say: Callable[[str], None]) -> None:
-    headers = {"User-Agent": USER_AGENT}
+    # The hash is of the stored bytes, so nothing may be unpacked on the way.
+    headers = {"User-Agent": web.USER_AGENT, "Accept-Encoding": "identity"}
     with (
-        requests.get(url, stream=True, timeout=_TIMEOUT_S, headers=headers) as response,
+        requests.get(url, stream=True, timeout=web.TIMEOUT_S, headers=headers) as response,
         target.open("wb") as file,
     ):
         response.raise_for_status()
@@ -115,5 +103,7 @@ def _download(url: str, target: Path, say: Callable[[str], None]) -> None:
             if file.tell() > LIMIT_BYTES:
                 raise InputError(f"{url}: larger than the limit of {LIMIT_BYTES >> 30} GB.")
             if time.monotonic() - reported > _PROGRESS_EVERY_S:
-                say(f"{url}: {file.tell() / 1e6:.1f} MB so far")
+                size = response.headers.get("Content-Length", "")
+                of = f" of {int(size) / 1e6:.1f}" if size.isdecimal() else ""
+                say(f"{url}: {file.tell() / 1e6:.1f}{of} MB")
                 reported = time.monotonic()

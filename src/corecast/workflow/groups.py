@@ -4,21 +4,27 @@ Every group (the catalogs, one suite, one trace) has its own manifest, so that a
 travels down only that group's path through the workflow.
 """
 
+import hashlib
+import json
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pydantic import ValidationError
 
 from corecast.config.root import Config
-from corecast.config.sources import Example, Pinned, PinnedList, Source
+from corecast.config.sources import Crawl, Example, Pages, Pinned, PinnedList, Source, SpecOrg
 from corecast.errors import InputError
 from corecast.paths import WORKFLOW_ROOT, slug
-from corecast.sources.local import expand
+from corecast.sources.local import expand, listed
 from corecast.sources.manifest import file_digest
-from corecast.sources.pinned import Pin, read_pin_list
 
 Item = dict[str, Any]
-"""One resolved source, with a `path`, `url` or `example` key."""
+"""One resolved source, with a `path`, `url`, `example` or `crawl` key."""
 
 _ENDINGS = {".gz", ".bz2", ".xz", ".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".log"}
 _ENDINGS |= {".parquet", ".xlsx", ".out", ".perf"}
@@ -29,38 +35,83 @@ class Groups:
         self.items: dict[str, list[Item]] = {"catalogs": resolve(config.cpu.catalogs)}
         for suite in config.cpu.suites:
             self.items[f"suites/{suite.name}"] = resolve(suite.files)
+        self.crawls = {
+            i["crawl"]: i for group in self.items.values() for i in group if "crawl" in i
+        }
+        """Each crawl by its name. Groups that name the same crawl share it."""
+        if any(isinstance(source, Crawl) for source in config.phases.traces):
+            raise InputError("phases.traces: a crawl brings no traces. Name files or downloads.")
         self.traces: dict[str, str] = {}
         """The name of each trace, by its folder name."""
         for name, item in _name_traces(resolve(config.phases.traces)).items():
             self.traces[slug(name)] = name
             self.items[f"traces/{slug(name)}"] = [item]
+        # Snakemake asks for a job's params several times, and a trace can be gigabytes.
+        self._digest = cache(file_digest)
 
     def fingerprinted(self, group: str) -> list[Item]:
         """The group's items, each local file with the hash of its content."""
         return [
-            {**item, "sha256": file_digest(item["path"])} if "path" in item else item
+            {**item, "sha256": self._digest(item["path"])} if "path" in item else item
             for item in self.items[group]
         ]
 
 
 def resolve(sources: Iterable[Source]) -> list[Item]:
-    """One item per file, in the config's order; a file named twice counts once."""
-    items = (item for source in sources for item in _items(source))
-    return list({repr(item): item for item in items}.values())
+    """One item per file or crawl, in the config's order; one named twice counts once."""
+    items: dict[object, Item] = {}
+    for source in sources:
+        for item in _items(source):
+            same = Path(item["path"]).resolve() if "path" in item else repr(item | {"credit": ""})
+            items.setdefault(same, item)
+    return list(items.values())
 
 
 def _items(source: Source) -> Iterator[Item]:
     match source:
         case str():
-            yield from ({"path": path} for path in expand(source))
+            for path in expand(source):
+                if not os.access(path, os.R_OK):
+                    raise InputError(f"{path}: cannot be read. Check its permissions.")
+                yield {"path": path}
         case PinnedList():
-            shipped = WORKFLOW_ROOT / source.pinned_list
-            own = Path(source.pinned_list).exists() or not shipped.exists()
-            for path in expand(source.pinned_list if own else str(shipped)):
-                for pin in read_pin_list(Path(path)):
-                    yield {**vars(pin), "credit": source.credit}
+            yield from (pin.model_dump() for pin in _pins(source))
+        case Pages():
+            urls = [*source.pages, *(_urls_in(source.page_list) if source.page_list else [])]
+            if not urls:
+                raise InputError("a source of `pages` names no page. Add a URL, or remove it.")
+            yield _crawl(urls[0], source.model_dump(exclude={"page_list"}) | {"pages": urls})
+        case SpecOrg():
+            yield _crawl(source.spec_org, source.model_dump(mode="json"))
         case Pinned() | Example():
             yield source.model_dump()
+
+
+def _pins(source: PinnedList) -> Iterator[Pinned]:
+    shipped = WORKFLOW_ROOT / source.pinned_list
+    own = Path(source.pinned_list).exists() or not shipped.exists()
+    for path in expand(source.pinned_list if own else str(shipped)):
+        for number, (url, *rest) in listed(path):
+            try:
+                yield Pinned(url=url, sha256=" ".join(rest), git_blob=None, credit=source.credit)
+            except ValidationError:
+                problem = "write a URL, a space and its SHA-256."
+                raise InputError(f"{path}, line {number}: {problem}") from None
+
+
+def _urls_in(pattern: str) -> Iterator[str]:
+    for path in expand(pattern):
+        for number, words in listed(path):
+            try:
+                (url,) = Pages.model_validate({"pages": words}).pages
+            except ValueError:
+                raise InputError(f"{path}, line {number}: write one URL on a line.") from None
+            yield url
+
+
+def _crawl(url: str, settings: Item) -> Item:
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
+    return {"crawl": f"{slug(str(urlsplit(url).hostname))}-{digest}", **settings}
 
 
 def _name_traces(items: list[Item]) -> dict[str, Item]:
@@ -68,9 +119,10 @@ def _name_traces(items: list[Item]) -> dict[str, Item]:
     paths = [PurePosixPath(_location(item)) for item in items]
     names = [_stem(path) for path in paths]
     for depth in range(1, max((len(path.parts) for path in paths), default=0) + 1):
-        uses = Counter(names)
+        # Names become folders, and some file systems ignore letter case.
+        uses = Counter(name.lower() for name in names)
         names = [
-            name if uses[name] == 1 else "/".join(path.parts[-depth:])
+            name if uses[name.lower()] == 1 else str(PurePosixPath(*path.parts[-depth:]))
             for name, path in zip(names, paths, strict=True)
         ]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
@@ -79,7 +131,9 @@ def _name_traces(items: list[Item]) -> dict[str, Item]:
 
 
 def _location(item: Item) -> str:
-    return item.get("path") or item.get("example") or Pin(item["url"]).url_path
+    if "url" in item:
+        return unquote(item["url"].partition("://")[2].partition("?")[0])
+    return os.fsencode(item.get("path") or item["example"]).decode(errors="backslashreplace")
 
 
 def _stem(path: PurePosixPath) -> str:
