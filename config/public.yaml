@@ -53,3 +53,7 @@ phases:
   traces:
     - pinned_list: resources/sources/traces.txt
       credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)
+  # Caps that keep the study to minutes on a laptop. Without them: 20,000, 5,000 and 3,000.
+  max_windows: 10000
+  max_transitions: 3000
+  lstm_steps: 500

@@ -1,13 +1,15 @@
 """Draw the figures that compare classifiers and predictors over all traces."""
 
-from corecast.report.phase_figures import study_figures
+from corecast.report.phase_figures import comparison_figures
 from corecast.report.style import save_figures
 from corecast.tables import read_table
 from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:
-    figures = study_figures(read_table(job.input.classifiers), read_table(job.input.predictors))
+    figures = comparison_figures(
+        read_table(job.input.classifiers), read_table(job.input.predictors)
+    )
     save_figures(figures, job.output[0], job.settings["synthetic"])
 
 

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from corecast.cli.phases import phases
 from corecast.cli.read import read
 from corecast.errors import InputError
 
@@ -15,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(read)
+app.command()(phases)
 
 
 @app.callback()

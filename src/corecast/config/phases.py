@@ -33,7 +33,7 @@ class Phases(Section):
     )
     labels: list[Labels] = Field(
         default_factory=list,
-        description="Your own phase labels. A trace that has some also gets the `manual` classifier.",
+        description="Your own phase labels. A trace that has some gets the `manual` classifier.",
     )
     classifiers: Annotated[list[Annotated[str, _one_of(CLASSIFIERS)]], Distinct] = Field(
         list(CLASSIFIERS), min_length=1, description="The classifiers to compare."

@@ -33,7 +33,7 @@ class Program:
         """Cycles, instructions, cache misses and branch misses in each interval."""
         rng, planted = np.random.default_rng(derive_seed(self.name, "counts")), self.planted()
         rates = np.array([self.phases.get(phase, (2.0, 20, 10)) for phase in planted])
-        rates *= rng.lognormal(0, [0.04, 0.1, 0.1], rates.shape)
+        rates *= rng.lognormal(0, [0.08, 0.2, 0.2], rates.shape)
         load = np.where(planted == IDLE, rng.uniform(0.002, 0.03, len(planted)), 1)
         cycles = CLOCK_HZ * INTERVAL_S * load * rng.normal(1, 0.003, len(planted))
         instructions = cycles / rates[:, 0]
@@ -50,22 +50,22 @@ class Program:
 def _solver_schedule(rng: np.random.Generator) -> Schedule:
     """Time steps that slowly lengthen, and a checkpoint after every third."""
     yield IDLE, 60
-    for step in range(36):
-        yield "assemble", rng.normal(24, 0.7)
-        yield "solve", rng.normal(40 + step / 4, 1.5)
-        yield "update", rng.normal(14, 0.5)
+    for step in range(24):
+        yield "assemble", rng.normal(48, 1)
+        yield "solve", rng.normal(70 + step / 2, 2)
+        yield "update", rng.normal(30, 1)
         if step % 3 == 2:
-            yield "checkpoint", rng.normal(18, 1)
+            yield "checkpoint", rng.normal(36, 1.5)
 
 
 def _encoder_schedule(rng: np.random.Generator) -> Schedule:
     """Frames of two kinds, some filtered at random, and a wait for input halfway."""
-    for frame in range(44):
-        yield "search", rng.normal(36 if frame % 2 else 20, 1.5)
-        yield "code", rng.normal(16, 1)
+    for frame in range(30):
+        yield "search", rng.normal(72 if frame % 2 else 40, 2)
+        yield "code", rng.normal(36, 1.5)
         if rng.random() < 0.6:
-            yield "filter", rng.normal(12, 1)
-        if frame == 20:
+            yield "filter", rng.normal(30, 1.5)
+        if frame == 14:
             yield IDLE, 80
 
 

@@ -20,7 +20,7 @@ _TIMED_CALLS = 5
 
 
 class Forecaster:
-    """Everything that is fitted here, scaling and phase CPIs included, sees the training part only."""
+    """All that is fitted here, even the scaling and phase CPIs, sees the training part only."""
 
     def __init__(self, samples: pd.DataFrame, labels: pd.DataFrame, protocol: Protocol) -> None:
         self.protocol, self.split, self.cpi = protocol, training_size(samples), cpi_of(samples)
@@ -61,11 +61,7 @@ class Forecaster:
 
     def _score(self, predictor: str) -> dict[str, Any]:
         kind, learns = "window" if predictor in WINDOW else "change", predictor not in BASELINES
-        if kind == "window":
-            obstacle = training.window_obstacle(self.history, self.split, self.protocol, learns)
-        else:
-            obstacle = training.change_obstacle(self.history, self.split) if learns else ""
-        if obstacle:
+        if obstacle := training.obstacle(kind, self.history, self.split, self.protocol, learns):
             return {"kind": kind, "status": obstacle}
         score = self._window_score(predictor) if kind == "window" else self._change_score(predictor)
         duration = mean_duration(self.history.labels[self.split :])

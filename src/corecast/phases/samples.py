@@ -76,7 +76,7 @@ def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) ->
 
 def require_studied(selection: Selection, label: str) -> None:
     if reason := selection.status["reason"]:
-        raise InputError(f"{label}: {reason} {selection.status['remarks']}".strip())
+        raise InputError(f"{label}: {reason}\n{selection.status['remarks']}".strip())
 
 
 def _busy(intervals: pd.DataFrame, running: np.ndarray, learn_from: np.ndarray) -> np.ndarray:

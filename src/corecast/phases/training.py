@@ -29,18 +29,22 @@ def ended_runs(history: History, split: int) -> np.ndarray:
     return np.flatnonzero(history.runs.start[:-1] >= split)
 
 
-def window_obstacle(history: History, split: int, protocol: Protocol, learns: bool = True) -> str:
-    """Why a window predictor cannot be fitted before the split and scored after it, if so."""
-    training = history.before(split)
-    fits = len(training) >= protocol.history + protocol.horizon
-    if not fits or len(history) - split < protocol.horizon:
+def window_obstacle(training: History, protocol: Protocol, learns: bool = True) -> str:
+    """Why a window predictor cannot be fitted, if so."""
+    if len(training) < protocol.history + protocol.horizon:
         return FEW_SAMPLES
     return FEW_TRANSITIONS if learns and len(training.runs) <= MIN_WINDOW_TRANSITIONS else ""
 
 
-def change_obstacle(history: History, split: int) -> str:
-    few = len(history.before(split).runs) <= MIN_TRAINING_TRANSITIONS
-    return FEW_TRANSITIONS if few or len(ended_runs(history, split)) < MIN_TEST_TRANSITIONS else ""
+def obstacle(kind: str, history: History, split: int, protocol: Protocol, learns: bool) -> str:
+    """Why a predictor cannot be fitted before the split and scored after it, if so."""
+    training = history.before(split)
+    if kind == "window":
+        short = len(history) - split < protocol.horizon
+        return FEW_SAMPLES if short else window_obstacle(training, protocol, learns)
+    ended = len(ended_runs(history, split))
+    few = len(training.runs) <= MIN_TRAINING_TRANSITIONS or ended < MIN_TEST_TRANSITIONS
+    return FEW_TRANSITIONS if learns and few else ""
 
 
 def train(target: str, training: History, protocol: Protocol) -> Any:
@@ -62,12 +66,8 @@ def setting_of(model: WindowPredictor | ChangePredictor) -> str:
 def _search(model: WindowPredictor | ChangePredictor, training: History) -> dict[str, Any]:
     """The grid's best point, or none where the validation part is too small to tell."""
     split, protocol = round((1 - VALIDATION_SHARE) * len(training)), model.protocol
-    by_window = isinstance(model, WindowPredictor)
-    if (
-        window_obstacle(training, split, protocol)
-        if by_window
-        else change_obstacle(training, split)
-    ):
+    kind = "window" if isinstance(model, WindowPredictor) else "change"
+    if obstacle(kind, training, split, protocol, learns=True):
         return {}
 
     def error(point: dict[str, Any]) -> float:

@@ -14,7 +14,7 @@ from corecast.report.style import Captioned, new_figure
 _PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
-def study_figures(classifiers: pd.DataFrame, predictors: pd.DataFrame) -> list[Captioned]:
+def comparison_figures(classifiers: pd.DataFrame, predictors: pd.DataFrame) -> list[Captioned]:
     if classifiers.empty:
         return []
     # The paper draws these on its manual labels, which serve here if every trace has some.
@@ -60,7 +60,7 @@ def _quality(classifiers: pd.DataFrame) -> Captioned:
     for axes, (column, label) in zip(rows, labels.items(), strict=True):
         _bars(axes, classifiers.rename(columns={"classifier": "model"}), column, label)
     rows[1].set_yscale("log")
-    rows[1].set_ylim(bottom=1)
+    rows[1].set_ylim(1, max(10, 1.5 * classifiers["mean_duration"].max()))
     rows[1].yaxis.set(major_formatter=_PLAIN, minor_formatter=NullFormatter())
     rows[1].get_legend().remove()
     caption = (

@@ -15,10 +15,6 @@ _CLOSE_UP = 400
 _MAX_EVENTS = 16
 
 
-def phase_colour(phase: int) -> str:
-    return COLOURS[(phase - 1) % len(COLOURS)]
-
-
 def trace_figures(
     samples: pd.DataFrame,
     labels: list[np.ndarray],
@@ -26,7 +22,7 @@ def trace_figures(
     phases: pd.DataFrame,
     signatures: pd.DataFrame,
 ) -> list[Captioned]:
-    """`labels` has an entry for each row of `quality`. The signature is the default classifier's."""
+    """`labels` has an entry for each row of `quality`. The signature is of one of them."""
     names = list(quality["classifier"])
     shown = DEFAULT_CLASSIFIER if DEFAULT_CLASSIFIER in names else names[0]
     return [
@@ -60,12 +56,12 @@ def timeline(samples: pd.DataFrame, labels: list[np.ndarray], quality: pd.DataFr
     for axes in grid[-1]:
         axes.set_xlabel("Time (s)" if timed else "Interval")
     numbers = range(1, min(quality["phases"].max(), len(COLOURS)) + 1)
-    handles = [Patch(color=phase_colour(number), label=str(number)) for number in numbers]
+    handles = [Patch(color=COLOURS[number - 1], label=str(number)) for number in numbers]
     figure.legend(handles=handles, title="Phase", loc="outside right upper")
     caption = (
         f"Cycles per instruction of {quality['trace'].iloc[0]}, coloured by phase. Phases are "
-        "numbered by rising CPI. Gaps are idle or uncounted intervals. On the left, the highest and "
-        "lowest 0.1% are drawn at the edge."
+        "numbered by rising CPI. Gaps are idle or uncounted intervals. On the left, the highest "
+        "and lowest 0.1% are drawn at the edge."
     )
     if len(x) > _MAX_POINTS:
         caption += f" It shows {_MAX_POINTS:,} of the {len(x):,} samples, drawn at random."

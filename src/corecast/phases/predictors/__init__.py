@@ -27,6 +27,7 @@ NO_CHANGE = "no_change"
 """The baseline of change predictors: the phase goes on until another is seen."""
 
 BASELINES = ("constant", "last_value", NO_CHANGE)
+PAPER_WINDOW = ("dt", "svm", "lstm")
 DEFAULT_PREDICTOR = "rhythm"
 PREDICTORS = (
     *(name for name in WINDOW if name not in BASELINES),

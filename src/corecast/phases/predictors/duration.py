@@ -20,7 +20,7 @@ class DurationPredictor(ChangePredictor):
         return float(np.abs(self.predict(runs, which) - runs.duration[which]).mean())
 
     def _own_durations(self, runs: Runs, which: np.ndarray, count: int) -> np.ndarray:
-        """Of the last runs in the same phase, newest first. The oldest stands in for missing ones."""
+        """Of the last runs in the same phase, newest first. The oldest fills any gaps."""
         columns, run = [np.full(len(which), self.usual_)], which
         for _ in range(count):
             run = np.where(run >= 0, runs.previous_of_phase[run], -1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from corecast.phases.history import History, Runs
 from corecast.phases.predictors.base import Protocol, WindowPredictor, one_hot
-from corecast.phases.predictors.lstm_network import LstmNetwork, padded
+from corecast.phases.predictors.lstm_network import LstmNetwork
 from corecast.phases.predictors.next_phase import DEPTH, NextPhasePredictor
 
 
@@ -42,5 +42,4 @@ class NextPhaseLstm(NextPhasePredictor):
         return self.network_.logits(self._inputs(runs, which))[:, 0]
 
     def _inputs(self, runs: Runs, which: np.ndarray) -> np.ndarray:
-        recent = self._recent(runs, which)
-        return one_hot(np.where(recent < self.phases_, recent, -1), padded(self.phases_))
+        return one_hot(self._recent(runs, which), self.phases_)

@@ -1,7 +1,7 @@
 """One LSTM layer and a dense layer with a softmax for each output, trained by Adam.
 
-The weights are arguments of the compiled functions, not variables, so that every fit of the same
-shape in a job shares one compilation.
+The weights are arguments of the training graph, not variables, so that all fits of one shape in a
+job share it.
 """
 
 from functools import cache
@@ -25,8 +25,8 @@ class LstmNetwork:
     def fit(self, sequences: np.ndarray, targets: np.ndarray, classes: int) -> None:
         """Learn `targets[example, output]` from `sequences[example, time, feature]`."""
         rng = np.random.default_rng(self.seed)
-        self.classes, self.outputs = classes, targets.shape[1]
-        weights = self._initial(rng, sequences.shape[2], self.outputs * padded(classes))
+        self.outputs = targets.shape[1]
+        weights = self._initial(rng, sequences.shape[2], self.outputs * classes)
         steps = min(self.max_steps, max(_MIN_STEPS, MAX_EPOCHS * len(targets) // BATCH))
         epochs = -(-steps * BATCH // len(targets))
         order = np.concatenate([rng.permutation(len(targets)) for _ in range(epochs)])
@@ -43,7 +43,7 @@ class LstmNetwork:
         """Indexed by example, output and class."""
         pieces = np.split(sequences, range(_PREDICTED_AT_ONCE, len(sequences), _PREDICTED_AT_ONCE))
         flat = np.concatenate([forward(self.weights, piece).numpy() for piece in pieces])
-        return flat.reshape(len(sequences), self.outputs, -1)[:, :, : self.classes]
+        return flat.reshape(len(sequences), self.outputs, -1)
 
     def _initial(self, rng: np.random.Generator, inputs: int, outputs: int) -> list[np.ndarray]:
         """As Keras starts: Glorot kernels, an orthogonal recurrence and an open forget gate."""
@@ -61,11 +61,6 @@ class LstmNetwork:
             np.zeros(outputs),
         ]
         return [weight.astype(np.float32) for weight in weights]
-
-
-def padded(classes: int) -> int:
-    """A count of classes rounded up, so that most classifiers give the network the same shape."""
-    return max(16, 1 << (classes - 1).bit_length())
 
 
 def forward(weights: list[Any], sequences: Any) -> Any:
@@ -96,4 +91,5 @@ def _train_step() -> Any:
         moves = [rate * m / (tf.sqrt(s) + 1e-7) for m, s in zip(means, squares, strict=True)]
         return [w - move for w, move in zip(weights, moves, strict=True)], means, squares
 
-    return tf.function(step, autograph=False, jit_compile=True)
+    # The matrix products dominate, so XLA would add seconds of compiling and save nothing.
+    return tf.function(step, autograph=False)
