@@ -12,7 +12,7 @@ from support import BIN, command, corecast
 from corecast.errors import InputError
 from corecast.readers import input_file
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces import FORMATS, intervals, lines, table_cells
+from corecast.readers.traces import FORMATS, intervals, lines, table_parquet
 from corecast.readers.traces.intervals import busy_cpus
 
 CLEAN = "time,cycles,instructions,misses\n0.5,2500000,4000000,912\n1.0,1200,1234,\n1.25,7,8,0\n"
@@ -31,6 +31,7 @@ FORMS = {
     "no last line break": CLEAN.strip(),
     "semicolons": CLEAN.replace(",", ";").replace(".", ","),
     "tabs": CLEAN.replace(",", "\t"),
+    "spaces": "# " + CLEAN.replace("1234,", "1234,nan").replace(",", "   "),
     "title and gaps": "Cycles, instructions\n\n" + CLEAN.replace("\n1.0", "\n\n,,,\n# note\n1.0"),
     "commented header": f"# {CLEAN}",
     "header repeated": CLEAN.replace("\n1.0", f"\n{CLEAN.split()[0]}\n1.0"),
@@ -85,7 +86,7 @@ def test_appended_runs_are_not_shuffled_together(read):
 
 
 def test_times_with_nine_decimals_do_not_make_a_table_perfs(read):
-    table = read("time,cycles,instructions\n1.001043210,5,6\n").table
+    table = read("time,cycles,instructions,phase\n1.001043210,5,6,start\n").table
     assert table.loc[0, "cycles":].tolist() == [5, 6]
 
 
@@ -122,6 +123,9 @@ def test_busy_cpus_depend_on_their_own_interval_alone(rows):
         ("time,cpu,cycles\n1,0,5\n1,0,6\n", "line 3: repeats the time and the cpu"),
         ("time (h),cycles\n1,5\n", "unit of the column"),
         ("cycles,instructions\n", "no rows"),
+        ("cycles instructions\n1 2\n3\n", "line 3: has not 2 cells"),
+        (FRAME.assign(cycles="9" * 1000).to_parquet(), "holds long texts"),
+        (FRAME.assign(cycles=[[1], [2], [3]]).to_parquet(), "is list"),
         (FRAME.to_parquet()[:-20], "damaged Parquet"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged or cut off"),
     ],
@@ -137,7 +141,7 @@ def test_limits_hold_for_decompressed_size(read, monkeypatch):
     monkeypatch.setattr(input_file.InputFile.open, "__defaults__", (2 << 20,))
     with pytest.raises(InputError, match="limit of 2 MB"):
         read(gzip.compress(constant.to_csv().encode()))
-    monkeypatch.setattr(table_cells, "STREAM_LIMIT_BYTES", 2 << 20)
+    monkeypatch.setattr(table_parquet, "STREAM_LIMIT_BYTES", 2 << 20)
     with pytest.raises(InputError, match="limit of 2 MB"):
         read(constant.to_parquet(compression="zstd", use_dictionary=False))
     monkeypatch.setattr(intervals, "CELL_LIMIT", 1000)

@@ -17,7 +17,7 @@ BOOKKEEPING = ("interval", "time_s", "duration_s", "busy_cpus")
 
 EVENT_LIMIT = 2_000
 CELL_LIMIT = 100_000_000
-"""Intervals times events, which is what a trace occupies in memory."""
+"""Intervals times columns, which is what a trace occupies in memory."""
 
 _BUSY_SHARE = (1 / 10, 1 / 3)
 _ABOVE_QUIETEST = 4
@@ -112,7 +112,7 @@ def gather(file: InputFile, pieces: Iterable[pd.DataFrame]) -> pd.DataFrame:
         kept.append(piece)
         rows += len(piece)
         columns |= set(piece) - set(BOOKKEEPING)
-        check_size(file, rows * len(columns), len(columns))
+        check_size(file, rows * (len(BOOKKEEPING) + len(columns)), len(columns))
     return pd.concat(kept, ignore_index=True) if kept else pd.DataFrame()
 
 

@@ -17,7 +17,7 @@ Fields = dict[str, pa.Array]
 
 _NOT_COUNTED = r"<not [a-z]+>"
 _DECIMAL = r"\d+(?:[.,]\d+)?"
-_EXACT_TIME = r"\d+\.\d{6,9}"
+_EXACT_TIME = r"\d+\.\d{9}"
 _AGGREGATE = r"[SN]\d+(?:-[A-Z]+\d+)*"
 _GROUPING = ",.'’\u00a0\u202f "
 _JSON_UNITS = "cpu|core|die|socket|node|cache|cluster|thread"
@@ -73,9 +73,10 @@ def _separated_pattern(separator: str, timing: bool) -> str:
     measure = rf"(?:[^\d{first}][^{first}]*)?{gap}"
     if not timing:  # perf before 4.0
         name = rf"(?P<name>[A-Za-z][^{first}/]*(?:/[^/]*/\w*)?)"
+        value = value.replace(_DECIMAL, r"\d+(?:\.\d+)?")  # or a table's 5,6 would pass as a count
         return rf"^\s*(?P<time>{_EXACT_TIME}){gap}{_unit(gap)}{value}(?:{measure})?{name}\s*$"
     return (
-        rf"^\s*(?P<time>\d+(?:\.\d+)?){gap}{_unit(gap)}{value}{measure}(?P<name>[^{first}].*?)"
+        rf"^\s*(?P<time>\d+(?:\.\d+)?){gap}{_unit(gap)}{value}{measure}(?P<name>[^\d{first}].*?)"
         rf"(?:{gap}{_DECIMAL}%)?{gap}(?P<run>\d+){gap}(?P<percent>{_DECIMAL})(?:{gap}|\s*$)"
     )
 

@@ -8,20 +8,24 @@ import pyarrow as pa
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces import table_cells
+from corecast.readers.traces import table_cells, table_parquet
 from corecast.readers.traces.intervals import check_size, combine, finish, number_repeats, spread
 from corecast.readers.traces.lines import LeftOut, Vocabulary, merge_codes
-from corecast.readers.traces.table_cells import Cells, Header, IrregularError, find_header
+from corecast.readers.traces.table_cells import Cells, Header, IrregularError
 from corecast.readers.traces.table_columns import LABELS
 from corecast.readers.traces.table_order import clock_seconds, intervals_of
+
+
+def find_header(file: InputFile) -> Header | None:
+    return (table_parquet if table_parquet.is_parquet(file) else table_cells).find_header(file)
 
 
 def read(file: InputFile) -> Reading:
     if (header := find_header(file)) is None:
         raise file.error("has no header row that names events. Put one above the counts.")
     left_out, labels = LeftOut(), Vocabulary()
-    if table_cells.is_parquet(file):
-        rows = _rows(file, header, table_cells.parquet_cells(file, header), labels)
+    if table_parquet.is_parquet(file):
+        rows = _rows(file, header, table_parquet.parquet_cells(file, header), labels)
     else:
         try:
             if not header.delimiter:

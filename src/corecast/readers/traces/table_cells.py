@@ -1,6 +1,5 @@
-"""The cells of a plain trace table, a batch of rows at a time, from text, xlsx or Parquet."""
+"""The cells of a plain trace table, a batch of rows at a time, from delimited text or xlsx."""
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +9,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from corecast.readers.grid import Row, grids_of
-from corecast.readers.input_file import STREAM_LIMIT_BYTES, InputFile
+from corecast.readers.input_file import InputFile
 from corecast.readers.sheet import Sheet, read_sheet
-from corecast.readers.traces.intervals import check_size
 from corecast.readers.traces.lines import LeftOut, batches, matches
 from corecast.readers.traces.table_columns import (
     Layout,
@@ -78,22 +75,25 @@ def _plain_numbers(text: pa.Array) -> pa.Array:
     return (pc.replace_substring(text, ",", ".") if marks == [","] else text).cast(pa.float64())
 
 
-def is_parquet(file: InputFile) -> bool:
-    return file.head_bytes.startswith(b"PAR1")
-
-
 def find_header(file: InputFile) -> Header | None:
-    if is_parquet(file):
-        schema = _parquet(file).schema_arrow
-        numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-        layout = layout_of(schema.names, [], [not any(f(t) for f in numeric) for t in schema.types])
-        return Header(layout) if names_counts(schema.names) else None
     found = (
         header
         for grid in grids_of(file)
         if (header := _header_in(list(islice(grid.first_rows(), _FIRST_ROWS)), grid.delimiter))
     )
-    return max(found, key=lambda header: len(header.layout.headings), default=None)
+    widest = max(found, key=lambda header: len(header.layout.headings), default=None)
+    return widest or _header_over_spaces(file)
+
+
+def _header_over_spaces(file: InputFile) -> Header | None:
+    """Columns of numbers with spaces between them, as numpy.savetxt and R write them."""
+    lines = enumerate(file.head.split("\n", _FIRST_ROWS)[:_FIRST_ROWS], start=1)
+    rows = [Row(number, cells) for number, line in lines if (cells := line.lstrip("# ").split())]
+    if (header := _header_in(rows, " ")) is None:
+        return None
+    below = next((row.cells for row in rows if row.number > header.line), [])
+    is_table = len(below) == len(header.layout.headings) and all(map(_NUMBER.fullmatch, below))
+    return header if is_table else None
 
 
 def _header_in(rows: list[Row], delimiter: str) -> Header | None:
@@ -128,7 +128,10 @@ def fast_cells(file: InputFile, header: Header, left_out: LeftOut) -> Iterator[C
             heading = batch.lines[header.line - 1]
         keep = (line > header.line) & ~matches(batch.lines, _NO_ROW)
         keep &= np.array(pc.not_equal(batch.lines, heading))
-        rows = pc.split_pattern(batch.lines, header.delimiter)
+        if header.delimiter == " ":
+            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(batch.lines))
+        else:
+            rows = pc.split_pattern(batch.lines, header.delimiter)
         widths = pc.list_value_length(rows).to_numpy()
         if (
             batch.cut
@@ -138,8 +141,10 @@ def fast_cells(file: InputFile, header: Header, left_out: LeftOut) -> Iterator[C
         ):
             left_out.add("the last line is cut off", line[-1:])
             keep[-1] = False
-        if (widths[keep] != width).any():
-            raise IrregularError
+        if len(odd := line[keep & (widths != width)]):
+            if header.delimiter != " ":
+                raise IrregularError
+            raise file.error(f"has not {width} cells. Write NA in an empty one.", f"line {odd[0]}")
         rows = rows.filter(keep)
         columns = {at: pc.utf8_trim(pc.list_element(rows, at), ' "') for at in header.layout.used}
         yield Cells(columns, line[keep])
@@ -150,33 +155,3 @@ def careful_cells(file: InputFile, header: Header) -> Iterator[Cells]:
     sheet = read_sheet(file, lambda row: [row[0].lstrip("# "), *row[1:]] == headings)
     columns = {at: pa.array(sheet.cells[at].tolist(), pa.string()) for at in header.layout.used}
     yield Cells(columns, sheet.cells.index.to_numpy())
-
-
-def parquet_cells(file: InputFile, header: Header) -> Iterator[Cells]:
-    parquet, used = _parquet(file), header.layout.used
-    size = parquet.metadata
-    if sum(size.row_group(i).total_byte_size for i in range(size.num_row_groups)) > (
-        STREAM_LIMIT_BYTES
-    ):
-        raise file.too_large(STREAM_LIMIT_BYTES)
-    check_size(file, size.num_rows * len(used))
-    names, first = [header.layout.headings[at] for at in used], 1
-    try:
-        for batch in parquet.iter_batches(1 << 18, columns=names, use_threads=False):
-            columns = {at: batch[name] for at, name in zip(used, names, strict=True)}
-            yield Cells(columns, first + np.arange(len(batch)))
-            first += len(batch)
-    except (OSError, KeyError, pa.ArrowException) as error:
-        raise file.error(f"is a damaged Parquet file ({error}). Save it again.") from error
-
-
-def _parquet(file: InputFile) -> pq.ParquetFile:
-    with file.path.open("rb") as raw:
-        source = file.path if raw.read(4) == b"PAR1" else io.BytesIO(file.content)
-    try:
-        # Text stays in dictionaries, where a value that repeats is held once.
-        schema = pq.read_schema(source)
-        texts = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
-        return pq.ParquetFile(source, read_dictionary=texts)
-    except (OSError, pa.ArrowException) as error:
-        raise file.error(f"is a damaged Parquet file ({error}). Save it again.") from error
