@@ -48,7 +48,7 @@ def read(file: InputFile) -> Reading:
     if table.empty:
         raise file.error(
             "is from EMON but holds no counts in its plain text layout. Record it again "
-            "without -V and -X, as in: emon -t0.1 -l1000000 -C EVENTS -w PROGRAM > trace.dat"
+            "without -V and -X, as in: emon -t0.1 -l1000000 -w -C EVENTS PROGRAM > trace.dat"
         )
     frequency = re.search(r"TSC Freq[ .:]+([\d.]+) MHz", file.head)
     if not frequency:
