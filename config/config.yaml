@@ -6,9 +6,17 @@ cpu:
     - example: catalog.csv
   suites:
     - name: toy-server
+      reference: Fictium Desk D1400
       files: [example: server-results.csv]
     - name: toy-desktop
-      files: [example: desktop-results.json]
+      reference: Fictium Desk D1400
+      files: [example: desktop-results.tsv]
+  # Few draws and a short training, to finish in a few minutes.
+  repetitions: 3
+  measured: [1, 5, 10]
+  advice_trials: 2
+  dnn: {epochs: 100, decay: true, fine_tune_steps: 500, jobs: 1}
+  gbt: {trees: 60}
 
 phases:
   traces:

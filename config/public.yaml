@@ -21,6 +21,7 @@ cpu:
   suites:
     - name: spec2017-speed
       reference: Xeon E-2176G
+      withdrawals_from: spec2017-overall
       files:
         - url: https://raw.githubusercontent.com/ashtou/spec17-ml/1c79d3f2fe242b1e5abc87e4db9e2c1485c28284/spec/data/in/input_Int_speed.csv
           sha256: ca9d1364c447209094ba005c98a3848bfcae08de5fbfe69f008b3bd5cf498995
@@ -30,6 +31,7 @@ cpu:
           credit: SPEC CPU®2017 results from spec.org, collected by ashtou/spec17-ml (Apache-2.0)
     - name: spec2017-rate
       reference: Xeon E-2176G
+      withdrawals_from: spec2017-overall
       files:
         - url: https://raw.githubusercontent.com/ashtou/spec17-ml/1c79d3f2fe242b1e5abc87e4db9e2c1485c28284/spec/data/in/input_Int_rate.csv
           sha256: c1aaeb412687c73830553f0a918f9a7c560042ad1f09a2d60c975b39847e8f47

@@ -9,20 +9,41 @@ from corecast.config.sources import Source
 
 
 class Suite(Section):
-    name: Name
-    files: list[Source] = Field(min_length=1)
+    name: Name = Field(description="What tables and commands call the suite.")
+    files: list[Source] = Field(min_length=1, description="Results of one benchmark.")
     reference: str | None = Field(
         None, description="The CPU that runtimes are relative to; by default the best covered."
     )
-    configuration_key: Literal["machine", "paper"] = "machine"
+    benchmark: str | None = Field(
+        None,
+        description="Keep only this benchmark when the files hold several, such as "
+        "`SPEC CPU2017 speed`, `SPEC CPU2006 rate` or `Geekbench 6`.",
+    )
+    microarchitectures: list[str] = Field(
+        default_factory=list, description="Keep only CPUs of these; by default all."
+    )
+    withdrawals_from: Name | None = Field(
+        None, description="A suite with a newer spec.org dump; what it marks withdrawn is dropped."
+    )
+    configuration_key: Literal["machine", "paper"] = Field(
+        "machine",
+        description="What tells one CPU's machines apart. `paper`: clock and memory. "
+        "`machine`: also sockets, cores and threads.",
+    )
 
     def sources(self) -> list[Source]:
         return self.files
 
 
 class CpuData(Section):
-    catalogs: list[Source] = Field(default_factory=list)
-    suites: list[Suite] = Field(default_factory=list)
+    catalogs: list[Source] = Field(
+        default_factory=list,
+        description="CPU specifications and prices. Own tables beat vendors', later files earlier.",
+    )
+    suites: list[Suite] = Field(default_factory=list, description="The benchmark suites to study.")
+    since_year: int = Field(
+        2011, description="Leave out microarchitectures launched earlier. 2011 is Sandy Bridge."
+    )
 
     @field_validator("suites")
     @classmethod
@@ -30,6 +51,8 @@ class CpuData(Section):
         names = [suite.name for suite in suites]
         if twice := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"two suites are called {min(twice)}; give each its own name")
+        if unknown := {suite.withdrawals_from or suite.name for suite in suites} - set(names):
+            raise ValueError(f"withdrawals_from names {min(unknown)}, which is not a suite")
         return suites
 
     def sources(self) -> list[Source]:

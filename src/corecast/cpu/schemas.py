@@ -51,7 +51,29 @@ MEASUREMENTS: Schema = {
     "submissions": int,
     "spread": float,  # standard deviation over mean among the submissions; missing for one
     "reference_cpu": bool,  # any configuration of the reference CPU
-    "reference": bool,  # the reference configuration itself
+    "reference": bool,  # the one row of each workload that the others are relative to
     **MACHINE,
     **SPECIFICATIONS,
+}
+
+AUDIT: Schema = {
+    "suite": str,
+    "file": str,
+    "outcome": str,  # "kept", "merged" or "dropped"
+    "reason": str,
+    "rows": int,  # one per CPU of a catalog, per run and workload of results, per unusable file
+    "examples": str,  # some of the CPUs that were dropped
+}
+
+SUITES: Schema = {
+    "suite": str,
+    "cpus": int,
+    "cpus_in_catalog": int,
+    "configurations": int,
+    "workloads": int,
+    "rows": int,
+    "submissions": int,
+    "reference_cpu": str,
+    "reference_configuration": str,
+    "other_references": str,  # those of the workloads that the reference configuration lacks
 }

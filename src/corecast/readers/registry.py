@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from corecast.readers.base import Format, Kind, Reading
+from corecast.readers.base import Format, Kind, Reading, UnusableFileError
 from corecast.readers.input_file import InputFile
 from corecast.registry import load
 
@@ -22,15 +22,18 @@ def read_file(path: str | Path, kind: Kind, label: str | None = None) -> Reading
 
 def recognise(file: InputFile, kind: Kind | None = None) -> Format:
     if not file.head_bytes.strip():
-        raise file.error("is empty. Save or record it again.")
+        raise UnusableFileError(file, "is empty. Save or record it again.")
     found = next((format for format in _formats(kind) if format.recognises(file)), None)
     if found is None:
         known = ", ".join(f.name for f in _formats(kind) if kind in (None, f.kind))
-        raise file.error(f"is in no format that corecast knows. Save it as one of: {known}.")
+        raise UnusableFileError(
+            file, f"is in no format that corecast knows. Save it as one of: {known}."
+        )
     if kind not in (None, found.kind):
-        raise file.error(
+        raise UnusableFileError(
+            file,
             f"holds {_HOLDS[found.kind]} ({found.name}), where {_HOLDS[kind or found.kind]} "
-            "belongs. Name it under the right key of the config, or give another file."
+            "belongs. Name it under the right key of the config, or give another file.",
         )
     return found
 

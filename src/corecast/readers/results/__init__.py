@@ -1,5 +1,22 @@
 """Readers of results, asked in this order."""
 
 from corecast.readers.base import Format
+from corecast.readers.results import (
+    geekbench,
+    own_table,
+    paper_json,
+    spec_disclosure,
+    spec_dump,
+    spec_runs,
+)
 
-FORMATS: list[Format] = []
+FORMATS: list[Format] = [
+    spec_disclosure.FORMAT,
+    spec_disclosure.INDEX,
+    geekbench.FORMAT,
+    paper_json.SPEC,
+    paper_json.GEEKBENCH,
+    spec_dump.FORMAT,
+    spec_runs.FORMAT,
+    own_table.FORMAT,
+]

@@ -1,0 +1,174 @@
+"""A suite's data set: one runtime per configuration and workload, relative to a reference."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+
+from corecast.cpu import describe, runs
+from corecast.cpu.audit import Audit
+from corecast.cpu.catalog import too_old, too_old_reason
+from corecast.cpu.microarchitectures import from_code_name
+from corecast.cpu.names import CpuIndex
+from corecast.cpu.schemas import MACHINE, MEASUREMENTS
+from corecast.errors import InputError
+from corecast.tables import conform
+
+_CONFIGURATION = ["cpu", *MACHINE]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The config's choices for one suite."""
+
+    name: str
+    since_year: int
+    reference: str | None = None
+    benchmark: str | None = None
+    configuration_key: str = "machine"
+    microarchitectures: Collection[str] = ()
+
+
+def build_dataset(
+    rows: pd.DataFrame, listed: pd.DataFrame, recipe: Recipe, audit: Audit
+) -> pd.DataFrame:
+    """The MEASUREMENTS of a suite's `rows`, given every CPU that the catalogs have `listed`."""
+    rows = runs.one_benchmark(rows, recipe.benchmark, audit)
+    rows = audit.without(rows, rows.cpu.isna(), "the result names no CPU")
+    runs.check_units(rows, recipe.name)
+    rows, cpus = _joined(rows, listed, recipe, audit)
+    if rows.empty:
+        raise audit.nothing_left(f"Suite {recipe.name}", "Check its files and cpu.catalogs.")
+    rows = runs.without_duplicates(rows, audit)
+    machines = describe.machines(rows, _aligned(cpus, rows))
+    if recipe.configuration_key == "paper":
+        machines[["sockets", "enabled_cores", "enabled_threads"]] = float("nan")
+    runtime = rows.seconds.where(rows.unit == "seconds", 1 / rows.score)
+    rows = rows[["file", "cpu", "workload", "parallel", "unit"]].assign(runtime=runtime, **machines)
+
+    reference_cpu = _reference_cpu(rows, recipe)
+    covered = rows.workload.isin(rows.workload[rows.cpu == reference_cpu].unique())
+    for workload, lost in rows[~covered].groupby("workload"):
+        audit.record(lost, "dropped", f"the reference CPU has no result for {workload}")
+    rows = rows[covered]
+    again = rows.duplicated([*_CONFIGURATION, "workload"])
+    first = audit.without(
+        rows, again, "averaged with other submissions of its configuration", "merged"
+    )
+    audit.record(first, "kept", "in the data set")
+
+    table = _relative(_averaged(rows).merge(cpus, on="cpu"), reference_cpu)
+    table = table.assign(suite=recipe.name).sort_values([*_CONFIGURATION, "workload"])
+    return conform(table, MEASUREMENTS)
+
+
+def summary(measurements: pd.DataFrame) -> dict[str, object]:
+    """The suite's row of the SUITES table."""
+    references = measurements[measurements.reference]
+    main = references.groupby("configuration", sort=False).size().idxmax()
+    stand_ins = references[references.configuration != main].groupby("configuration").workload
+    return {
+        "suite": measurements.suite.iloc[0],
+        "cpus": measurements.cpu.nunique(),
+        "cpus_in_catalog": measurements.cpu[measurements.in_catalog].nunique(),
+        "configurations": measurements.configuration.nunique(),
+        "workloads": measurements.workload.nunique(),
+        "rows": len(measurements),
+        "submissions": measurements.submissions.sum(),
+        "reference_cpu": references.cpu.iloc[0],
+        "reference_configuration": main,
+        "other_references": "; ".join(f"{name}: {', '.join(of)}" for name, of in stand_ins),
+    }
+
+
+def _aligned(cpus: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    needed = cpus.set_index("cpu")[["cores", "threads", "base_ghz", "turbo_ghz", "in_catalog"]]
+    return needed.loc[rows.cpu].set_axis(rows.index)
+
+
+def _joined(
+    rows: pd.DataFrame, listed: pd.DataFrame, recipe: Recipe, audit: Audit
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows of CPUs that belong in the suite, under corecast's names, and those CPUs."""
+    names = describe.resolve_names(rows, listed)
+    rows = audit.without(rows, names.isna(), "the name fits several CPUs")
+    rows = rows.assign(written=rows.cpu, cpu=names[rows.index])
+    cpus = describe.specifications_of(rows, listed)
+    left_out = {
+        "no catalog has the CPU, and the result does not describe it": ~rows.cpu.isin(cpus.cpu),
+        too_old_reason(recipe.since_year): rows.cpu.isin(
+            cpus.cpu[too_old(cpus, recipe.since_year)]
+        ),
+    }
+    if wanted := {from_code_name(name) or name for name in recipe.microarchitectures}:
+        others = cpus.cpu[~cpus.microarchitecture.isin(wanted)]
+        left_out["not one of the suite's microarchitectures"] = rows.cpu.isin(others)
+    for reason, gone in left_out.items():
+        rows = audit.without(rows, gone[rows.index], reason)
+    wrong = describe.contradicts(rows, _aligned(cpus, rows))
+    return audit.without(rows, wrong, "more cores to a socket than the named CPU has"), cpus
+
+
+def _reference_cpu(rows: pd.DataFrame, recipe: Recipe) -> str:
+    if recipe.reference is None:
+        coverage = rows.groupby("cpu").workload.agg(["nunique", "size"])
+        return str(
+            coverage.sort_values(["nunique", "size"], ascending=False, kind="stable").index[0]
+        )
+    try:
+        return CpuIndex(rows.cpu.unique()).find(recipe.reference)
+    except InputError as error:
+        problem = str(error).replace("is not a known CPU", "has no usable result in this suite")
+        raise InputError(
+            f"Suite {recipe.name}: the reference CPU {problem} "
+            "Without `reference`, corecast takes the CPU with the most results."
+        ) from None
+
+
+def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
+    # Summing in order of size makes the mean the same whatever the order of the files.
+    groups = rows.sort_values("runtime").groupby(
+        [*_CONFIGURATION, "workload", "unit"], dropna=False
+    )
+    table = groups.runtime.agg(runtime="mean", submissions="size", deviation="std").reset_index()
+    machines = table[_CONFIGURATION].drop_duplicates()
+    machines["configuration"] = [_label(*machine) for machine in machines.itertuples(index=False)]
+    return table.merge(machines).assign(
+        spread=lambda table: table.deviation / table.runtime,
+        parallel=lambda table: table.workload.map(rows.groupby("workload").parallel.mean() >= 0.5),
+    )
+
+
+def _label(cpu: str, *sizes: float) -> str:
+    units = ("MHz", "GB", "sockets", "cores", "threads")
+    parts = [
+        f"{size:.10g} {unit.removesuffix('s') if size == 1 else unit}"
+        for size, unit in zip(sizes, units, strict=True)
+        if size > 0
+    ]
+    return ", ".join([cpu, *parts])
+
+
+def _relative(table: pd.DataFrame, reference_cpu: str) -> pd.DataFrame:
+    """Each workload's reference is the most typical configuration of the CPU that ran it."""
+    own = table[table.cpu == reference_cpu]
+    by_configuration = own.groupby("configuration")
+    preference = pd.DataFrame(
+        {
+            "one_socket": ~(own.sockets > 1),
+            "whole": ~(own.enabled_cores < own.cores * own.sockets),
+            "nominal": (own.mhz - own.base_ghz * 1000).abs() < 1,
+            "coverage": by_configuration.workload.transform("size"),
+            "threads": own.enabled_threads,
+            "submissions": by_configuration.submissions.transform("sum"),
+            "name": own.configuration,
+        }
+    )
+    best_first = own.loc[preference.sort_values(list(preference), ascending=False).index]
+    references = best_first.drop_duplicates("workload")
+    baseline = table.workload.map(references.set_index("workload").runtime)
+    return table.assign(
+        relative_runtime=table.runtime / baseline - 1,
+        reference_cpu=table.cpu == reference_cpu,
+        reference=table.index.isin(references.index),
+    )

@@ -1,0 +1,141 @@
+"""The user's own table of CPUs, with any of their specifications and prices."""
+
+import re
+import warnings
+from collections.abc import Callable
+from math import nan
+
+import pandas as pd
+
+from corecast.readers import columns
+from corecast.readers.base import Format, Reading
+from corecast.readers.catalogs import fields
+from corecast.readers.catalogs.table import listing
+from corecast.readers.input_file import InputFile
+from corecast.readers.sheet import Column, Sheet, has_header, read_sheet
+
+_GHZ = {"ghz": 1, "mhz": 1e-3}
+_DOLLARS = dict.fromkeys(("usd", "$", "us$", "dollars"), 1)
+_BASE = ("baseghz", "base", "baseclock", "basefrequency", "ghz", "mhz", "clock", "frequency")
+_TURBO = ("turboghz", "turbo", "boost", "turboclock", "boostclock", "turbofrequency", "maxturbo")
+_BANDWIDTH = ("memorybandwidthgbs", "memorybandwidth", "bandwidth")
+
+_COUNTS = {
+    "cores": columns.CORES,
+    "threads": columns.THREADS,
+    "memory_channels": Column(("memorychannels", "channels")),
+    "max_sockets": Column(("maxsockets",)),
+}
+# Each with the range outside which its unit must be wrong.
+_NUMBERS = {
+    "efficient_cores": (Column(("efficientcores", "ecores")), 0, 10_000),
+    "base_ghz": (Column(_BASE, _GHZ), 0.1, 10),
+    "turbo_ghz": (Column(_TURBO, _GHZ), 0.1, 10),
+    "l3_mb": (columns.L3_MB, 0, 4096),
+    "memory_bandwidth_gbs": (Column(_BANDWIDTH, {"gbs": 1, "gb/s": 1}), 0.5, 20_000),
+    "tdp_w": (Column(("tdpw", "tdp", "power", "watts"), {"w": 1, "watts": 1}), 0.1, 5000),
+    "price_usd": (Column(("priceusd", "price", "listprice", "cost"), _DOLLARS, True), 5, 1e6),
+}
+_FLAGS = {
+    "ecc": Column(("ecc",)),
+    "turbo_boost": Column(("turboboost",)),
+    "hyper_threading": Column(("hyperthreading", "smt")),
+}
+_VENDOR = Column(("vendor", "manufacturer"))
+_SEGMENT = Column(("segment",))
+_LAUNCH = Column(("launchyear", "launch", "launchdate", "released", "releasedate", "year"))
+_ISA = Column(("isalevel", "isa", "extensions"))
+_MEMORY = Column(("memorygeneration", "memorytype"))
+_FOREIGN_PRICE = re.compile(
+    r"(price|cost)[ _]*(in )?([€£¥]|(eur|gbp|chf|jpy|cny|inr|cad|aud)$)", re.I
+)
+
+_SPECIFYING = (*(column for column, _, _ in _NUMBERS.values()), *_FLAGS.values(), _SEGMENT, _LAUNCH)
+_SPECIFYING += (_ISA, _MEMORY, _COUNTS["memory_channels"], _COUNTS["max_sockets"])
+_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR)
+
+
+def describes_cpus(headings: list[str]) -> bool:
+    """Whether a heading is one that catalogs have and a machine's description does not need."""
+    return any(column.is_in(headings) for column in _SPECIFYING) or any(
+        map(_FOREIGN_PRICE.match, headings)
+    )
+
+
+def is_header(headings: list[str]) -> bool:
+    sized = columns.CORES.is_in(headings) or columns.MICROARCHITECTURE.is_in(headings)
+    return columns.CPU.is_in(headings) and (describes_cpus(headings) or sized)
+
+
+def read(file: InputFile) -> Reading:
+    sheet = read_sheet(file, is_header)
+    unused = [text for text in sheet.headings if text and not any(c.is_in([text]) for c in _ALL)]
+    remarks = [f"Columns that corecast does not use: {', '.join(unused)}."] if unused else []
+    return Reading(parse(sheet), remarks)
+
+
+def parse(sheet: Sheet) -> pd.DataFrame:
+    """The sheet as a LISTING table."""
+    if sheet.cells.empty:
+        raise sheet.error("has no rows below its header. Add one row for each CPU.")
+    if foreign := next(filter(_FOREIGN_PRICE.match, sheet.headings), None):
+        raise sheet.error(f"{foreign!r} is not in US dollars. Convert it, and call it price_usd.")
+    values = {
+        "cpu": columns.cpu_names(sheet),
+        "vendor": sheet.text(_VENDOR),
+        "microarchitecture": sheet.text(columns.MICROARCHITECTURE),
+        "segment": _worded(
+            sheet, _SEGMENT, fields.segment_of, "server, desktop, mobile or embedded"
+        ),
+        "launch_year": _worded(sheet, _LAUNCH, _launch_year, "2024, Q3 2024 or 2024-07-15"),
+        "isa_level": _worded(sheet, _ISA, _or_level(fields.isa_level), "SSE4.2, AVX2 or AVX-512"),
+        "memory_generation": _worded(sheet, _MEMORY, _or_level(fields.memory_generation), "DDR5"),
+        **{name: columns.counts(sheet, column) for name, column in _COUNTS.items()},
+        **{name: columns.within(sheet, *number) for name, number in _NUMBERS.items()},
+        **{name: sheet.flags(column) for name, column in _FLAGS.items()},
+    }
+    for low, high in [
+        ("base_ghz", "turbo_ghz"),
+        ("cores", "threads"),
+        ("efficient_cores", "cores"),
+    ]:
+        problem = f"{high} is below {low}. Correct one of them."
+        sheet.refuse(values[high] < values[low], lambda _, problem=problem: problem)
+    return listing(values)
+
+
+def _worded(sheet: Sheet, column: Column, parse: Callable[[str], object], forms: str) -> pd.Series:
+    text = sheet.text(column)
+    values = text.map(parse, na_action="ignore")
+    sheet.refuse(
+        text.notna() & values.isna(),
+        lambda row: f"{column.headings[0]} is {text[row]!r}. Write it as {forms}.",
+    )
+    return values
+
+
+def _or_level(parse: Callable[[str], float]) -> Callable[[str], float]:
+    return lambda text: float(text[0]) if re.fullmatch(r"[1-7]([.,]0+)?", text) else parse(text)
+
+
+def _launch_year(text: str) -> float:
+    if re.fullmatch(r"(19|20)\d\d([.,]\d+)?", text):
+        return float(text.replace(",", "."))
+    if re.search(r"\dQ|Q\d", text, re.IGNORECASE):
+        return fields.launch_year(text)
+    if not re.search(r"(19|20)\d\d", text):
+        return nan
+    # A date with slashes counts only if day first and month first give the same quarter.
+    orders = (False,) if re.match(r"\d{4}", text) else (True,) if "." in text else (False, True)
+    with warnings.catch_warnings(action="ignore"):
+        dates = [pd.to_datetime(text, dayfirst=first, errors="coerce") for first in orders]
+    quarters = {date.year + (date.quarter - 1) / 4 for date in dates}
+    return quarters.pop() if len(quarters) == 1 else nan
+
+
+FORMAT = Format(
+    "your own table of CPUs (cpu, and specifications or price)",
+    "catalogs",
+    lambda file: has_header(file, is_header),
+    read,
+)

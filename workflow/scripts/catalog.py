@@ -1,0 +1,20 @@
+"""Merge the catalogs into one."""
+
+from corecast.cpu.audit import CATALOGS, Audit
+from corecast.cpu.catalog import build_catalog
+from corecast.cpu.schemas import AUDIT, CATALOG
+from corecast.sources.manifest import files_of
+from corecast.tables import write_table
+from corecast.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    audit = Audit(CATALOGS)
+    listed, catalog = build_catalog(files_of(job.input[0]), audit, **job.settings)
+    audit.summarise(job.say)
+    write_table(catalog, job.output.catalog, CATALOG, csv=True)
+    write_table(listed, job.output.listed, CATALOG)
+    write_table(audit.table(), job.output.audit, AUDIT)
+
+
+run(main)

@@ -1,0 +1,17 @@
+"""Collect the audits, and describe each suite in one row."""
+
+import pandas as pd
+
+from corecast.cpu.dataset import summary
+from corecast.cpu.schemas import AUDIT, SUITES
+from corecast.tables import read_table, read_tables, write_table
+from corecast.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    suites = pd.DataFrame(summary(read_table(path)) for path in job.input.measurements)
+    write_table(suites, job.output.suites[0], SUITES, csv=True)
+    write_table(read_tables(job.input.audits, AUDIT), job.output.audit[0], AUDIT, csv=True)
+
+
+run(main)

@@ -1,0 +1,25 @@
+"""Turn one suite's files into its data set."""
+
+from corecast.cpu.audit import Audit
+from corecast.cpu.dataset import Recipe, build_dataset
+from corecast.cpu.runs import read_runs, without_withdrawn
+from corecast.cpu.schemas import AUDIT, MEASUREMENTS
+from corecast.sources.manifest import files_of
+from corecast.tables import read_table, write_table
+from corecast.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    recipe = Recipe(**job.settings["recipe"], since_year=job.settings["since_year"])
+    audit = Audit(recipe.name)
+    rows, withdrawn = read_runs(files_of(job.input.files), audit, job.settings["named"])
+    for manifest in job.input.withdrawals:
+        withdrawn |= read_runs(files_of(manifest), Audit(manifest))[1]
+    rows = without_withdrawn(rows, withdrawn, audit)
+    measurements = build_dataset(rows, read_table(job.input.listed), recipe, audit)
+    audit.summarise(job.say)
+    write_table(measurements, job.output.measurements, MEASUREMENTS)
+    write_table(audit.table(), job.output.audit, AUDIT)
+
+
+run(main)
