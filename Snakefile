@@ -10,15 +10,16 @@ include: "rules/sources.smk"
 include: "rules/datasets.smk"
 include: "rules/cpu.smk"
 include: "rules/selection.smk"
+include: "rules/advice.smk"
 include: "rules/phases.smk"
+include: "rules/report.smk"
 
 
 rule all:
-    default_target: True
     input:
-        CPU_DATA_TARGETS,
-        CPU_TABLES,
-        PHASE_TARGETS,
+        f"{OUT}/report.html",
+        ADVISOR,
+    default_target: True
 
 
 rule data:
@@ -29,15 +30,20 @@ rule data:
 
 rule cpu:
     input:
-        CPU_DATA_TARGETS,
-        CPU_TABLES,
-
-
-rule model_selection:
-    input:
-        SELECTION_TARGETS,
+        CPU_TARGETS,
+        ADVISOR,
 
 
 rule phases:
     input:
         PHASE_TARGETS,
+
+
+rule advisor:
+    input:
+        ADVISOR,
+
+
+rule model_selection:
+    input:
+        SELECTION_TARGETS,

@@ -23,3 +23,26 @@ cpu:
         - url: https://raw.githubusercontent.com/Emma926/cpu_selection/dc9038b7600aecbea2fa08573f9b0b5b22a4a0b2/geek_data.tar.gz
           git_blob: 74787eac0840fabf02e1ba8d4e1a9658bf9d2cde
           credit: Geekbench 3 results, collected by Wang et al. (Emma926/cpu_selection)
+
+phases:
+  # Five of the paper's six programs, as four-CPU runs. They are not its single-core runs.
+  traces:
+    - url: https://raw.githubusercontent.com/esalcort/phase-aware_pmu_forecasting/8323b3431263ade857a7f10d55a66aec008f9ef3/Data/set104/605.mcf_s0.csv
+      git_blob: 57ef5d64519e49ce216113a2818a2f45bb80d7cf
+      credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)
+    - url: https://raw.githubusercontent.com/esalcort/phase-aware_pmu_forecasting/8323b3431263ade857a7f10d55a66aec008f9ef3/Data/set104/607.cactuBSSN_s0.csv
+      git_blob: d6326bbb8920011b4ed45358289a997ee9ee5a97
+      credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)
+    - url: https://raw.githubusercontent.com/esalcort/phase-aware_pmu_forecasting/8323b3431263ade857a7f10d55a66aec008f9ef3/Data/set104/621.wrf_s0.csv
+      git_blob: e5a2201c4a412372b96ca5b6bcdf2d7ba4a71e3a
+      credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)
+    - url: https://raw.githubusercontent.com/esalcort/phase-aware_pmu_forecasting/8323b3431263ade857a7f10d55a66aec008f9ef3/Data/set104/644.nab_s0.csv
+      git_blob: 74dcd8a83954b1b51438aeb66757ac3da5d83ed1
+      credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)
+    - url: https://raw.githubusercontent.com/esalcort/phase-aware_pmu_forecasting/8323b3431263ade857a7f10d55a66aec008f9ef3/Data/set104/649.fotonik3d_s0.csv
+      git_blob: b06cc65f2695030e5650ae91881dbe5b7ee4f379
+      credit: Traces by Alcorta and Gerstlauer (esalcort/phase-aware_pmu_forecasting, GPL-3.0)
+  tune: true
+  max_windows: 100000
+  max_transitions: 10000
+  lstm_steps: 10000

@@ -2,6 +2,7 @@
 
 import sys
 
+from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
 
 from corecast.config.root import load_config
@@ -18,6 +19,26 @@ except InputError as error:
 OUT = f"results/{CONFIG.name}"
 LOGS = f"{OUT}/logs"
 SUITES = {suite.name: suite for suite in CONFIG.cpu.suites}
+LOCK = FileLock(f"{OUT}/.lock", timeout=0, thread_local=False)
+
+if CONFIG.synthetic and workflow.is_main_process:
+    print(
+        "This is the example: all its data is SYNTHETIC. For real data, add "
+        "`--configfile config/public.yaml`, or run `corecast run --preset public`.",
+        file=sys.stderr,
+    )
+
+
+# Unlike Snakemake's own lock, this one ends with its process, so a killed run needs no --unlock.
+onstart:
+    try:
+        LOCK.acquire()
+    except Timeout:
+        raise WorkflowError(f"corecast: error: another run is writing {OUT}. Wait for it.") from None
+
+
+onsuccess:
+    print(f"The results are in {OUT}{' (synthetic data)' * CONFIG.synthetic}.", file=sys.stderr)
 
 
 wildcard_constraints:

@@ -4,3 +4,5 @@
 max-checksum-file-size: 10000000000
 # A job that was killed is run again instead of stopping the workflow.
 rerun-incomplete: true
+# The workflow holds a lock of its own, which a kill cannot leave behind.
+nolock: true

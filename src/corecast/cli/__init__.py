@@ -4,8 +4,11 @@ import sys
 
 import typer
 
+from corecast.cli.advice import plan, predict, rank
+from corecast.cli.init import init
 from corecast.cli.phases import phases
 from corecast.cli.read import read
+from corecast.cli.run import run
 from corecast.errors import InputError
 
 app = typer.Typer(
@@ -15,13 +18,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(read)
-app.command()(phases)
-
-
-@app.callback()
-def _subcommands() -> None:
-    pass
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+for command in (init, read, predict, plan, rank, phases):
+    app.command()(command)
 
 
 def main() -> None:

@@ -36,7 +36,7 @@ class Cpu(CpuData):
         [], description="CPUs to keep out of every test set, because they chose a setting."
     )
     advice_trials: int = Field(
-        5, ge=0, description="Draws for each workload that evaluate `rank`; 0 leaves that out."
+        5, ge=1, description="Draws for each hidden workload in the evaluation of `rank`."
     )
     lr: Lr = Field(default_factory=Lr)
     dnn: Dnn = Field(default_factory=Dnn)

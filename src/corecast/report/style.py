@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def save_figure(figure: Figure, path: str | Path, synthetic: bool = False) -> No
         figure.savefig(partial, format="png", dpi=110)
 
 
-def save_figures(figures: list[Captioned], folder: str | Path, synthetic: bool) -> None:
+def save_figures(figures: Iterable[Captioned], folder: str | Path, synthetic: bool) -> None:
     """Write NAME.png and its caption NAME.txt, which is how the report finds figures."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     for item in figures:

@@ -1,6 +1,7 @@
 """Machines as points in a space of physical quantities."""
 
 from dataclasses import dataclass, fields
+from hashlib import blake2b
 from typing import Self
 
 import numpy as np
@@ -95,7 +96,7 @@ class FeatureSpace:
             position[np.ix_(rows, gaps)] = given @ self._regression(gaps)
         # A machine of unknown microarchitecture shares it with no other CPU.
         family = machines["microarchitecture"].astype(object).fillna(machines["cpu"])
-        return Points(position, missing, _hashes(machines["cpu"]), _hashes(family))
+        return Points(position, missing, hashes(machines["cpu"]), hashes(family))
 
     def variance_from_gaps(self, points: Points, slopes: np.ndarray) -> np.ndarray:
         """What filled gaps add to the variance of linear functions, one a column of `slopes`."""
@@ -117,5 +118,7 @@ def _patterns(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(missing[rows[0]], rows) for rows in groups]
 
 
-def _hashes(names: pd.Series) -> np.ndarray:
-    return pd.util.hash_array(names.to_numpy(dtype=object), categorize=False)
+def hashes(names: pd.Series) -> np.ndarray:
+    """Numbers that are equal where names are. Stored models hold them, so they must not change."""
+    digests = (blake2b(name.encode(), digest_size=8).digest() for name in names.tolist())
+    return np.frombuffer(b"".join(digests), dtype="<i8")

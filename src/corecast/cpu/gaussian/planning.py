@@ -9,7 +9,7 @@ _NOISE = 0.02**2
 _MOST_TARGETS = 600
 
 
-def plan(
+def choose_machines(
     components: Components,
     machines: Profiles,
     offered: np.ndarray,

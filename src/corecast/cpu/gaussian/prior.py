@@ -6,6 +6,7 @@ its own that varies smoothly over machines.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -45,6 +46,7 @@ class WorkloadPrior:
         covariance = self.covariance[np.ix_(workloads, workloads)]
         return replace(self, centre=self.centre[workloads], covariance=covariance)
 
+    @cached_property
     def components(self) -> "Components":
         count, own = len(self.centre), np.diag(self.covariance)
         apart = np.maximum(own[:, None] + own - 2 * self.covariance, 0) + _NEAREST**2
@@ -165,7 +167,7 @@ def _tasks(prior: WorkloadPrior, known: Profiles, rng: np.random.Generator) -> l
         late = rng.permutation(len(cpus))[which] // _TASK_CPUS
         rows = rows[np.argsort(late, kind="stable")[:_TASK_ROWS]]
         others = np.arange(count) != hidden
-        components, profiles = prior.only(others).components(), known[rows].only(others)
+        components, profiles = prior.only(others).components, known[rows].only(others)
         residuals = known.mean[rows, hidden] - components.mean(profiles)
         tasks.append((*components.terms(profiles), residuals - residuals.mean(1, keepdims=True)))
     return [np.array(part) for part in zip(*tasks, strict=True)]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.gaussian.features import Points
+from corecast.cpu.gaussian.features import Points, hashes
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,7 @@ class Profiles:
         """Measured values, from a table indexed by `names`, and estimates in its gaps."""
         values = measured.reindex(names).to_numpy()
         gaps = np.isnan(values)
-        machine = pd.util.hash_array(names.to_numpy(dtype=object), categorize=False)
-        return cls(np.where(gaps, estimates[0], values), estimates[1] * gaps, points, machine)
+        return cls(np.where(gaps, estimates[0], values), estimates[1] * gaps, points, hashes(names))
 
     def __len__(self) -> int:
         return len(self.machine)

@@ -28,7 +28,7 @@ class KnownWorkloads:
 
     @cached_property
     def components(self) -> Components:
-        return WorkloadPrior.fit(self._training, self.seed).components()
+        return WorkloadPrior.fit(self._training, self.seed).components
 
     def profiles(self, rows: pd.DataFrame) -> Profiles:
         at = pd.Index(self._machines["configuration"]).get_indexer(rows["configuration"])

@@ -1,0 +1,13 @@
+# Any scheduler with a submit command. The one here is for PBS; docs/clusters.md has those for SGE
+# and LSF. Replace it with --cluster-generic-submit-cmd.
+executor: cluster-generic
+cluster-generic-submit-cmd: >-
+  qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb
+  -l walltime=$(({resources.runtime} * 60))
+jobs: 200
+local-cores: 2
+# Memory and time limits double on each retry.
+retries: 2
+latency-wait: 60
+# A job's stderr stays on its node, so show the log that holds the cause.
+show-failed-logs: true

@@ -1,0 +1,12 @@
+# Slurm. Add your site's values on the command line:
+#   --default-resources slurm_partition=NAME slurm_account=NAME
+executor: slurm
+jobs: 200
+local-cores: 2
+# Memory and time limits double on each retry.
+retries: 2
+latency-wait: 60
+# A job's stderr stays on its node, so show the log that holds the cause.
+show-failed-logs: true
+# Unlike the default, sacct, this also works where there is no accounting database.
+slurm-status-command: squeue

@@ -1,0 +1,136 @@
+"""`predict`, `plan` and `rank` for Python programs.
+
+Each returns a DataFrame, whose `attrs["remarks"]` lists what the command would say beside it, and
+raises `InputError` for anything that the caller can fix.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from corecast.cpu.advice import plan as planning
+from corecast.cpu.advice import predict as predicting
+from corecast.cpu.advice import rank as ranking
+from corecast.cpu.advice.advisor import Advisor
+from corecast.cpu.advice.filters import Filters
+from corecast.cpu.advice.machines import machines_of
+from corecast.cpu.advice.store import INDEX, load_advisor
+from corecast.cpu.catalog import read_specifications, specifications_from
+from corecast.cpu.schemas import SPECIFICATIONS
+from corecast.errors import InputError
+from corecast.readers.cpu_list import read_cpu_list
+from corecast.readers.measurements import parse_measurements, read_measurements
+from corecast.tables import stack
+
+__all__ = ["Filters", "InputError", "plan", "predict", "rank"]
+
+Table = str | Path | pd.DataFrame
+Cpus = Table | Sequence[str]
+_NO_FILTERS = Filters()
+
+
+def predict(
+    cpus: Sequence[str] | str = (),
+    *,
+    specs: Table | None = None,
+    suite: str | None = None,
+    sockets: int = 1,
+    results: str | Path | None = None,
+) -> pd.DataFrame:
+    """Each workload's result on the named CPUs, and on the unreleased ones in `specs`."""
+    advisor, remarks = _open(results)
+    rows = [advisor.find([cpus] if isinstance(cpus, str) else cpus)]
+    if specs is not None:
+        rows.append(_unreleased(advisor, specs))
+    if (wanted := stack(rows, SPECIFICATIONS).drop_duplicates("cpu")).empty:
+        raise InputError("Name a CPU, or give a table of specifications with --specs.")
+    return _finish(predicting.predict(advisor, wanted, suite, sockets, remarks), advisor, remarks)
+
+
+def plan(
+    n: int = 10,
+    *,
+    available: Cpus | None = None,
+    measured: Cpus | None = None,
+    filters: Filters = _NO_FILTERS,
+    results: str | Path | None = None,
+) -> pd.DataFrame:
+    """The `n` CPUs out of `available` that teach most, beyond those already `measured`."""
+    advisor, remarks = _open(results)
+    offered, done = (None if c is None else _machines(advisor, c) for c in (available, measured))
+    return _finish(planning.plan(advisor, n, offered, done, filters, remarks), advisor, remarks)
+
+
+def rank(
+    measurements: Table,
+    *,
+    by: str = "performance",
+    sockets: Sequence[int] = (),
+    filters: Filters = _NO_FILTERS,
+    results: str | Path | None = None,
+) -> pd.DataFrame:
+    """Every candidate for the measured workload, by `performance`, `dollar` or `watt`."""
+    advisor, remarks = _open(results)
+    if isinstance(measurements, pd.DataFrame):
+        label, runs = "measurements", parse_measurements(measurements, "measurements")
+    else:
+        label, runs = str(measurements), read_measurements(measurements)
+    table = ranking.rank(advisor, runs, label, sockets, filters, by, remarks)
+    return _finish(table, advisor, remarks)
+
+
+def _open(results: str | Path | None) -> tuple[Advisor, list[str]]:
+    """Without a folder, the only one under results/; the example counts only when it is alone."""
+    if results is None:
+        found = sorted(index.parents[1] for index in Path("results").glob(f"*/advisor/{INDEX}"))
+        found = [folder for folder in found if folder.name != "example"] or found
+        if len(found) > 1:
+            raise InputError(f"Choose with --results among: {', '.join(map(str, found))}.")
+        results = found[0] if found else "results/NAME"
+    if not Path(results, "advisor", INDEX).is_file():
+        raise InputError(
+            f"{results}: holds no fitted model. Check --results, or build one from public data "
+            "with `corecast run --preset public advisor`."
+        )
+    advisor = load_advisor(Path(results, "advisor"))
+    return advisor, ["Synthetic example data: none of these CPUs exists."] * advisor.synthetic
+
+
+def _finish(table: pd.DataFrame, advisor: Advisor, remarks: list[str]) -> pd.DataFrame:
+    if advisor.synthetic:
+        table["synthetic"] = True
+    table.attrs["remarks"] = remarks
+    return table
+
+
+def _unreleased(advisor: Advisor, specs: Table) -> pd.DataFrame:
+    is_frame = isinstance(specs, pd.DataFrame)
+    label = "specs" if is_frame else str(specs)
+    rows = specifications_from(specs, label) if is_frame else read_specifications(specs)
+    if len(known := rows["cpu"][rows["cpu"].isin(advisor.cpus["cpu"])]):
+        raise InputError(
+            f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."
+        )
+    if len(
+        vague := rows["cpu"][
+            rows["cores"].isna() | (rows["base_ghz"].isna() & rows["turbo_ghz"].isna())
+        ]
+    ):
+        raise InputError(f"{label}: {vague.iloc[0]} needs at least `cores` and a clock. Add them.")
+    # What is not out yet is at least as new as the newest that is.
+    newest = advisor.cpus["launch_year"].max()
+    launches = advisor.cpus.groupby("microarchitecture")["launch_year"].median()
+    dates = rows["launch_year"].fillna(rows["microarchitecture"].map(launches)).fillna(newest)
+    return rows.assign(launch_year=dates)
+
+
+def _machines(advisor: Advisor, cpus: Cpus) -> pd.DataFrame:
+    if isinstance(cpus, pd.DataFrame):
+        if "cpu" not in cpus:
+            raise InputError("A table of CPUs needs a column `cpu`.")
+        cpus = list(cpus["cpu"].astype(str))
+    if not isinstance(cpus, str | Path):
+        return machines_of(advisor.find(list(dict.fromkeys(cpus))))
+    machines = ranking.measured_machines(advisor, read_cpu_list(cpus), str(cpus))
+    return machines.drop_duplicates("configuration")

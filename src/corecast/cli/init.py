@@ -1,0 +1,35 @@
+"""`corecast init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corecast.cli.run import OWN_CONFIG
+from corecast.errors import InputError
+
+
+def init(
+    files: Annotated[
+        list[str] | None, typer.Argument(help="Files, folders or globs; by default this folder.")
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The config to write.")] = OWN_CONFIG,
+) -> None:
+    """Write a commented config for your own results, catalogs and traces."""
+    from corecast.paths import write_text
+    from corecast.workflow.starter import starter_config, survey
+
+    if out.exists():
+        raise InputError(f"{out} exists already. Remove it, or choose another name with --out.")
+    found = survey(files or ["."])
+    try:
+        write_text(out, starter_config(found))
+    except OSError as error:
+        raise InputError(f"{out}: cannot be written ({error.strerror}). Check the path.") from error
+    for problem in found.problems:
+        print(f"Left out {problem}")
+    flag = "" if out == OWN_CONFIG else f" --configfile {out}"
+    print(
+        f"Wrote {out}: {len(found.suites)} suite(s), {len(found.catalogs)} catalog(s) and "
+        f"{len(found.traces)} trace(s). Check it, then start it with: corecast run{flag}"
+    )

@@ -1,0 +1,1 @@
+"""Buying advice from all suites at once: `predict`, `plan` and `rank`."""

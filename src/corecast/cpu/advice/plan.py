@@ -1,0 +1,41 @@
+"""Which CPUs to measure a new workload on."""
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.advice.advisor import Advisor, whole_machines
+from corecast.cpu.advice.filters import Filters
+from corecast.cpu.advice.machines import machines_of
+from corecast.cpu.gaussian.planning import choose_machines
+from corecast.errors import InputError
+
+MOST_PICKS = 200
+_YEARS_ON_SALE = 6
+
+
+def plan(
+    advisor: Advisor,
+    count: int,
+    available: pd.DataFrame | None,
+    measured: pd.DataFrame | None,
+    filters: Filters,
+    remarks: list[str],
+) -> pd.DataFrame:
+    """The picks, best first. They aim at the CPUs that pass `filters` and may still be on sale."""
+    if not 1 <= count <= MOST_PICKS:
+        raise InputError(f"Cannot plan {count} measurements. Ask for 1 to {MOST_PICKS}.")
+    targets = filters.apply(whole_machines(advisor.cpus, [1]), remarks)
+    if filters.since is None:
+        targets = targets[~(targets["launch_year"] < targets["launch_year"].max() - _YEARS_ON_SALE)]
+    offered = targets if available is None else machines_of(available.drop_duplicates("cpu"))
+    groups = [offered, offered[:0] if measured is None else measured, targets]
+    machines = pd.concat(groups, ignore_index=True)
+    rows = np.split(np.arange(len(machines)), np.cumsum([len(group) for group in groups[:2]]))
+    prior = advisor.knowledge.prior.components
+    picks = choose_machines(prior, advisor.profiles(machines), rows[0], rows[1], rows[2], count)
+    if len(picks) < count:
+        remarks.append(f"Only {len(picks)} CPUs are left to measure.")
+    table = machines.iloc[[row for row, _ in picks]].reset_index(drop=True)
+    table = table.assign(order=table.index + 1, error_after=[np.expm1(sd) for _, sd in picks])
+    shown = ["order", "cpu", "microarchitecture", "segment", "cores", "price_usd", "error_after"]
+    return table[shown].astype({"cores": "Int64"})

@@ -1,0 +1,124 @@
+"""`report.html`: one page with everything in it, which needs no network."""
+
+import base64
+import platform
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import date
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+import yaml
+
+from corecast.report import cpu_findings, phase_findings
+from corecast.sources.manifest import read_manifest
+from corecast.tables import read_table
+
+_PACKAGES = ("corecast", "snakemake", "numpy", "pandas", "pyarrow", "scipy", "scikit-learn")
+_PACKAGES += ("tensorflow", "tensorflow-cpu")
+_SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
+_SHARES |= {"median_regret", "mae_planned", "mae_random", "accuracy"}
+_NAMED_FILES = 3
+
+
+@dataclass(frozen=True)
+class Picture:
+    caption: str
+    png: str
+
+
+def render_report(
+    results: Path,
+    config: dict[str, Any],
+    manifests: Iterable[str],
+    suites: list[str],
+    traces: dict[str, str],
+) -> str:
+    """`traces` maps the folder of each trace to its name."""
+    entries = [asdict(entry) for path in manifests for entry in read_manifest(path)]
+    figures = results / "figures"
+    page: dict[str, Any] = {"findings": {}}
+    if suites:
+        page["findings"]["Which CPU?"] = cpu_findings.findings(results)
+        every = sorted((figures / "cpu").glob("*.png"))
+        own = {name: [p for p in every if p.stem.rpartition("--")[0] == name] for name in suites}
+        common = [path for path in every if not any(path in paths for paths in own.values())]
+        page["cpu_figures"] = _pictures(common)
+        page["suites"] = {name: _pictures(paths) for name, paths in own.items()}
+    if traces:
+        page["findings"]["What next?"] = phase_findings.findings(results)
+        page["phase_figures"] = _pictures((figures / "phases").glob("*.png"))
+        page["traces"] = {
+            name: _pictures((figures / "traces" / folder).glob("*.png"))
+            for folder, name in traces.items()
+        }
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("corecast.report"), autoescape=True
+    )
+    environment.filters["cell"] = _cell
+    return environment.get_template("report.html").render(
+        **page,
+        name=config["name"],
+        synthetic=any(entry["synthetic"] for entry in entries),
+        table=lambda name: read_table(results / f"{name}.parquet"),
+        skipped=_skipped(read_table(results / "cpu" / "skipped.parquet")) if suites else None,
+        sources=_sources(pd.DataFrame(entries)),
+        config=yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=120),
+        versions=_versions(),
+        today=date.today().isoformat(),
+    )
+
+
+def _pictures(paths: Iterable[Path]) -> list[Picture]:
+    return [
+        Picture(
+            path.with_suffix(".txt").read_text(encoding="utf-8"),
+            base64.b64encode(path.read_bytes()).decode(),
+        )
+        for path in sorted(paths)
+    ]
+
+
+def _cell(value: object, column: str) -> str:
+    if pd.isna(value) or (column == "n_measured" and not value):
+        return ""
+    if column in _SHARES:
+        return f"{value:.1%}"
+    if isinstance(value, float) and not value.is_integer():
+        return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
+    return f"{value:,.0f}" if type(value) in (int, float) else str(value)
+
+
+def _skipped(table: pd.DataFrame) -> pd.DataFrame:
+    keys = [name for name in table if name != "group"]
+    return table.groupby(keys, as_index=False).agg(groups=("group", ", ".join))
+
+
+def _sources(entries: pd.DataFrame) -> pd.DataFrame:
+    def some(origins: pd.Series) -> str:
+        more = f"\nand {len(origins) - _NAMED_FILES:,} more" if len(origins) > _NAMED_FILES else ""
+        return "\n".join(origins[:_NAMED_FILES]) + more
+
+    unnamed = entries["synthetic"].map({True: "Synthetic example", False: "Your own files"})
+    entries = entries.assign(credit=entries["credit"].mask(entries["credit"] == "", unnamed))
+    return (
+        entries.drop_duplicates("origin")
+        .groupby("credit", as_index=False, sort=False)
+        .agg(
+            retrieved=("retrieved", lambda days: " to ".join(sorted({days.min(), days.max()}))),
+            files=("origin", some),
+        )
+    )
+
+
+def _versions() -> dict[str, str]:
+    found = {"Python": platform.python_version()}
+    for package in _PACKAGES:
+        try:
+            found[package] = version(package)
+        except PackageNotFoundError:  # only one of the two TensorFlow builds is installed
+            continue
+    return found

@@ -1,0 +1,60 @@
+import io
+import json
+import sys
+
+import pandas as pd
+import pytest
+from support import command, corecast
+
+RUNS = "My runs\n\nCPU;Seconds\nQ1001;10,5\nsynthetica q1002;8,25\nQ1003;14\nQ1003;14,2\n"
+
+
+@pytest.fixture
+def runs(tmp_path):
+    (tmp_path / "runs.csv").write_text(RUNS)
+    return tmp_path / "runs.csv"
+
+
+def test_the_formats_agree_and_the_plot_is_drawn(results, runs, tmp_path):
+    def rank(*options):
+        return corecast("rank", runs, "--results", results, *options)
+
+    csv = rank("--format", "csv", "--plot", tmp_path / "price.png")
+    table = pd.read_csv(io.StringIO(csv.stdout))
+    rows = json.loads(rank("--format", "json").stdout)
+    assert [row["cpu"] for row in rows] == list(table["cpu"])
+    assert table.set_index("cpu")["measured"].dropna().to_dict() == pytest.approx(
+        {"Synthetica Q1001": 10.5, "Synthetica Q1002": 8.25, "Synthetica Q1003": 14.1}, rel=1e-3
+    )
+    assert "Synthetic example data" in csv.stderr
+    assert f"1  {table['cpu'][0]}" in rank().stdout
+    assert (tmp_path / "price.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_plan_reads_a_plain_list_and_a_table(results, runs, tmp_path):
+    (tmp_path / "rack.txt").write_text("Q1001\n\nQ1020\n")
+    lists = ["--available", tmp_path / "rack.txt", "--measured", runs]
+    done = corecast("plan", *lists, "--results", results, "--format", "json")
+    assert [row["cpu"] for row in json.loads(done.stdout)] == ["Synthetica Q1020"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["predict", "Q1099"], "Synthetica Q10"),
+        (["predict", "Q1001", "--suite", "nope"], "Choose from: planted, scored"),
+        (["plan", "--vendor", "Nobody"], "Choose from: Planted, Synthetica"),
+        (["plan", "--budget", "1"], "No CPU passes"),
+        (["rank", "absent.csv"], "absent.csv"),
+    ],
+)
+def test_mistakes_get_one_message(results, arguments, message):
+    done = corecast(*arguments, "--results", results, check=False)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+    assert message in done.stderr
+
+
+def test_advice_loads_neither_tensorflow_nor_scikit_learn(results, runs):
+    program = "import sys; from corecast import api; api.rank(sys.argv[1], results=sys.argv[2]); "
+    program += "print(sorted({'tensorflow', 'sklearn'} & set(sys.modules)))"
+    assert command(sys.executable, "-c", program, runs, results).stdout.strip() == "[]"

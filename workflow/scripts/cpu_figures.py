@@ -1,0 +1,14 @@
+"""Draw the CPU figures."""
+
+from pathlib import Path
+
+from corecast.report.cpu_figures import cpu_figures
+from corecast.report.style import save_figures
+from corecast.workflow.job import Job, run
+
+
+def main(job: Job) -> None:
+    save_figures(cpu_figures(Path(job.input[0]).parent), job.output[0], job.settings["synthetic"])
+
+
+run(main)
