@@ -24,7 +24,7 @@ def of_classifiers(table, traces):
     ]
 
 
-def trace_mb(fixed, per_mb):
+def with_input(fixed, per_mb):
     """Memory or minutes that grow with the size of a job's inputs, and double with each retry."""
 
     def resource(wildcards, input, attempt):
@@ -72,8 +72,8 @@ rule classify_phases:
         f"{LOGS}/classify_phases/{{trace}}/{{classifier}}.log",
     threads: 1
     resources:
-        mem_mb=trace_mb(600, 20),
-        runtime=trace_mb(5, 0.05),
+        mem_mb=with_input(600, 20),
+        runtime=with_input(5, 0.05),
     params:
         spec=lambda wildcards: spec("classify_phases", **PHASE_PLAN.classify(**wildcards)),
     script:
@@ -90,8 +90,8 @@ rule forecast_phases:
         f"{LOGS}/forecast_phases/{{trace}}/{{batch}}.log",
     threads: 1
     resources:
-        mem_mb=trace_mb(2000, 20),
-        runtime=trace_mb(60 if CONFIG.phases.tune else 20, 1),
+        mem_mb=with_input(1200 + 0.04 * CONFIG.phases.max_windows, 20),
+        runtime=with_input(60 if CONFIG.phases.tune else 20, 1),
     params:
         spec=lambda wildcards: spec("forecast_phases", **PHASE_PLAN.forecast(**wildcards)),
     script:
@@ -116,7 +116,7 @@ rule trace_figures:
         f"{LOGS}/trace_figures/{{trace}}.log",
     threads: 1
     resources:
-        mem_mb=trace_mb(500, 20),
+        mem_mb=with_input(500, 20),
         runtime=growing(5),
     params:
         spec=spec("trace_figures", synthetic=CONFIG.synthetic),

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from corecast.errors import InputError
 from corecast.phases import schemas
-from corecast.phases.samples import read_samples
+from corecast.phases.samples import read_samples, unreadable
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
 from corecast.workflow.job import Job, run
@@ -11,7 +12,11 @@ from corecast.workflow.job import Job, run
 
 def main(job: Job) -> None:
     (file,) = files_of(job.input[0])
-    trace, selection = job.settings["trace"], read_samples(file.path, file.origin)
+    trace = job.settings["trace"]
+    try:
+        selection = read_samples(file.path, file.origin)
+    except InputError as error:
+        selection = unreadable(str(error))
     if reason := selection.status["reason"]:
         job.say(f"Skipping the trace {trace}. {reason}")
     write_table(selection.samples, job.output.samples, schemas.samples(selection.samples.columns))

@@ -20,7 +20,7 @@ def phases(
     count: Annotated[
         int | None, typer.Option(min=2, max=32, help="Number of phases, instead of a search.")
     ] = None,
-    horizon: Annotated[int, typer.Option(min=1, max=200, help="Samples to forecast.")] = 20,
+    horizon: Annotated[int, typer.Option(min=1, max=100, help="Samples to forecast.")] = 20,
     labels: Annotated[
         Path | None, typer.Option(help="Your own labels (interval, phase), not a classifier's.")
     ] = None,

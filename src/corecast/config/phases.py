@@ -50,8 +50,8 @@ class Phases(Section):
         description="A fixed number of phases for every classifier but `table`. "
         "By default each chooses its own.",
     )
-    history: int = Field(20, ge=1, le=200, description="Samples that `dt`, `svm` and `lstm` see.")
-    horizon: int = Field(20, ge=1, le=200, description="Samples that a window forecast covers.")
+    history: int = Field(20, ge=1, le=100, description="Samples that `dt`, `svm` and `lstm` see.")
+    horizon: int = Field(20, ge=1, le=100, description="Samples that a window forecast covers.")
     tune: bool = Field(
         False,
         description="Search each predictor's hyperparameters on the validation part, instead of "

@@ -33,7 +33,7 @@ class Program:
         """Cycles, instructions, cache misses and branch misses in each interval."""
         rng, planted = np.random.default_rng(derive_seed(self.name, "counts")), self.planted()
         rates = np.array([self.phases.get(phase, (2.0, 20, 10)) for phase in planted])
-        rates *= rng.lognormal(0, [0.08, 0.2, 0.2], rates.shape)
+        rates *= rng.lognormal(0, [0.05, 0.1, 0.1], rates.shape)
         load = np.where(planted == IDLE, rng.uniform(0.002, 0.03, len(planted)), 1)
         cycles = CLOCK_HZ * INTERVAL_S * load * rng.normal(1, 0.003, len(planted))
         instructions = cycles / rates[:, 0]
@@ -75,7 +75,7 @@ SOLVER = Program(
         "assemble": (0.9, 4, 6),
         "solve": (1.7, 18, 1),
         "update": (0.45, 1.5, 0.4),
-        "checkpoint": (2.6, 9, 9),
+        "checkpoint": (2.6, 30, 3),
     },
     _solver_schedule,
 )

@@ -1,6 +1,6 @@
 """From a trace's intervals to its samples: those in which the program ran and was counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,9 @@ _IDLE_BELOW = {"cycles": 0.2, "instructions": 0.01}
 # The usual rate counts as one slow core's at most, so that the serial part of a program with many
 # threads is not taken for idle.
 _ONE_CORE_PER_S = 2e9
+# Counters have 48 bits, so a change of half their range is one that wrapped or was reset.
+_WRAPPED = 2.0**47
+_OUTLIERS = 10
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def read_samples(path: str | Path, label: str) -> Selection:
 
 def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) -> Selection:
     counts = intervals[["cycles", "instructions"]].to_numpy(float)
-    counted = (np.isfinite(counts) & (counts >= 0)).all(axis=1)
+    counted = ((counts >= 0) & (counts < _WRAPPED)).all(axis=1)
     running = counted & (counts > 0).all(axis=1)
     # The whole trace says only where the test part starts. What counts as idle is then learned
     # again, from the intervals before that point.
@@ -74,6 +77,12 @@ def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) ->
     return Selection(kept, intervals[["interval", "time_s"]].assign(left_out=left_out), status)
 
 
+def unreadable(reason: str) -> Selection:
+    """What is kept of a file that holds no time series: nothing, so that other traces go on."""
+    nothing = select_samples(pd.DataFrame(columns=COLUMNS, dtype=float))
+    return replace(nothing, status={**nothing.status, "reason": reason})
+
+
 def require_studied(selection: Selection, label: str) -> None:
     if reason := selection.status["reason"]:
         raise InputError(f"{label}: {reason}\n{selection.status['remarks']}".strip())
@@ -92,7 +101,9 @@ def _busy(intervals: pd.DataFrame, running: np.ndarray, learn_from: np.ndarray) 
         count = intervals[event].to_numpy(float)
         rate = count / effort
         # Weighted by the counts, the median stays at the busy level however long the idling is.
-        usual = np.quantile(rate[learn_from], 0.5, weights=count[learn_from], method="inverted_cdf")
+        # The few largest weigh no more than the next, or one bad reading would set that level.
+        weights = count[learn_from].clip(max=np.sort(count[learn_from])[-_OUTLIERS:][0])
+        usual = np.quantile(rate[learn_from], 0.5, weights=weights, method="inverted_cdf")
         busy &= rate >= share * (min(usual, _ONE_CORE_PER_S) if timed else usual)
     return busy
 
@@ -119,5 +130,10 @@ def _why_unusable(intervals: pd.DataFrame, samples: pd.DataFrame) -> str:
         return (
             f"It is too short: {len(samples):,} of its {len(intervals):,} intervals are busy and "
             f"counted, and phases need {MIN_SAMPLES}. Record for longer, or at shorter intervals."
+        )
+    if min(samples["test"].sum(), (~samples["test"]).sum()) < MIN_SAMPLES / 5:
+        return (
+            "Its load changes so much that the training or the test part is nearly all idle. "
+            "Cut the trace to the time in which the program runs."
         )
     return ""

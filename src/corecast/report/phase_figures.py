@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from corecast.phases.best import mean_efp
 from corecast.phases.classifiers import MANUAL
 from corecast.phases.schemas import SCORED
+from corecast.report.rows import short
 from corecast.report.style import Captioned, new_figure
 
 _PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
@@ -92,8 +93,8 @@ def _bars(axes: Axes, rows: pd.DataFrame, column: str, label: str) -> None:
     for number, model in enumerate(table):
         places = np.arange(len(table)) + (number + 0.5) * width - 0.4
         axes.bar(places, table[model], width, label=model)
-    slant = {"rotation": 35, "ha": "right"} if len(table) > 4 else {}
-    axes.set_xticks(range(len(table)), [trace[-30:] for trace in table.index], **slant)
+    names, many = [short(trace) for trace in table.index], len(table) > 4
+    axes.set_xticks(range(len(table)), names, rotation=35 * many, ha="right" if many else "center")
     axes.set(ylabel=label, xlim=(-0.6, len(table) - 0.4))
     axes.legend(ncols=table.shape[1], loc="lower center", bbox_to_anchor=(0.5, 1))
 

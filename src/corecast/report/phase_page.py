@@ -88,7 +88,7 @@ def _phases(analysis: Analysis) -> Section:
     table = pd.DataFrame({name: cells for name, cells in columns.items() if cells.ne("").any()})
     before = [
         f"{status['samples']:,} of {status['intervals']:,} intervals are used; {status['idle']:,} "
-        f"are idle and {status['uncounted']:,} lack cycles or instructions.",
+        f"are idle and {status['uncounted']:,} lack a valid count of cycles or instructions.",
         *filter(None, [status["remarks"]]),
     ]
     after = [

@@ -13,14 +13,13 @@ MAX_LABELS = 32
 _PHASE = Column(("phase", "label", "phaseid", "phasename"))
 _INTERVAL = Column(("interval", "sample", "startinterval"), whole=True)
 _TIME = Column(("time", "start", "starttime", "from"), {"s": 1, "seconds": 1, "ms": 1e-3})
-_ROUNDING_S = 1e-6
 
 
 def read_labels(path: str | Path, samples: pd.DataFrame, intervals: int) -> np.ndarray:
     """The name of each sample's phase, in a trace of `intervals` intervals.
 
-    A row's phase holds from its `interval` or `time_s` until the next row's. A file with neither
-    column has a row for each interval.
+    A row's phase holds from its `interval` or `time_s` until the next row's. A file with a row
+    for each interval needs neither column.
     """
     file = InputFile(path)
     if not has_header(file, _PHASE.is_in):
@@ -31,16 +30,15 @@ def read_labels(path: str | Path, samples: pd.DataFrame, intervals: int) -> np.n
         raise sheet.error("names no phase. Add a row for the start of each.")
     if sheet.position(_INTERVAL) is not None:
         starts, end = sheet.numbers(_INTERVAL), intervals - 1.0
-    elif sheet.position(_TIME) is not None:
-        if samples["time_s"].isna().any():
-            raise sheet.error("gives times, but the trace has none. Give intervals instead.")
-        positions = samples["time_s"].to_numpy(float) + _ROUNDING_S
-        starts, end = (
-            sheet.numbers(_TIME),
-            positions[-1] * intervals / (samples["interval"].max() + 1),
-        )
     elif len(names) == intervals:
         starts, end = pd.Series(np.arange(intervals), index=names.index), intervals
+    elif sheet.position(_TIME) is not None:
+        if not samples["time_s"].is_monotonic_increasing:
+            raise sheet.error("gives times, but the trace has none that rise. Give intervals.")
+        # An interval belongs to the phase that holds at its middle.
+        seconds = samples["duration_s"].fillna(0)
+        end = samples["time_s"].iloc[-1] + (intervals - positions[-1]) * seconds.max()
+        starts, positions = sheet.numbers(_TIME), (samples["time_s"] - seconds / 2).to_numpy()
     else:
         raise sheet.error(
             f"has {len(names):,} rows for {intervals:,} intervals. Give a row for each, or add a "

@@ -45,8 +45,12 @@ class Rhythm(WindowPredictor):
         self.forest_ = ExtraTreesRegressor(
             TREES, min_samples_leaf=self.leaf, max_features=0.3, random_state=self.protocol.seed
         ).fit(inputs, futures @ _main_axes(futures, SHAPES))
+        is_leaf = [tree.tree_.children_left < 0 for tree in self.forest_.estimators_]
+        self.first_nodes_ = np.cumsum([0, *map(len, is_leaf[:-1])])
+        self.leaf_of_node_ = np.concatenate(is_leaf).cumsum() - 1
         leaves = self._leaves(inputs).T.tocsr()
-        self.leaf_futures_ = leaves @ futures / np.maximum(leaves.sum(axis=1), 1)[:, None]
+        self.leaf_futures_ = leaves @ futures
+        self.leaf_futures_ /= leaves.sum(axis=1)[:, None]
 
     def predict(self, history: History, origins: np.ndarray) -> np.ndarray:
         return np.vstack([self._vote(history, span) for span in _spans(origins)])
@@ -98,10 +102,9 @@ class Rhythm(WindowPredictor):
 
     def _leaves(self, inputs: np.ndarray) -> sparse.csr_array:
         """A row for each input, with a one for its leaf in each tree."""
-        offsets = np.cumsum([0, *(tree.tree_.node_count for tree in self.forest_.estimators_)])
-        nodes = (self.forest_.apply(inputs) + offsets[:-1]).ravel()
-        rows = (np.ones(len(nodes), np.float32), nodes, np.arange(0, len(nodes) + 1, TREES))
-        return sparse.csr_array(rows, shape=(len(inputs), offsets[-1]))
+        leaves = self.leaf_of_node_[self.forest_.apply(inputs) + self.first_nodes_].ravel()
+        rows = (np.ones(len(leaves), np.float32), leaves, np.arange(0, len(leaves) + 1, TREES))
+        return sparse.csr_array(rows, shape=(len(inputs), self.leaf_of_node_[-1] + 1))
 
 
 def _ages(history: History, origins: np.ndarray, phases: int) -> list[np.ndarray]:

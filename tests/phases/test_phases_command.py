@@ -1,0 +1,93 @@
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from support import command
+from typer.testing import CliRunner
+
+from corecast.cli import app
+from corecast.errors import InputError
+from corecast.example import traces, write_example
+
+NAME = "<img src=x onerror=alert(1)> $a$.csv"
+
+
+@pytest.fixture
+def phases(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_example("traces/solver.csv", "solver.csv")
+
+    def run(*args):
+        return CliRunner().invoke(app, ["phases", *map(str, args)], catch_exceptions=False).output
+
+    return run
+
+
+def test_a_trace_gets_phases_labels_and_a_page_without_tensorflow(tmp_path):
+    write_example("traces/solver.csv", tmp_path / NAME)
+    program = "from corecast.cli import main; main()"
+    done = command(sys.executable, "-X", "importtime", "-c", program, "phases", NAME, cwd=tmp_path)
+    assert "sklearn" in done.stderr
+    assert "tensorflow" not in done.stderr
+    assert "Very predictable" in done.stdout
+
+    folder = tmp_path / f"{NAME}-phases"
+    labels = pd.read_csv(folder / "labels.csv")
+    by_cpi = {"update": 1, "assemble": 2, "solve": 3, "checkpoint": 4, traces.IDLE: 0}
+    planted = [by_cpi[phase] for phase in traces.SOLVER.planted()]
+    assert (labels["phase"].fillna(0) == planted).mean() > 0.99
+    assert (labels["left_out"] == "idle").sum() == planted.count(0)
+    # The program ends on a checkpoint, and its next step would assemble.
+    assert pd.read_csv(folder / "forecast.csv")["phase"].iloc[-1] == by_cpi["assemble"]
+    page = BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "lxml")
+    assert page.h1.text == f"Phases of {NAME}"
+    assert [image["src"][:15] for image in page("img")] == ["data:image/png;"] * 2
+
+
+def test_written_labels_can_be_renamed_and_given_back(phases):
+    phases("solver.csv", "--out", "first", "--classifier", "gmm", "--count", 3)
+    with pytest.raises(InputError, match="would be overwritten"):
+        phases("solver.csv", "--out", "first", "--labels", "first/labels.csv")
+    labels = pd.read_csv("first/labels.csv")
+    labels.assign(phase=labels["phase"].map({1: "=fast", 2: "b", 3: "c"})).to_csv(
+        "own.csv", index=False
+    )
+    assert "=fast" in phases("solver.csv", "--out", "second", "--labels", "own.csv")
+    assert pd.read_csv("second/labels.csv").equals(labels)
+    assert pd.read_csv("second/phases.csv")["name"][0] == "'=fast"
+
+
+@pytest.mark.parametrize(
+    ("planted", "verdict"),
+    [
+        (np.zeros(100, int), "not enough transitions"),
+        (np.repeat(np.random.default_rng(0).integers(0, 2, 1500), 2), "Not predictable"),
+        (np.r_[np.tile(np.repeat([0, 2], 20), 10), np.zeros(400, int)], "nothing to predict"),
+    ],
+)
+def test_the_verdict_is_honest(phases, trace, planted, verdict):
+    table = trace(planted, noise=0.01 * planted.any())
+    table[["cycles", "instructions"]].to_csv("plain.csv", index=False)
+    assert verdict in phases("plain.csv")
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["absent.csv"], "cannot be opened"),
+        (["short.csv"], "too short"),
+        (["solver.csv", "--classifier", "hmm"], "Use one of table"),
+        (["solver.csv", "--classifier", "table", "--count", 3], "does not apply"),
+        (["solver.csv", "--out", "short.csv"], "cannot be written to"),
+    ],
+)
+def test_mistakes_get_a_message(phases, tmp_path, args, message):
+    (tmp_path / "short.csv").write_text("cycles,instructions\n5,4\n")
+    with pytest.raises(InputError, match=message):
+        phases(*args)
+
+
+def test_a_real_perf_trace(phases, samples):
+    assert "496 of 496 intervals" in phases(samples / "perf" / "csv-tonto.csv")
