@@ -144,6 +144,9 @@ def _merged(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _complete_catalog(cpus: pd.DataFrame) -> pd.DataFrame:
     cpus = complete(_identified(cpus)).assign(in_catalog=True)
+    # AMD gives no date for its older EPYCs, which came a whole series at a time.
+    series = cpus.microarchitecture.map(microarchitectures.known("launch_year")).astype(float)
+    cpus["launch_year"] = cpus.launch_year.fillna(series.where(cpus.cpu.str.contains("EPYC")))
     places = microarchitectures.generations(cpus)
     cpus["generation"] = microarchitectures.generation_of(cpus, places)
     return conform(cpus.sort_values("cpu"), CATALOG)

@@ -14,6 +14,7 @@ from corecast.readers.catalogs.table import LISTING
 from corecast.tables import conform, stack
 
 _IDLE_BELOW_MHZ = 1500
+_TURBO_ABOVE_MHZ = 4100
 _QEMU_L3_MB = 16
 _MOST_SOCKETS = 8
 
@@ -68,11 +69,7 @@ def specifications_of(rows: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
 def _from_results(cpu: str, runs: pd.DataFrame) -> dict[str, object] | None:
     family, isa_level = microarchitectures.from_cpuid(_usual(runs.cpuid) or "")
     family = family or microarchitectures.identify(cpu, _usual(runs.microarchitecture))
-    running = runs.seen_mhz.where(runs.seen_mhz >= _IDLE_BELOW_MHZ).round(-1)
-    base_mhz = (
-        runs.mhz.quantile(0.5, interpolation="lower") if runs.mhz.notna().any() else running.min()
-    )
-    turbo_mhz = runs.turbo_mhz.fillna(running.where(running > 1.05 * base_mhz)).max()
+    base_mhz, turbo_mhz = _clocks(runs)
     l3_mb = runs.l3_mb
     if is_virtual := runs.cpuid.notna().all():
         # A guest sees a slice of the cores, and of AMD's L3; QEMU makes an L3 up.
@@ -82,7 +79,8 @@ def _from_results(cpu: str, runs: pd.DataFrame) -> dict[str, object] | None:
     else:
         cores = (runs.cores / runs.sockets.fillna(1)).max()
     names_a_sku = not re.search(r"\bpower ?\d|sparc|itanium", cpu, re.IGNORECASE)
-    if not (base_mhz > 0 and names_a_sku and (cores > 0 or (is_virtual and family))):
+    clocked = base_mhz > 0 or turbo_mhz > 0
+    if not (clocked and names_a_sku and (cores > 0 or (is_virtual and family))):
         return None
     launch = microarchitectures.known("launch_year").get(family or "", nan)
     return {
@@ -100,12 +98,21 @@ def _from_results(cpu: str, runs: pd.DataFrame) -> dict[str, object] | None:
     }
 
 
+def _clocks(runs: pd.DataFrame) -> tuple[float, float]:
+    """Base and turbo MHz. Of the clocks that systems reported, the lowest may be the base."""
+    running = runs.seen_mhz.where(runs.seen_mhz >= _IDLE_BELOW_MHZ).round(-1)
+    base = runs.mhz.quantile(0.5, interpolation="lower")
+    if not base > 0:
+        base = running.where(running <= _TURBO_ABOVE_MHZ).min()
+    return base, runs.turbo_mhz.fillna(running.mask(running <= 1.05 * base)).max()
+
+
 def _usual(values: pd.Series) -> str | None:
     return next(iter(values.mode()), None)
 
 
 def machines(rows: pd.DataFrame, cpus: pd.DataFrame) -> pd.DataFrame:
-    """The MACHINE columns of each row. `cpus` holds each row's specifications, on the same index."""
+    """The MACHINE columns of each row. `cpus` has each row's specifications on the same index."""
     guest = rows.cpuid.notna()
     # Some hypervisors show each virtual CPU as a socket, or each thread as a core.
     invented = guest & ((rows.sockets > _MOST_SOCKETS) | (rows.sockets == rows.threads))

@@ -1,4 +1,4 @@
-"""Fictional CPUs, and two suites' results on them with a planted dependence on the specifications."""
+"""Fictional CPUs, and two suites whose results depend on their specifications in a known way."""
 
 import csv
 import io

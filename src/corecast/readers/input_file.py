@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from corecast.errors import InputError
 
@@ -20,7 +20,6 @@ WHOLE_LIMIT_BYTES = 1 << 30
 """Decompressed size of a file that is held in memory at once (results and catalogs)."""
 
 _HEAD_BYTES = 256 << 10
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -83,9 +82,8 @@ class InputFile:
 
 
 def decode(content: bytes) -> str:
-    """Text, or the empty string for bytes that are not text."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    return str(match or "")
+    """Text in the encoding of its byte-order mark, else UTF-8, else Windows-1252."""
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 class _Guarded(io.RawIOBase):

@@ -129,7 +129,7 @@ def memory_generation(text: str) -> float:
 
 
 def _dimms(memory_types: str) -> str:
-    """The memory types without the soldered kinds, whose channels are narrower, if others remain."""
+    """The memory types without the soldered kinds, which have narrower channels, if any remain."""
     return re.sub(r"LPDDR.*?(?=(?<!LP)DDR|$)", "", memory_types).strip(" Upto") or memory_types
 
 
@@ -145,7 +145,9 @@ def _ghz(text: str) -> float:
 
 def _l3_mb(text: str) -> float:
     """The size of the last cache level, which on older and Atom CPUs is the L2."""
-    return _first(text) / (1024 if "KB" in text.upper() else 1)
+    size = _first(text)
+    # Some of ARK's sizes are kilobytes under another unit, or none.
+    return size / 1024 if "KB" in text.upper() or size >= 2048 else size
 
 
 def _price(text: str) -> float:

@@ -20,11 +20,11 @@ _CORE_2 = ("merom", "penryn")
 _ATOM = ("bonnell", "saltwell")
 # The file has processor numbers only. Intel's numbering gives the brand; the first match holds.
 _BRANDS = {
-    r"[im]\d-|5Y": "Core",
+    r"[imM]\d-|5Y": "Core",
     r"E[357]-|D-": "Xeon",
-    r"x[357]-|[CSZ]\d{3}|E38": "Atom",
-    r"G[45]\d\d\D?$|G1\d{3}|G39|B[78]|[78]\d\d\D?$|927|10\d\d\D*$|200\dE|29\d\d|3[279]\d5|3855": "Celeron",
-    r"[JN](1|2[89]\d|3[01])(?<!J290)|[PU]4|U3": "Celeron",
+    r"x[357]-|[CSZ]\d{3}|E38|E8000": "Atom",
+    r"G[45]\d\d\D?$|G1\d{3}|G39|B[78]|[78]\d\d\D*$|927|10\d\d\D*$|200\dE|29\d\d": "Celeron",
+    r"3[279]\d5|3855|[JN](1|2[89]\d|3[01])(?<!J290)|[PU]4|U3": "Celeron",
     r"": "Pentium",
 }
 
@@ -53,7 +53,8 @@ def _name(product: dict[str, str]) -> str:
         brand = ""
     else:
         brand = next(brand for start, brand in _BRANDS.items() if re.match(start, number))
-    return f"Intel {brand} {'M-' * number.startswith('5Y')}{number}"
+    prefix = "M-" if number.startswith("5Y") else "x5-" if number == "E8000" else ""
+    return f"Intel {brand} {prefix}{number}"
 
 
 FORMAT = Format(

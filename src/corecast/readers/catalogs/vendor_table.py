@@ -22,7 +22,12 @@ def read(file: InputFile) -> Reading:
     used = [at for at, text in enumerate(sheet.headings) if fields.field_of(text)]
     labels = [sheet.headings[at] for at in used]
     rows = sheet.cells[used].to_numpy()
-    return reading_of([fields.labelled(zip(labels, row, strict=True)) for row in rows], file)
+    products = [fields.labelled(zip(labels, row, strict=True)) for row in rows]
+    if "ofcpucores" in map(plain, labels):  # AMD leaves its own name out of its older products'
+        for product in products:
+            if "AMD" not in product.get("name", "AMD"):
+                product["name"] = f"AMD {product['name']}"
+    return reading_of(products, file)
 
 
 def reading_of(products: list[dict[str, str]], file: InputFile) -> Reading:

@@ -13,7 +13,7 @@ from corecast.readers.results import table
 _VERSION = re.compile(r"Geekbench (\d+)\.\d")
 _MODE = re.compile(r"(single|multi)-core", re.IGNORECASE)
 _SCORE_LINE = re.compile(r" +(\S.{0,60}?) {2,}(\d+)(?: +\d\S* \S+)?")
-_TOPOLOGY = re.compile(r"\d+ processors?\b[^\n]{0,40}", re.IGNORECASE)
+_TOPOLOGY = re.compile(r"(?<!\S)\d{1,3} processors?(?:,.{0,40}|$)", re.IGNORECASE)
 
 
 @dataclass

@@ -22,16 +22,15 @@ _PARALLEL = Column(("parallel", "multithreaded"))
 _UNIT = Column(("unit", "units"))
 _VALUE = Column(("value", "result", "measurement"))
 _SUITE = Column(("suite", "version"))
-_NOTES = Column(
-    ("run", "repeat", "trial", "iteration", "id", "date", "host", "hostname", "machine", "system")
-    + ("note", "notes", "comment", "comments", "os", "compiler", "vendor", "instance")
-)
-_DESCRIBING = (CPU, _MHZ, _MEMORY_GB, _PARALLEL, _UNIT, _SUITE, _NOTES, columns.L3_MB)
+_RUN = Column(("run", "repeat", "trial", "iteration", "id", "date", "os", "compiler"))
+_NOTES = Column(("host", "hostname", "machine", "system", "instance", "vendor", "note", "notes"))
+_DESCRIBING = (CPU, _MHZ, _MEMORY_GB, _PARALLEL, _UNIT, _SUITE, _RUN, _NOTES, columns.L3_MB)
 _DESCRIBING += (columns.SOCKETS, columns.CORES, columns.THREADS, columns.MICROARCHITECTURE)
 
 _UNIT_WORDS = "|".join([*SECONDS.units, "score", "time", "runtime"])
 _UNIT_ENDING = re.compile(
-    rf"(?P<name>.+?)[ _]*[ _(\[](?P<unit>{_UNIT_WORDS})[)\]]?|(?P<rated>.+?) ?[(\[][^()]*/s(ec)?[)\]]",
+    rf"(?P<name>.+?)[ _]*[ _(\[](?P<unit>{_UNIT_WORDS})[)\]]?"
+    r"|(?P<rated>.+?) ?[(\[][^()]*/s(ec)?[)\]]",
     re.IGNORECASE,
 )
 

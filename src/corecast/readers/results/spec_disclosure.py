@@ -94,7 +94,7 @@ def _from_csv(file: InputFile, text: str, delimiter: str, invalid: bool) -> _Dis
     # The free-form notes below the software section are most of the file, and are not needed.
     body = re.split(r'^"?SOFTWARE', text, maxsplit=1, flags=re.MULTILINE)[0]
     try:
-        rows = [row for row in csv.reader(io.StringIO(body, newline=None), delimiter=delimiter)]
+        rows = list(csv.reader(io.StringIO(body, newline=None), delimiter=delimiter))
     except csv.Error as error:
         raise UnusableFileError(file, f"is damaged ({error}). Save it again.") from error
     rows = [row + [""] * 4 for row in rows if row]
