@@ -113,6 +113,7 @@ def _specifications(table: pd.DataFrame, catalog: pd.DataFrame | None) -> pd.Dat
     spellings = {name.casefold(): name for name in places}
     cpus = complete(_identified(table.assign(cpu=table.cpu.map(_tidy_name))))
     family = cpus.microarchitecture.str.casefold().map(spellings).fillna(cpus.microarchitecture)
+    family = family.mask(family == microarchitectures.UNIDENTIFIED)
     cpus = cpus.assign(microarchitecture=family, generation=family.map(places), in_catalog=False)
     return conform(cpus, SPECIFICATIONS)
 

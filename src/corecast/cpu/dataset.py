@@ -35,6 +35,7 @@ def build_dataset(
     """The MEASUREMENTS of a suite's `rows`, given every CPU that the catalogs have `listed`."""
     rows = runs.one_benchmark(rows, recipe.benchmark, audit)
     rows = audit.without(rows, rows.cpu.isna(), "the result names no CPU")
+    rows = rows.assign(workload=runs.one_spelling(rows.workload))
     runs.check_units(rows, recipe.name)
     rows, cpus = _joined(rows, listed, recipe, audit)
     if rows.empty:

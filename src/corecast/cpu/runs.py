@@ -60,6 +60,14 @@ def one_benchmark(rows: pd.DataFrame, wanted: str | None, audit: Audit) -> pd.Da
     return rows
 
 
+def one_spelling(workloads: pd.Series) -> pd.Series:
+    """Names that differ only in case or a final period are one workload, spelt as most rows do."""
+    spellings: dict[str, str] = {}
+    counts = workloads.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    usual = {name: spellings.setdefault(name.casefold().rstrip("."), name) for name in counts.index}
+    return workloads.map(usual).astype(str)
+
+
 def check_units(rows: pd.DataFrame, suite: str) -> None:
     kinds = rows.drop_duplicates(["workload", "unit"])
     if len(mixed := kinds[kinds.workload.duplicated(keep=False)].sort_values("workload")):

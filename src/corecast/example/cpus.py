@@ -182,10 +182,11 @@ def _server_results() -> str:
         _submissions("server", SERVER_WORKLOADS), 1
     ):
         lscpu = f"{cpu.name.replace('Fictium', 'Fictium(R)')} CPU @ {cpu.base_ghz:.2f}GHz"
-        rows += [
+        lines: list[list[object]] = [
             [run, lscpu, sockets, memory, name, "yes" if workload.cores else "no", f"{seconds:.2f}"]
             for (name, workload), seconds in zip(SERVER_WORKLOADS.items(), times, strict=True)
-        ] * (2 if run % 10 == 0 else 1)
+        ]
+        rows += lines * (2 if run % 10 == 0 else 1)
     return _table(["run", "cpu", "sockets", "memory_gb", "workload", "parallel", "seconds"], rows)
 
 

@@ -18,7 +18,8 @@ TABLE_LIMIT_BYTES = 256 << 20
 WORKBOOK_LIMIT_CELLS = 20_000_000
 
 _DELIMITERS = ",;\t|"
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+_PLAIN_FORMS = _INVISIBLE | {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # full-width
 
 
 class Row(NamedTuple):
@@ -52,7 +53,7 @@ def grids_of(file: InputFile) -> list[Grid]:
 def cell_text(value: object) -> str:
     """A cell as text that reads back as the same value."""
     if isinstance(value, str):
-        return " ".join((value if value.isascii() else value.translate(_INVISIBLE)).split())
+        return " ".join((value if value.isascii() else value.translate(_PLAIN_FORMS)).split())
     if pd.isna(value) is True:
         return ""
     if isinstance(value, float):

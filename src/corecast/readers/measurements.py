@@ -7,7 +7,7 @@ import pandas as pd
 from corecast.readers import columns
 from corecast.readers.columns import CPU, SCORE, SECONDS, WORKLOAD
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Sheet, has_header, read_sheet
+from corecast.readers.sheet import Sheet, has_header
 
 _NEEDS = (
     "needs a column `cpu`, and either `seconds` (lower is better) or `score` (higher is better)"
@@ -22,7 +22,7 @@ def read_measurements(path: str | Path) -> pd.DataFrame:
     file = InputFile(path)
     if not has_header(file, _is_header):
         raise file.error(f"{_NEEDS}. Put these names above the values, in a CSV, TSV or xlsx file.")
-    return _parse(read_sheet(file, _is_header))
+    return _parse(columns.read_cpu_sheet(file, _is_header)[0])
 
 
 def parse_measurements(frame: pd.DataFrame, label: str) -> pd.DataFrame:
@@ -44,7 +44,7 @@ def _parse(sheet: Sheet) -> pd.DataFrame:
         raise sheet.error(
             f"holds several workloads ({workloads[0]}, {workloads[1]}). Give one at a time."
         )
-    given = {"seconds": sheet.numbers(SECONDS), "score": sheet.numbers(SCORE)}
+    given = {"seconds": columns.seconds(sheet), "score": sheet.numbers(SCORE)}
     filled = [unit for unit, values in given.items() if values.notna().any()]
     if len(filled) == 2:
         raise sheet.error("has both seconds and a score. Remove one of the two columns.")

@@ -27,7 +27,9 @@ def recognise(file: InputFile, kind: Kind | None = None) -> Format:
     if found is None:
         known = ", ".join(f.name for f in _formats(kind) if kind in (None, f.kind))
         raise UnusableFileError(
-            file, f"is in no format that corecast knows. Save it as one of: {known}."
+            file,
+            "is in no format that corecast knows. If it is your own table, check the names of its "
+            f"columns (results and catalogs need `cpu`). The formats are: {known}.",
         )
     if kind not in (None, found.kind):
         raise UnusableFileError(

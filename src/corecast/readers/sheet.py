@@ -98,6 +98,11 @@ class Sheet:
             return proper[0]
         return found[0] if found else None
 
+    def heading(self, column: Column) -> str:
+        """What the file calls the column."""
+        at = self.position(column)
+        return column.headings[0] if at is None else self.headings[at]
+
     def text(self, column: Column) -> pd.Series:
         """The column's cells; missing where blank or if there is no such column."""
         if (at := self.position(column)) is None:
@@ -112,7 +117,7 @@ class Sheet:
         flags = text.str.lower().map(_FLAGS).astype(float)
         self.refuse(
             text.notna() & flags.isna(),
-            lambda row: f"{column.headings[0]} is {text[row]!r}. Write yes or no.",
+            lambda row: f"{self.heading(column)} is {text[row]!r}. Write yes or no.",
         )
         return flags
 
@@ -206,7 +211,7 @@ def read_sheet(file: InputFile, is_header: IsHeader) -> Sheet:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return bool(re.match(r"#(?!\d|N/A)", cells[0]))
+    return bool(re.match(r"#(?!\d|N/A)|```", cells[0]))
 
 
 def _located(file: InputFile, is_header: IsHeader) -> tuple[Grid, Row]:

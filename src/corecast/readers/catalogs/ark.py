@@ -26,8 +26,8 @@ def _read_comparison(file: InputFile) -> Reading:
     remarks = []
     for number, (label, *values) in rows:
         if len(values) <= len(names):
-            for product, value in zip(products, values, strict=False):
-                product.append((label, value))
+            for pairs, value in zip(products, values, strict=False):
+                pairs.append((label, value))
         elif fields.field_of(label):
             remarks.append(
                 f"Line {number} ({label}) has {len(values)} values for {len(names)} CPUs. "
@@ -63,14 +63,14 @@ def _whole_names(pieces: list[str]) -> list[str]:
 def _is_page(file: InputFile) -> bool:
     if not is_html(file) or not re.search(r"<title>[^<]{0,200}Intel", file.head):
         return False
-    return "tech-label" in file.text or "ark-product-specs" in file.text
+    return "tech-label" in file.text
 
 
 def _read_page(file: InputFile) -> Reading:
     page = page_of(file)
     pairs = [("name", re.split(r" [-|] |Product Specifications", text_of(page.title))[0])]
-    for label in page.select(".tech-label, .specs-list .label"):
-        value = label.find_next_sibling(class_=("tech-data", "value"))
+    for label in page.select(".tech-label"):
+        value = label.find_next_sibling(class_="tech-data")
         pairs.append((text_of(label), text_of(value)))
     product = fields.labelled(pairs)
     if "cores" not in product:

@@ -12,7 +12,7 @@ from corecast.readers.base import Format, Reading
 from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.table import listing
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Column, Sheet, has_header, read_sheet
+from corecast.readers.sheet import Column, Sheet, has_header
 
 _GHZ = {"ghz": 1, "mhz": 1e-3}
 _DOLLARS = dict.fromkeys(("usd", "$", "us$", "dollars"), 1)
@@ -68,10 +68,10 @@ def is_header(headings: list[str]) -> bool:
 
 
 def read(file: InputFile) -> Reading:
-    sheet = read_sheet(file, is_header)
+    sheet, totals = columns.read_cpu_sheet(file, is_header)
     unused = [text for text in sheet.headings if text and not any(c.is_in([text]) for c in _ALL)]
     remarks = [f"Columns that corecast does not use: {', '.join(unused)}."] if unused else []
-    return Reading(parse(sheet), remarks)
+    return Reading(parse(sheet), remarks, totals)
 
 
 def parse(sheet: Sheet) -> pd.DataFrame:
@@ -87,21 +87,21 @@ def parse(sheet: Sheet) -> pd.DataFrame:
         "segment": _worded(
             sheet, _SEGMENT, fields.segment_of, "server, desktop, mobile or embedded"
         ),
-        "launch_year": _worded(sheet, _LAUNCH, _launch_year, "2024, Q3 2024 or 2024-07-15"),
+        "launch_year": _launch_years(sheet),
         "isa_level": _worded(sheet, _ISA, _or_level(fields.isa_level), "SSE4.2, AVX2 or AVX-512"),
         "memory_generation": _worded(sheet, _MEMORY, _or_level(fields.memory_generation), "DDR5"),
         **{name: columns.counts(sheet, column) for name, column in _COUNTS.items()},
         **{name: columns.within(sheet, *number) for name, number in _NUMBERS.items()},
         **{name: sheet.flags(column) for name, column in _FLAGS.items()},
     }
-    for low, high in [
-        ("base_ghz", "turbo_ghz"),
-        ("cores", "threads"),
-        ("efficient_cores", "cores"),
-    ]:
-        problem = f"{high} is below {low}. Correct one of them."
-        sheet.refuse(values[high] < values[low], lambda _, problem=problem: problem)
+    _check_order(sheet, values, "base_ghz", "turbo_ghz")
+    _check_order(sheet, values, "cores", "threads")
+    _check_order(sheet, values, "efficient_cores", "cores")
     return listing(values)
+
+
+def _check_order(sheet: Sheet, values: dict[str, pd.Series], low: str, high: str) -> None:
+    sheet.refuse(values[high] < values[low], lambda _: f"{high} is below {low}. Correct one.")
 
 
 def _worded(sheet: Sheet, column: Column, parse: Callable[[str], object], forms: str) -> pd.Series:
@@ -109,7 +109,7 @@ def _worded(sheet: Sheet, column: Column, parse: Callable[[str], object], forms:
     values = text.map(parse, na_action="ignore")
     sheet.refuse(
         text.notna() & values.isna(),
-        lambda row: f"{column.headings[0]} is {text[row]!r}. Write it as {forms}.",
+        lambda row: f"{sheet.heading(column)} is {text[row]!r}. Write it as {forms}.",
     )
     return values
 
@@ -118,15 +118,25 @@ def _or_level(parse: Callable[[str], float]) -> Callable[[str], float]:
     return lambda text: float(text[0]) if re.fullmatch(r"[1-7]([.,]0+)?", text) else parse(text)
 
 
-def _launch_year(text: str) -> float:
+def _launch_years(sheet: Sheet) -> pd.Series:
+    # One date such as 24/02/2020 settles the order of day and month for its whole column.
+    numbers = sheet.text(_LAUNCH).str.extract(r"^(\d\d?)[/-](\d\d?)[/-]").astype(float)
+    day_first, month_first = (numbers > 12).any()
+    orders = (False, True) if day_first == month_first else (bool(day_first),)
+    forms = "2024, Q3 2024 or 2024-07-15"
+    return _worded(sheet, _LAUNCH, lambda text: _launch_year(text, orders), forms)
+
+
+def _launch_year(text: str, day_first: tuple[bool, ...]) -> float:
     if re.fullmatch(r"(19|20)\d\d([.,]\d+)?", text):
         return float(text.replace(",", "."))
     if re.search(r"\dQ|Q\d", text, re.IGNORECASE):
         return fields.launch_year(text)
-    if not re.search(r"(19|20)\d\d", text):
+    if re.fullmatch(r"[3-5]\d{4}", text):  # a spreadsheet's count of days
+        text = str(pd.Timestamp("1899-12-30") + pd.Timedelta(days=int(text)))
+    if not re.search(r"(19|20)\d\d|\d+\W\w+\W\d\d$", text):
         return nan
-    # A date with slashes counts only if day first and month first give the same quarter.
-    orders = (False,) if re.match(r"\d{4}", text) else (True,) if "." in text else (False, True)
+    orders = (False,) if re.match(r"\d{4}", text) else (True,) if "." in text else day_first
     with warnings.catch_warnings(action="ignore"):
         dates = [pd.to_datetime(text, dayfirst=first, errors="coerce") for first in orders]
     quarters = {date.year + (date.quarter - 1) / 4 for date in dates}

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import nan
 from statistics import median_high
+from typing import Any
 
 from corecast.readers.base import Format, Reading, Rejection, UnusableFileError
 from corecast.readers.documents import PAGE_LIMIT_BYTES, is_html, page_of, text_of
@@ -47,7 +48,7 @@ def read(file: InputFile) -> Reading:
     else:
         found = _from_html(file) if is_html(file) else _from_text(text)
     _check_usable(file, found, text)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"seconds": _number(seconds), "score": _number(ratio), **spec.traits(name, found.rate)}
         for name, seconds, ratio in found.selected
     ]
