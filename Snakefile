@@ -16,10 +16,10 @@ include: "rules/report.smk"
 
 
 rule all:
+    default_target: True
     input:
         f"{OUT}/report.html",
         ADVISOR,
-    default_target: True
 
 
 rule data:

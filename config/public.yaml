@@ -50,6 +50,17 @@ cpu:
       files:
         - pinned_list: resources/sources/geekbench6.txt
           credit: Geekbench 6 runs by Spare Cores (SpareCores/sc-inspector-data, CC BY-SA 4.0)
+  cross_suite_pairs:
+    - {suite: geekbench6, trained_on: spec2017-speed}
+    - {suite: spec2017-speed, trained_on: geekbench6}
+    - {suite: spec2017-rate, trained_on: geekbench6}
+    - {suite: spec2017-overall, trained_on: geekbench6}
+  # What this preset saves on the paper's protocol of 20 repetitions, each trained anew for 300
+  # epochs. Every model takes the first of the same splits.
+  repetitions: 20
+  dnn: {repetitions: 3, epochs: 60, decay: true, fine_tune_steps: 2000, jobs: 3}
+  gbt: {repetitions: 3, jobs: 2}
+  gp: {repetitions: 5}
 
 phases:
   traces:

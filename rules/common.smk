@@ -34,7 +34,9 @@ onstart:
     try:
         LOCK.acquire()
     except Timeout:
-        raise WorkflowError(f"corecast: error: another run is writing {OUT}. Wait for it.") from None
+        raise WorkflowError(
+            f"corecast: error: another run is writing {OUT}. Wait for it."
+        ) from None
 
 
 onsuccess:

@@ -52,8 +52,8 @@ class Dnn(Model):
 
 
 class Gbt(Model):
-    trees: PositiveInt = Field(200, description="Boosting rounds.")
-    learning_rate: PositiveFloat = Field(0.15, description="Shrinkage of each tree.")
+    trees: PositiveInt = Field(100, description="Boosting rounds.")
+    learning_rate: PositiveFloat = Field(0.25, description="Shrinkage of each tree.")
 
 
 class Gp(Model):

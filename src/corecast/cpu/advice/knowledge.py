@@ -11,6 +11,7 @@ from corecast.cpu.advice.machines import COLUMNS
 from corecast.cpu.advice.part import Part, training_rows
 from corecast.cpu.gaussian.features import FeatureSpace
 from corecast.cpu.gaussian.prior import WorkloadPrior
+from corecast.cpu.gaussian.prior_fit import fit_prior
 from corecast.cpu.gaussian.profiles import Profiles
 from corecast.tables import Schema, conform
 
@@ -75,7 +76,7 @@ class Knowledge:
         known = Profiles.of(
             machines["configuration"], space.points(machines), (mean, variance), table
         )
-        prior = WorkloadPrior.fit(known, seed)
+        prior = fit_prior(known, seed)
         return cls(parts, conform(workloads, WORKLOADS), measured, space, prior)
 
     def estimates(self, machines: pd.DataFrame) -> np.ndarray:

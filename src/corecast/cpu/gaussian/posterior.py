@@ -9,8 +9,13 @@ from scipy.special import stdtrit
 from corecast.cpu.gaussian.prior import DEGREES, Components, log_evidence
 from corecast.cpu.gaussian.profiles import Profiles
 
+LEAST_NOISE = 0.005**2
+"""The variance of a benchmark result beyond what its machine's other results explain."""
+
 # Each anchor comes twice: as a close relative, and as a distant one with more of its own.
-_KINSHIP, _KINSHIP_PRIOR = np.array([1.0, 8.0]), np.array([0.8, 0.2])
+_KINSHIP, _KINSHIP_PRIOR = np.array([1.0, 6.0]), np.array([0.7, 0.3])
+_TEMPERING = 0.6
+"""No anchor is exactly right, so the evidence for one over another is discounted."""
 _DRAWS = 512
 _MOST_COMPONENTS = 128
 _GOLDEN = (np.sqrt(5) - 1) / 2
@@ -52,7 +57,8 @@ class Posterior:
         misfit = (white**2).sum(axis=1)
         log_determinant = 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(axis=1)
         evidence = log_evidence(log_determinant, misfit, len(measured))
-        weights = np.exp(evidence - evidence.max()) * np.outer(_KINSHIP_PRIOR, odds).ravel()
+        weights = np.exp(_TEMPERING * (evidence - evidence.max()))
+        weights *= np.outer(_KINSHIP_PRIOR, odds).ravel()
         weights /= weights.sum()
 
         kept, shares = np.unique(_allot(weights, _MOST_COMPONENTS), return_counts=True)
@@ -84,7 +90,8 @@ class Posterior:
         steps = sd[:, which] * stdtrit(self.degrees, 0.5 + (order + 0.5) / (2 * _DRAWS))
         draws = np.sort(np.hstack([mean[:, which] - steps, mean[:, which] + steps]), axis=1)
         at = np.round(np.array([0.5, 0.05, 0.95]) * 2 * _DRAWS).astype(int)
-        return (draws[:, at - 1] + draws[:, at]) / 2
+        points = (draws[:, at - 1] + draws[:, at]) / 2
+        return self._widened(points, points[:, :1])
 
     def sample(self, machines: Profiles, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Joint draws of log runtime, a row for each."""
@@ -99,7 +106,11 @@ class Posterior:
             scale = self.scales[j] * self.degrees / rng.chisquare(self.degrees, (count, 1))
             normal = rng.standard_normal((count, len(machines)))
             parts.append(means[j] + np.sqrt(scale) * normal @ factor.T)
-        return np.vstack(parts)
+        together = np.vstack(parts)
+        return self._widened(together, np.median(together, axis=0))
+
+    def _widened(self, values: np.ndarray, median: np.ndarray) -> np.ndarray:
+        return median + self.components.prior.widening * (values - median)
 
     def _mean(self, machines: Profiles, cross: np.ndarray) -> np.ndarray:
         learned = (cross @ self.solved[:, :, None])[:, :, 0]

@@ -11,7 +11,9 @@ from corecast.cpu.models.encoding import PaperEncoder
 class BoostedTrees(RuntimeModel):
     """scikit-learn's histogram boosting on log runtime, with the paper's features."""
 
-    def __init__(self, trees: int = 200, learning_rate: float = 0.15, random_state: int = 0):
+    def __init__(
+        self, trees: int = 100, learning_rate: float = 0.25, random_state: int = 0
+    ) -> None:
         self.trees = trees
         self.learning_rate = learning_rate
         self.random_state = random_state

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.gaussian.block import Z90
-from corecast.cpu.gaussian.posterior import Posterior
-from corecast.cpu.gaussian.prior import Components, WorkloadPrior
+from corecast.cpu.gaussian.posterior import LEAST_NOISE, Posterior
+from corecast.cpu.gaussian.prior import Components
+from corecast.cpu.gaussian.prior_fit import fit_prior
 from corecast.cpu.gaussian.profiles import Profiles
 from corecast.cpu.gaussian.surface import Surface
 from corecast.cpu.models.base import RuntimeModel
-
-_NOISE = 0.005**2
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class KnownWorkloads:
 
     @cached_property
     def components(self) -> Components:
-        return WorkloadPrior.fit(self._training, self.seed).components
+        return fit_prior(self._training, self.seed).components
 
     def profiles(self, rows: pd.DataFrame) -> Profiles:
         at = pd.Index(self._machines["configuration"]).get_indexer(rows["configuration"])
@@ -66,7 +65,7 @@ class GaussianProcess(RuntimeModel):
         self.new_: Posterior | None = None
 
     def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> RuntimeModel:
-        model, noise = copy.copy(self), np.full(len(rows), _NOISE)
+        model, noise = copy.copy(self), np.full(len(rows), LEAST_NOISE)
         profiles = self.known_.profiles(rows)
         model.new_ = Posterior.fit(
             self.known_.components, profiles, np.log1p(relative_runtime), noise
