@@ -38,7 +38,8 @@ class Part:
             if earlier is not None:
                 anchors[name] = np.nanargmin((values[at, None] - earlier[at]).var(axis=0))
                 values[at] -= earlier[at, anchors[name]]
-        surface = Surface.fit(rows, values, sample_size, seed)
+        # Trends beyond the measured machines are the anchor's business, not the difference's.
+        surface = Surface.fit(rows, values, sample_size, seed, extrapolate=earlier is None)
         ordered = (np.array([of[name] for name in surface.workloads]) for of in (scaling, anchors))
         return cls(rows["suite"].iloc[0], parallel, _is_sliced(rows), surface, *ordered)
 

@@ -11,6 +11,7 @@ from corecast.errors import InputError
 
 MOST_PICKS = 200
 _YEARS_ON_SALE = 6
+_FEWEST_TARGETS = 20
 
 
 def plan(
@@ -24,10 +25,15 @@ def plan(
     """The picks, best first. They aim at the CPUs that pass `filters` and may still be on sale."""
     if not 1 <= count <= MOST_PICKS:
         raise InputError(f"Cannot plan {count} measurements. Ask for 1 to {MOST_PICKS}.")
-    targets = filters.apply(whole_machines(advisor.cpus, [1]), remarks)
-    if filters.since is None:
-        targets = targets[~(targets["launch_year"] < targets["launch_year"].max() - _YEARS_ON_SALE)]
-    offered = targets if available is None else machines_of(available.drop_duplicates("cpu"))
+    offered = filters.apply(whole_machines(advisor.cpus, [1]), remarks)
+    on_sale = offered["launch_year"] >= offered["launch_year"].max() - _YEARS_ON_SALE
+    if filters.since is None and on_sale.any():
+        offered = offered[on_sale]
+    # Aiming at CPUs that nobody has benchmarked would spend the picks on them, not the workload.
+    benchmarked = advisor.evidence(offered) == "benchmarked"
+    targets = offered[benchmarked] if benchmarked.sum() >= _FEWEST_TARGETS else offered
+    if available is not None:
+        offered = machines_of(available.drop_duplicates("cpu"))
     groups = [offered, offered[:0] if measured is None else measured, targets]
     machines = pd.concat(groups, ignore_index=True)
     rows = np.split(np.arange(len(machines)), np.cumsum([len(group) for group in groups[:2]]))

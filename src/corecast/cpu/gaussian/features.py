@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 _RIDGE = 0.02
+_SMALL_CORE = 0.5
+"""The throughput of a hybrid CPU's small core, in large cores."""
 _SMALLEST_SCALE = 0.1
 """A feature that barely varies in training must not put every other machine infinitely far away."""
 
@@ -36,11 +38,20 @@ def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
         return np.log(np.where(values > 0, values, np.nan))
 
     def flag(name: str, value: str) -> np.ndarray:
-        return np.where(machines[name].isna(), np.nan, machines[name] == value)
+        # Sized so that yes and no lie two units apart, however rare either is.
+        return (
+            np.where(machines[name].isna(), np.nan, machines[name] == value) * 2 * _SMALLEST_SCALE
+        )
 
-    cores, sockets = log("cores"), log("sockets")
-    share = np.minimum(log("enabled_cores") - cores - sockets, 0)
-    small = machines["efficient_cores"].to_numpy(dtype=float) / np.exp(cores)
+    sockets, threads_a_core = log("sockets"), log("threads") - log("cores")
+    share = np.minimum(log("enabled_cores") - log("cores") - sockets, 0)
+    # A hybrid CPU counts as fewer cores, all of the large kind.
+    small = np.nan_to_num(machines["efficient_cores"].to_numpy(dtype=float) / np.exp(log("cores")))
+    small = np.where(small < 1, small, 0)
+    fewer = np.log(1 - small * (1 - _SMALL_CORE))
+    more_threads = np.log(np.maximum((np.exp(threads_a_core) - small) / (1 - small), 1))
+    more_threads = np.nan_to_num(more_threads - threads_a_core)
+    cores = log("cores") + fewer
     return pd.DataFrame(
         {
             "launch_decades": machines["launch_year"].to_numpy(dtype=float) / 10,
@@ -48,8 +59,7 @@ def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
             "turbo": log("turbo_ghz"),
             "clock_over_base": log("mhz") - np.log(1000) - log("base_ghz"),
             "cores": cores,
-            "threads_a_core": log("threads") - cores,
-            "small_cores": small,
+            "threads_a_core": threads_a_core + more_threads,
             "cache": log("l3_mb"),
             "cache_a_core": log("l3_mb") - cores,
             "power": log("tdp_w"),
@@ -58,8 +68,8 @@ def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
             "vector_width": machines["isa_level"].to_numpy(dtype=float),
             "memory": log("memory_gb"),
             "sockets": sockets,
-            "enabled_cores": log("enabled_cores"),
-            "enabled_threads_a_core": log("enabled_threads") - log("enabled_cores"),
+            "enabled_cores": log("enabled_cores") + fewer,
+            "enabled_threads_a_core": log("enabled_threads") - log("enabled_cores") + more_threads,
             "share_of_the_chip": share,
             "intel": flag("vendor", "Intel"),
             "amd": flag("vendor", "AMD"),
@@ -77,20 +87,24 @@ class FeatureSpace:
     centre: np.ndarray
     scale: np.ndarray
     covariance: np.ndarray
+    bounds: np.ndarray
+    """The lowest and the highest position in each feature."""
 
     @classmethod
-    def fit(cls, machines: pd.DataFrame) -> Self:
+    def fit(cls, machines: pd.DataFrame, extrapolate: bool = True) -> Self:
         features = physical_features(machines)
         features = features.loc[:, features.notna().any()]
         centre = features.mean().to_numpy()
         scale = np.maximum(features.std(ddof=0).to_numpy(), _SMALLEST_SCALE)
         filled = np.nan_to_num((features.to_numpy() - centre) / scale)
         covariance = filled.T @ filled / len(filled) + _RIDGE * np.eye(len(centre))
-        return cls(list(features), centre, scale, covariance)
+        margin = np.inf if extrapolate else 0
+        bounds = np.array([filled.min(axis=0) - margin, filled.max(axis=0) + margin])
+        return cls(list(features), centre, scale, covariance, bounds)
 
     def points(self, machines: pd.DataFrame) -> Points:
         position = (physical_features(machines)[self.names].to_numpy() - self.centre) / self.scale
-        missing = np.isnan(position)
+        position, missing = position.clip(*self.bounds), np.isnan(position)
         for gaps, rows in _patterns(missing):
             given = position[np.ix_(rows, ~gaps)]
             position[np.ix_(rows, gaps)] = given @ self._regression(gaps)

@@ -25,10 +25,17 @@ class Surface:
     """In the order of the blocks' columns."""
 
     @classmethod
-    def fit(cls, rows: pd.DataFrame, log_runtime: np.ndarray, sample_size: int, seed: int) -> Self:
+    def fit(
+        cls,
+        rows: pd.DataFrame,
+        log_runtime: np.ndarray,
+        sample_size: int,
+        seed: int,
+        extrapolate: bool = True,
+    ) -> Self:
         rng = np.random.default_rng(seed)
         rows = rows.assign(value=log_runtime)
-        space = FeatureSpace.fit(rows.drop_duplicates("configuration"))
+        space = FeatureSpace.fit(rows.drop_duplicates("configuration"), extrapolate)
         blocks, workloads = [], []
         for members in _alike_workloads(rows):
             machines, values = _machine_table(rows[rows["workload"].isin(members)], rng)
