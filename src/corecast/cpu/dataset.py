@@ -8,7 +8,7 @@ import pandas as pd
 from corecast.cpu import describe, runs
 from corecast.cpu.audit import Audit
 from corecast.cpu.catalog import too_old, too_old_reason
-from corecast.cpu.microarchitectures import from_code_name
+from corecast.cpu.microarchitectures import from_code_name, known
 from corecast.cpu.names import CpuIndex
 from corecast.cpu.schemas import MACHINE, MEASUREMENTS
 from corecast.errors import InputError
@@ -102,6 +102,15 @@ def _joined(
         ),
     }
     if wanted := {from_code_name(name) or name for name in recipe.microarchitectures}:
+        if unknown := wanted - {
+            *known("launch_year"),
+            *listed.microarchitecture,
+            *cpus.microarchitecture,
+        }:
+            raise InputError(
+                f"Suite {recipe.name}: the microarchitecture {min(unknown)!r} is unknown. "
+                f"Its CPUs have: {', '.join(sorted(cpus.microarchitecture.unique()))}."
+            )
         others = cpus.cpu[~cpus.microarchitecture.isin(wanted)]
         left_out["not one of the suite's microarchitectures"] = rows.cpu.isin(others)
     for reason, gone in left_out.items():

@@ -9,8 +9,6 @@ import pandas as pd
 
 from corecast.paths import RESOURCES
 
-TABLES = ("microarchitectures.csv", "model_numbers.csv", "cpuids.csv")
-"""The files under resources/ that this module reads."""
 UNIDENTIFIED = "Unidentified"
 
 
@@ -22,7 +20,10 @@ def _rows(name: str) -> list[dict[str, str]]:
 
 def known(column: str) -> dict[str, float]:
     """The `launch_year` or `isa_level` of each known microarchitecture, in launch order."""
-    return {row["microarchitecture"]: float(row[column] or nan) for row in _rows(TABLES[0])}
+    return {
+        row["microarchitecture"]: float(row[column] or nan)
+        for row in _rows("microarchitectures.csv")
+    }
 
 
 def _spelling(text: str) -> str:
@@ -33,7 +34,7 @@ def _spelling(text: str) -> str:
 def _by_code_name() -> dict[str, str]:
     return {
         _spelling(name): row["microarchitecture"]
-        for row in _rows(TABLES[0])
+        for row in _rows("microarchitectures.csv")
         for name in (row["microarchitecture"], *row["code_names"].split("|"))
         if name
     }
@@ -52,13 +53,13 @@ def from_code_name(code_name: str) -> str | None:
 
 def from_name(cpu: str) -> str | None:
     """The microarchitecture that a vendor's numbering gives to a name as corecast writes it."""
-    rows = _rows(TABLES[1])
+    rows = _rows("model_numbers.csv")
     return next((r["microarchitecture"] for r in rows if re.search(r["name"], cpu, re.I)), None)
 
 
 def from_cpuid(cpuid: str) -> tuple[str | None, float]:
     """The microarchitecture of `GenuineIntel Family 6 Model 85 ...`, and its level if unusual."""
-    row = next((row for row in _rows(TABLES[2]) if re.search(row["cpuid"], cpuid)), None)
+    row = next((row for row in _rows("cpuids.csv") if re.search(row["cpuid"], cpuid)), None)
     return (row["microarchitecture"], float(row["isa_level"] or nan)) if row else (None, nan)
 
 

@@ -15,7 +15,8 @@ from corecast.readers.input_file import InputFile
 
 TABLE_LIMIT_BYTES = 256 << 20
 """Decompressed size of delimited text or of a workbook."""
-WORKBOOK_LIMIT_CELLS = 20_000_000
+LIMIT_CELLS = 20_000_000
+"""Rows times columns of one table."""
 
 _DELIMITERS = ",;\t|"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
@@ -108,7 +109,9 @@ def _worksheets(file: InputFile) -> list[Grid]:
             _check_size(file, archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in book.sheet_names
         }
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -127,9 +130,9 @@ def _check_size(file: InputFile, archive: zipfile.ZipFile) -> None:
             columns = max(
                 (_column_number(letters) for letters in {c for c, _ in filled}), default=0
             )
-            if columns * max((int(row) for _, row in filled), default=0) > WORKBOOK_LIMIT_CELLS:
+            if columns * max((int(row) for _, row in filled), default=0) > LIMIT_CELLS:
                 raise file.error(
-                    f"a sheet spans more than the limit of {WORKBOOK_LIMIT_CELLS:,} cells. "
+                    f"a sheet spans more than the limit of {LIMIT_CELLS:,} cells. "
                     "Delete the cells outside the table, or save it as CSV."
                 )
 

@@ -15,7 +15,7 @@ from math import nan
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.readers.grid import Grid, Row, cell_text, grids_of
+from corecast.readers.grid import LIMIT_CELLS, Grid, Row, cell_text, grids_of
 from corecast.readers.input_file import InputFile
 from corecast.readers.numbers import Written, other_mark, shared_mark
 
@@ -205,6 +205,8 @@ def read_sheet(file: InputFile, is_header: IsHeader) -> Sheet:
                     f"and put quotes around a cell that holds {grid.delimiter or ','!r}.",
                     f"{grid.row_word} {number}",
                 )
+            if len(body) * width >= LIMIT_CELLS:
+                raise file.error(f"has more than the limit of {LIMIT_CELLS:,} cells. Split it.")
             body[number] = cells + [""] * (width - len(cells))
     frame = pd.DataFrame(list(body.values()), index=list(body), columns=range(width), dtype=str)
     return Sheet(file.label, header.cells, frame, grid.row_word, grid.delimiter, " ".join(title))

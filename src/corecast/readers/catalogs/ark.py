@@ -5,7 +5,7 @@ import re
 from corecast.readers.base import Format, Reading, UnusableFileError
 from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.vendor_table import reading_of
-from corecast.readers.documents import is_html, page_of, text_of
+from corecast.readers.documents import PAGE_LIMIT_BYTES, is_html, page_of, text_of
 from corecast.readers.input_file import InputFile
 from corecast.readers.sheet import has_header, plain, rows_from
 
@@ -63,7 +63,7 @@ def _whole_names(pieces: list[str]) -> list[str]:
 def _is_page(file: InputFile) -> bool:
     if not is_html(file) or not re.search(r"<title>[^<]{0,200}Intel", file.head):
         return False
-    return "tech-label" in file.text
+    return "tech-label" in file.text_within(PAGE_LIMIT_BYTES)
 
 
 def _read_page(file: InputFile) -> Reading:

@@ -171,7 +171,7 @@ def _machine(fields: dict[str, str]) -> dict[str, object]:
 
 
 def _mhz(text: str) -> float:
-    found = re.search(r"(\d+(?:\.\d+)?) ?([GM])Hz", text)
+    found = re.search(r"(?<![\d.])(\d{1,5}(?:\.\d+)?) ?([GM])Hz", text)
     return round(float(found[1]) * (1000 if found[2] == "G" else 1)) or nan if found else nan
 
 

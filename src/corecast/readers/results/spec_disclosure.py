@@ -195,7 +195,7 @@ def _refuse_index(file: InputFile) -> Reading:
 
 FORMAT = Format("SPEC CPU result (CSV, text or HTML)", "results", _recognises, read)
 INDEX = Format(
-    "spec.org index page",
+    "spec.org index page (as a crawl only)",
     "results",
     lambda file: bool(_INDEX_TITLE.search(file.head)),
     _refuse_index,

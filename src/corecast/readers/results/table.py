@@ -53,7 +53,7 @@ def measured(table: pd.DataFrame, reason: str) -> tuple[pd.DataFrame, list[Rejec
 
 def megabytes(text: str) -> float:
     """The first size in a text such as `1 TB (16 x 64 GB)`."""
-    found = re.search(r"(\d+(?:\.\d+)?) ?([KMGT]i?B)", text, re.IGNORECASE)
+    found = re.search(r"(?<![\d.])(\d+(?:\.\d+)?) ?([KMGT]i?B)", text, re.IGNORECASE)
     return float(found[1]) * SIZE_UNITS_MB[found[2].lower()] or nan if found else nan
 
 
@@ -79,5 +79,5 @@ def year_of(text: str) -> float:
 
 def count_of(noun: str, text: str) -> float:
     """The 2 of `2 chips`."""
-    found = re.search(rf"(\d+) {noun}", text, re.IGNORECASE)
+    found = re.search(rf"\b(\d+) {noun}", text, re.IGNORECASE)
     return float(found[1]) or nan if found else nan
