@@ -135,7 +135,9 @@ def test_the_dump_is_kept_and_joined_to_cpus_of_its_own_clock_and_cache(mirror):
     # These two are disclosed at 4,700 MHz, which AMD lists for neither; cores and cache agree.
     other_clock = abs(cpus.base_ghz * 1000 / stated.mhz.to_numpy() - 1) > 0.01
     assert list(cpus.cpu[other_clock]) == ["AMD EPYC 4464P", "AMD EPYC 4484PX"]
-    assert list(cpus.l3_mb) == pytest.approx(list(stated.l3_mb), rel=0.03)
+    # These two are disclosed with half of their L3; cores and clock agree.
+    other_cache = abs(cpus.l3_mb / stated.l3_mb.to_numpy() - 1) > 0.03
+    assert list(cpus.cpu[other_cache]) == ["Intel Xeon E5-2680 v3", "Intel Xeon E5-2680 v4"]
 
 
 def test_model_numbers_agree_with_arks_code_names(mirror):

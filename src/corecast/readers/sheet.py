@@ -194,7 +194,8 @@ def rows_from(file: InputFile, is_header: IsHeader) -> Iterator[Row]:
 def read_sheet(file: InputFile, is_header: IsHeader) -> Sheet:
     """The table below the first row that passes `is_header`, without comments and empty rows."""
     grid, header = _located(file, is_header)
-    width, title, body = len(header.cells), [], {}
+    width, title = len(header.cells), []
+    body: dict[int, list[str]] = {}
     for number, cells in grid.rows():
         if number < header.number:
             title += cells
