@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import setp
 
-from corecast.report.rows import listed_axes, short
+from corecast.report.axes import listed_axes, short
 from corecast.report.style import COLOURS, Captioned, new_figure
 
 _KINDS = {False: "single thread", True: "parallel"}
@@ -23,8 +24,7 @@ def releases(table: pd.DataFrame) -> Iterator[Captioned]:
         )
     axes.locator_params(axis="x", integer=True)
     axes.set_xlabel("Launch year")
-    for handle in figure.legend(loc="outside upper right", ncols=5).legend_handles:
-        handle.set(sizes=[40])
+    setp(figure.legend(loc="outside upper right", ncols=5).legend_handles, sizes=[40])
     caption = (
         "CPUs in the catalog by microarchitecture and launch year. The largest bubble stands for "
         f"{table['cpus'].max()} CPUs (Figure 1)."
@@ -53,6 +53,7 @@ def composition(rows: pd.DataFrame) -> Iterator[Captioned]:
         axes.barh(range(len(order)), values, left=left, label=segment)
         left += values.to_numpy()
     axes.set_xlabel("CPUs")
+    axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside upper right", ncols=5)
     caption = f"The {rows['cpus'].sum()} CPUs by microarchitecture and type (Figure 3)."
     yield Captioned("03-composition", caption, figure)
@@ -62,9 +63,9 @@ def workloads(rows: pd.DataFrame) -> Iterator[Captioned]:
     rows = rows.sort_values(["parallel", "mean"]).reset_index(drop=True)
     figure, (spread, noise) = listed_axes(rows["workload"], panels=2)
     for parallel, own in rows.groupby("parallel"):
-        style = {"color": COLOURS[int(parallel)], "label": _KINDS[parallel]}
-        spread.errorbar(own["mean"], own.index, xerr=own["sd"].fillna(0), fmt="o", ms=4, **style)
-        noise.barh(own.index, 100 * own["noise"].fillna(0), color=style["color"])
+        colour, sd = COLOURS[int(parallel)], own["sd"].fillna(0)
+        spread.errorbar(own["mean"], own.index, xerr=sd, fmt="o", ms=4, c=colour, label=_KINDS[parallel])
+        noise.barh(own.index, 100 * own["noise"].fillna(0), color=colour)
     spread.set_xlabel("Relative runtime")
     noise.set(xlabel="Noise among resubmissions (%)", xlim=(0, None))
     figure.legend(loc="outside upper right", ncols=2)
@@ -83,7 +84,7 @@ def _workload_map(rows: pd.DataFrame) -> Captioned:
     for parallel, own in rows.groupby("parallel"):
         axes.scatter(own["pc1"], own["pc2"], color=COLOURS[int(parallel)], label=_KINDS[parallel])
     centres = rows.drop_duplicates("cluster")[["centroid_pc1", "centroid_pc2"]].to_numpy().T
-    axes.scatter(*centres, marker="*", s=160, color=COLOURS[2], label="centroid")
+    axes.scatter(centres[0], centres[1], marker="*", s=160, color=COLOURS[2], label="centroid")
     for row in rows.nlargest(4, "outlier_distance").itertuples():
         axes.annotate(
             short(row.workload), (row.pc1, row.pc2), (4, 4), textcoords="offset points", size=8
@@ -93,8 +94,8 @@ def _workload_map(rows: pd.DataFrame) -> Captioned:
     figure.legend(loc="outside upper right", ncols=3)
     caption = (
         "Workloads that scale alike lie close together. The two components hold "
-        f"{rows['variance_explained'].iloc[0]:.0%} of the variance, and the workloads farthest from "
-        "a k-means centroid are named (Figure 5)."
+        f"{rows['variance_explained'].iloc[0]:.0%} of the variance, and the workloads farthest "
+        "from a k-means centroid are named (Figure 5)."
     )
     return Captioned("05-workload-map", caption, figure)
 

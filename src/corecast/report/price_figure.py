@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import LogLocator, NullFormatter
 
 from corecast.errors import InputError
+from corecast.report.axes import plain_log_ticks
 from corecast.report.style import COLOURS, new_figure, save_figure
 
 _MOST_LABELS = 12
@@ -47,10 +47,8 @@ def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
     axes.set(xscale="log", yscale="log", xlabel="Price of the CPUs (USD)")
     axes.set_ylabel("Estimated score" if is_score else "Estimated seconds (faster is up)")
     axes.yaxis.set_inverted(not is_score)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axis.set_major_formatter("{x:g}")
-        axis.set_minor_formatter(NullFormatter())
+    plain_log_ticks(axes.xaxis)
+    plain_log_ticks(axes.yaxis)
     if not ranking["supported"].all():
         axes.set_title("The measurements support no ranking", color=COLOURS[3])
     axes.legend(loc="upper left")

@@ -11,7 +11,7 @@ import pandas as pd
 from corecast.cpu.accuracy import on_shared_splits
 from corecast.cpu.models import MODELS
 from corecast.cpu.ranking import BASELINES
-from corecast.report.rows import listed_axes, short
+from corecast.report.axes import listed_axes, plain_log_ticks, short
 from corecast.report.style import COLOURS, Captioned, new_figure
 
 _ERROR = "Mean absolute error (% of the reference's runtime)"
@@ -74,8 +74,7 @@ def _by_workload(rows: pd.DataFrame) -> Captioned:
         for (size, values), marker in zip(errors[model].items(), "xs^oDv*" * 9, strict=False):
             axes.plot(values, range(len(errors)), marker, ms=4, label=f"n = {size}")
         axes.set(title=model, xscale="log", xlabel="Error (%)")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
+        plain_log_ticks(axes.xaxis)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=6)
     caption = (
         "Mean absolute error on each workload, taken as new and measured on n CPUs (Figure 7)."

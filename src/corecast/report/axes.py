@@ -1,9 +1,11 @@
-"""Plots with one named row for each item, which stay readable however many there are."""
+"""Axes that stay readable: named rows, however many there are, and plain logarithmic ticks."""
 
 from collections.abc import Iterable
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from corecast.report.style import new_figure
 
@@ -23,6 +25,12 @@ def listed_axes(
         axes.grid(color="#eeeeee")
         axes.set_axisbelow(True)
     return figure, row
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter("")
 
 
 def short(name: str) -> str:
