@@ -50,7 +50,7 @@ def main(results: Path) -> None:
                 errors.append([error(model, case, suite, other, splits[at]) for model in models])
         short, full = np.mean(errors, axis=0)
         print(
-            f"{case}: mae {short:.3f} against {full:.3f} on {len(errors)} splits, ratio {short / full:.2f}",
+            f"{case}: mae {short:.3f} against {full:.3f}, ratio {short / full:.2f}",
             flush=True,
         )
 

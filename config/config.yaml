@@ -12,11 +12,11 @@ cpu:
       reference: Fictium Desk D1400
       files: [example: desktop-results.tsv]
   # Few draws and a short training, to finish in a few minutes.
-  repetitions: 3
+  repetitions: 2
   measured: [1, 5, 10]
-  advice_trials: 2
+  advice_trials: 1
   dnn: {epochs: 100, decay: true, fine_tune_steps: 500, jobs: 1}
-  gbt: {trees: 60}
+  gbt: {trees: 40}
 
 phases:
   traces:

@@ -6,6 +6,7 @@ raises `InputError` for anything that the caller can fix.
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -25,8 +26,8 @@ from corecast.tables import stack
 
 __all__ = ["Filters", "InputError", "plan", "predict", "rank"]
 
-Table = str | Path | pd.DataFrame
-Cpus = Table | Sequence[str]
+Table: TypeAlias = str | Path | pd.DataFrame
+Cpus: TypeAlias = Table | Sequence[str]
 _NO_FILTERS = Filters()
 
 
@@ -105,9 +106,10 @@ def _finish(table: pd.DataFrame, advisor: Advisor, remarks: list[str]) -> pd.Dat
 
 
 def _unreleased(advisor: Advisor, specs: Table) -> pd.DataFrame:
-    is_frame = isinstance(specs, pd.DataFrame)
-    label = "specs" if is_frame else str(specs)
-    rows = specifications_from(specs, label) if is_frame else read_specifications(specs)
+    if isinstance(specs, pd.DataFrame):
+        label, rows = "specs", specifications_from(specs, "specs")
+    else:
+        label, rows = str(specs), read_specifications(specs)
     if len(known := rows["cpu"][rows["cpu"].isin(advisor.cpus["cpu"])]):
         raise InputError(
             f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from corecast.cpu.accuracy import ACCURACY, accuracy
-from corecast.cpu.cases import PREDICTIONS
+from corecast.cpu.accuracy import ACCURACY, PREDICTIONS, accuracy
 from corecast.cpu.ranking import BY_SPLIT, WEIGHT_SWEEP, contests, judge_splits, weight_sweep
 from corecast.cpu.splits import splits_from_table
 from corecast.cpu.tasks import BY_WORKLOAD

@@ -24,6 +24,7 @@ for command in (init, read, predict, plan, rank, phases):
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app()
     except InputError as error:

@@ -7,6 +7,14 @@ from corecast.cpu.splits import SPLIT_KEY
 from corecast.cpu.tasks import TASK
 from corecast.tables import Schema
 
+PREDICTIONS: Schema = {
+    **SPLIT_KEY,
+    "configuration": str,
+    "workload": str,
+    "estimate": float,  # relative runtime, as are the bounds of its 90% interval
+    "low": float,
+    "high": float,
+}
 ACCURACY: Schema = {
     **TASK,
     "model": str,

@@ -9,18 +9,9 @@ from sklearn.base import clone
 
 from corecast.cpu.models.base import RuntimeModel
 from corecast.cpu.schemas import MACHINE, SPECIFICATIONS
-from corecast.cpu.splits import SPLIT_KEY, Split
+from corecast.cpu.splits import Split
 from corecast.seeds import derive_seed
-from corecast.tables import Schema
 
-PREDICTIONS: Schema = {
-    **SPLIT_KEY,
-    "configuration": str,
-    "workload": str,
-    "estimate": float,  # relative runtime, as are the bounds of its 90% interval
-    "low": float,
-    "high": float,
-}
 # All that a model is shown of a row: nothing here is derived from its runtime.
 INPUTS = ["configuration", "workload", "parallel", "submissions", *MACHINE, *SPECIFICATIONS]
 

@@ -4,16 +4,21 @@ from collections.abc import Callable
 from math import comb
 
 import numpy as np
-from scipy.stats import rankdata
 
 _RESAMPLES = 1000
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """From 1, with ties at their mean. Importing SciPy's would take longer than most jobs."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[place]
 
 
 def footrule(a: np.ndarray, b: np.ndarray) -> float:
     """Spearman's footrule over its maximum: 0 for the same order, 1 for the reverse."""
     if len(a) < 2:
         return np.nan
-    return float(np.abs(rankdata(a) - rankdata(b)).sum() / (len(a) ** 2 // 2))
+    return float(np.abs(ranks(a) - ranks(b)).sum() / (len(a) ** 2 // 2))
 
 
 def kendall_tau(a: np.ndarray, b: np.ndarray) -> float:

@@ -44,8 +44,8 @@ def roles(suite: pd.DataFrame, seed: int) -> pd.Series:
     size = round(_HELD_OUT_SHARE * len(cpus))
     if size < 2:
         raise InputError(
-            f"Suite {suite['suite'].iloc[0]} has {len(cpus) + 1} CPUs, too few for model selection. "
-            "Add results until it has 10."
+            f"Suite {suite['suite'].iloc[0]} has {len(cpus) + 1} CPUs, too few for model "
+            "selection. Add results until it has 10."
         )
     drawn = np.random.default_rng(derive_seed(seed, "selection")).permutation(cpus)
     held_out = dict.fromkeys(drawn[:size], "test") | dict.fromkeys(

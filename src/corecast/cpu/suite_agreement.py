@@ -36,12 +36,13 @@ def compare_suites(suites: dict[str, pd.DataFrame], seed: int) -> tuple[pd.DataF
         shared.columns = ["rank_a", "rank_b"]
         pair = {"suite_a": a, "suite_b": b}
         described = {"basis_a": bases[0].description, "basis_b": bases[1].description}
-        distances.append(pair | described | _distances(*shared.to_numpy().T, seed))
+        distances.append(pair | described | _distances(shared.to_numpy(), seed))
         ranks.append(shared.rank().reset_index().assign(**pair))
     return pd.DataFrame(distances), stack(ranks, SUITE_RANKS)
 
 
-def _distances(a: np.ndarray, b: np.ndarray, seed: int) -> dict[str, Any]:
+def _distances(scores: np.ndarray, seed: int) -> dict[str, Any]:
+    a, b = scores.T
     row: dict[str, Any] = {"cpus": len(a)}
     for measure in (footrule, kendall_tau):
         name = measure.__name__

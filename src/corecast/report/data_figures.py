@@ -64,7 +64,9 @@ def workloads(rows: pd.DataFrame) -> Iterator[Captioned]:
     figure, (spread, noise) = listed_axes(rows["workload"], panels=2)
     for parallel, own in rows.groupby("parallel"):
         colour, sd = COLOURS[int(parallel)], own["sd"].fillna(0)
-        spread.errorbar(own["mean"], own.index, xerr=sd, fmt="o", ms=4, c=colour, label=_KINDS[parallel])
+        spread.errorbar(
+            own["mean"], own.index, xerr=sd, fmt="o", ms=4, c=colour, label=_KINDS[parallel]
+        )
         noise.barh(own.index, 100 * own["noise"].fillna(0), color=colour)
     spread.set_xlabel("Relative runtime")
     noise.set(xlabel="Noise among resubmissions (%)", xlim=(0, None))

@@ -17,8 +17,8 @@ from corecast.report import cpu_findings, phase_findings
 from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
 
-_PACKAGES = ("corecast", "snakemake", "numpy", "pandas", "pyarrow", "scipy", "scikit-learn")
-_PACKAGES += ("tensorflow", "tensorflow-cpu")
+_PACKAGES = ["corecast", "snakemake", "numpy", "pandas", "pyarrow", "scipy", "scikit-learn"]
+_PACKAGES += ["tensorflow", "tensorflow-cpu"]
 _SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
 _SHARES |= {"median_regret", "mae_planned", "mae_random", "accuracy"}
 _NAMED_FILES = 3

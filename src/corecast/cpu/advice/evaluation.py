@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from corecast.cpu.advice.knowledge import Knowledge
 from corecast.cpu.advice.machines import as_measured, merged
 from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
 from corecast.cpu.comparable import comparable
+from corecast.cpu.metrics import ranks
 from corecast.seeds import derive_seed
 from corecast.tables import Schema
 
@@ -115,9 +115,9 @@ def _peers(knowledge: Knowledge, rows: pd.DataFrame) -> np.ndarray:
 
 
 def _judge(truth: np.ndarray, guess: np.ndarray) -> dict[str, float]:
-    ranks = rankdata(truth), rankdata(guess)
+    both = ranks(truth), ranks(guess)
     return {
         "cpus": len(truth),
-        "spearman": np.corrcoef(*ranks)[0, 1] if min(np.ptp(ranks, axis=1)) else 0.0,
+        "spearman": np.corrcoef(*both)[0, 1] if min(np.ptp(both, axis=1)) else 0.0,
         "regret": np.expm1(truth[guess == guess.min()] - truth.min()).mean(),
     }

@@ -25,7 +25,8 @@ class Filters:
             known = sorted(machines[column].dropna().unique())
             if unknown := names - {name.casefold() for name in known}:
                 raise InputError(
-                    f"No candidate has the {column} '{min(unknown)}'. Choose from: {', '.join(known)}."
+                    f"No candidate has the {column} '{min(unknown)}'. "
+                    f"Choose from: {', '.join(known)}."
                 )
             kept = kept[kept[column].str.casefold().isin(names)] if names else kept
         for what, column, sign, limit in (

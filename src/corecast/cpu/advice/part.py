@@ -36,7 +36,7 @@ class Part:
         for name, at in rows.groupby("workload").indices.items():
             anchors[name], scaling[name] = -1, _scaling(rows.iloc[at]) if parallel else 0.0
             if earlier is not None:
-                anchors[name] = np.nanargmin((values[at, None] - earlier[at]).var(axis=0))
+                anchors[name] = int(np.nanargmin((values[at, None] - earlier[at]).var(axis=0)))
                 values[at] -= earlier[at, anchors[name]]
         # Trends beyond the measured machines are the anchor's business, not the difference's.
         surface = Surface.fit(rows, values, sample_size, seed, extrapolate=earlier is None)

@@ -1,7 +1,6 @@
 """The covariance between machines, and fitting its hyperparameters."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.linalg import lapack
@@ -26,34 +25,34 @@ class Kernel:
     lengths: np.ndarray
 
     def between(self, a: Points, b: Points) -> np.ndarray:
-        terms = [self.smooth(a, b), *_fixed_terms(a, b)]
-        return _LEVEL + sum(w * term for w, term in zip(self.amplitudes, terms, strict=False))
+        distance = self._distance(a, b)
+        return self._weighted([(1 + distance) * np.exp(-distance), *_fixed_terms(a, b)])
 
     def diagonal(self, a: Points) -> np.ndarray:
         smooth, linear, family, family_linear, cpu = self.amplitudes[:5]
         squares = (a.position**2).sum(axis=1)
         return _LEVEL + smooth + family + cpu + (linear + family_linear) * squares
 
-    def smooth(self, a: Points, b: Points) -> np.ndarray:
-        distance = self._distance(a, b)
-        return (1 + distance) * np.exp(-distance)
-
     def noise(self, support: np.ndarray) -> np.ndarray:
         """`support` has two columns: the configurations and the submissions behind each value."""
         return (1 / support) @ self.amplitudes[5:]
+
+    def _weighted(self, terms: list[np.ndarray]) -> np.ndarray:
+        weighted = (weight * term for weight, term in zip(self.amplitudes, terms, strict=False))
+        return sum(weighted, np.array(_LEVEL))
 
     def _distance(self, a: Points, b: Points) -> np.ndarray:
         return np.sqrt(3 * squared_distances(a.position / self.lengths, b.position / self.lengths))
 
     @classmethod
-    def fit(cls, points: Points, support: np.ndarray, targets: np.ndarray) -> Self:
+    def fit(cls, points: Points, support: np.ndarray, targets: np.ndarray) -> "Kernel":
         """The most probable hyperparameters for the standardized columns of `targets`."""
         from scipy.optimize import minimize  # slow to import, and only fitting needs it
 
         prior = np.log(np.r_[_AMPLITUDES, np.full(points.position.shape[1], _LENGTH)])
         fixed = _fixed_terms(points, points)
 
-        def build(logs: np.ndarray) -> Self:
+        def build(logs: np.ndarray) -> "Kernel":
             return cls(*np.split(np.exp(logs), [len(_AMPLITUDES)]))
 
         def objective(logs: np.ndarray) -> tuple[float, np.ndarray]:
@@ -77,7 +76,7 @@ class Kernel:
         distance = self._distance(points, points)
         decay = np.exp(-distance)
         terms = [(1 + distance) * decay, *fixed]
-        covariance = _LEVEL + sum(w * term for w, term in zip(self.amplitudes, terms, strict=False))
+        covariance = self._weighted(terms)
         covariance[np.diag_indices(count)] += self.noise(support)
         precision, log_determinant = invert(covariance)
         solved = precision @ targets

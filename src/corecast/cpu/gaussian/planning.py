@@ -40,11 +40,12 @@ def choose_machines(
     for row in range(len(measured)):
         measure(row)
     cpus = pool.points.cpu
-    free, picks = ~np.isin(cpus, cpus[: len(measured)]), []
+    free = ~np.isin(cpus, cpus[: len(measured)])
+    picks: list[tuple[int, float]] = []
     while free.any() and len(picks) < count:
         gains = np.einsum("tp,tp->p", cross, cross) / (own + _NOISE)
         best = int(np.argmax(np.where(free, gains, -np.inf)))
-        for row in np.flatnonzero(cpus == cpus[best]):
+        for row in np.flatnonzero(cpus == cpus[best]).tolist():
             measure(row)
         free &= cpus != cpus[best]
         picks.append((int(offered[best - len(measured)]), float(np.sqrt(left.clip(0)).mean())))

@@ -76,7 +76,7 @@ def train(
             step_rates = step_rates * np.sqrt(1 - 0.999 ** (steps + 1)) / (1 - 0.9 ** (steps + 1))
         rows = batches[steps]
         state = run(state, features[rows], targets[rows], step_rates.astype(np.float32), count)
-    return [weight.numpy() for weight in state[0]]
+    return [np.asarray(weight) for weight in state[0]]
 
 
 @cache
