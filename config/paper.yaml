@@ -23,6 +23,12 @@ cpu:
         - url: https://raw.githubusercontent.com/Emma926/cpu_selection/dc9038b7600aecbea2fa08573f9b0b5b22a4a0b2/geek_data.tar.gz
           git_blob: 74787eac0840fabf02e1ba8d4e1a9658bf9d2cde
           credit: Geekbench 3 results, collected by Wang et al. (Emma926/cpu_selection)
+  # The paper's protocol: about 9,000 fits of 300 epochs, which is work for a cluster.
+  cases: [new_cpu, new_workload, cross_suite]
+  models: [lr, dnn]
+  repetitions: 20
+  measured: [1, 5, 10, 50]
+  dnn: {epochs: 300, fine_tune_steps: 0, jobs: 28}
 
 phases:
   # Five of the paper's six programs, as four-CPU runs. They are not its single-core runs.

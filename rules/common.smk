@@ -28,6 +28,11 @@ if CONFIG.synthetic and workflow.is_main_process:
         file=sys.stderr,
     )
 
+# With a submission rate limit, Snakemake 9.27 gains a once-a-second poll for every finished job,
+# and a long run loses a third of a core to them. Only a cluster needs the limit.
+if workflow.scheduling_settings and not workflow.non_local_exec:
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 
 # Unlike Snakemake's own lock, this one ends with its process, so a killed run needs no --unlock.
 onstart:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import setp
 
 from corecast.report.axes import listed_axes, short
 from corecast.report.style import COLOURS, Captioned, new_figure
@@ -24,7 +23,8 @@ def releases(table: pd.DataFrame) -> Iterator[Captioned]:
         )
     axes.locator_params(axis="x", integer=True)
     axes.set_xlabel("Launch year")
-    setp(figure.legend(loc="outside upper right", ncols=5).legend_handles, sizes=[40])
+    for handle in filter(None, figure.legend(loc="outside upper right", ncols=5).legend_handles):
+        handle.set(sizes=[40])
     caption = (
         "CPUs in the catalog by microarchitecture and launch year. The largest bubble stands for "
         f"{table['cpus'].max()} CPUs (Figure 1)."
