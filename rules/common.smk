@@ -29,8 +29,10 @@ if CONFIG.synthetic and workflow.is_main_process:
     )
 
 # With a submission rate limit, Snakemake 9.27 gains a once-a-second poll for every finished job,
-# and a long run loses a third of a core to them. Only a cluster needs the limit.
-if workflow.scheduling_settings and not workflow.non_local_exec:
+# and a long run loses a third of a core to them. So its default of 100 a second, which no run here
+# reaches, is dropped. A limit that the user sets stays.
+RATE_LIMIT = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+if RATE_LIMIT and (RATE_LIMIT.max_jobs, RATE_LIMIT.timespan) == (100, 1):
     workflow.scheduling_settings.max_jobs_per_timespan = None
 
 
@@ -65,3 +67,20 @@ def growing(amount):
 def with_csv(table):
     """A summary table and its CSV twin, from its path under the output folder."""
     return [f"{OUT}/{table}.parquet", f"{OUT}/{table}.csv"]
+
+
+def measurements(suite):
+    return f"{OUT}/data/suites/{suite}/measurements.parquet"
+
+
+def of_tasks(table):
+    return [f"{OUT}/cpu/tasks/{task}/{table}.parquet" for task in CPU.tasks()]
+
+
+def of_suites(table):
+    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in SUITES]
+
+
+def named_one_by_one(sources):
+    """Paths and URLs as the config writes them. A file in a folder or a glob is not among them."""
+    return [source if isinstance(source, str) else getattr(source, "url", "") for source in sources]

@@ -18,18 +18,6 @@ wildcard_constraints:
     part="[0-9]+",
 
 
-def measurements(suite):
-    return f"{OUT}/data/suites/{suite}/measurements.parquet"
-
-
-def of_tasks(table):
-    return [f"{OUT}/cpu/tasks/{task}/{table}.parquet" for task in CPU.tasks()]
-
-
-def of_suites(table):
-    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in SUITES]
-
-
 rule cpu_splits:
     input:
         suite=measurements("{suite}"),

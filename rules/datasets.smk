@@ -13,11 +13,6 @@ CPU_FACTS = ["microarchitectures.csv", "model_numbers.csv", "cpuids.csv", "sku_r
 CPU_READERS = ["corecast.readers.results", "corecast.readers.catalogs"]
 
 
-def named_one_by_one(sources):
-    """Paths and URLs as the config writes them. A file in a folder or a glob is not among them."""
-    return [source if isinstance(source, str) else getattr(source, "url", "") for source in sources]
-
-
 rule catalog:
     input:
         f"{OUT}/sources/catalogs.json",
