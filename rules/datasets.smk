@@ -23,6 +23,7 @@ rule catalog:
         audit=f"{OUT}/data/catalogs/audit.parquet",
     log:
         f"{LOGS}/catalog.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=growing(600),
@@ -81,6 +82,7 @@ rule data_summary:
         suites=with_csv("data/suites"),
     log:
         f"{LOGS}/data_summary.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=growing(600),

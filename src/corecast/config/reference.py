@@ -1,0 +1,67 @@
+"""docs/config.md, written from the config's classes so that the two cannot drift apart."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from corecast.config import sources
+from corecast.config.root import Config
+
+_OPENING = """# Config reference
+
+A config names only what differs from the defaults below, and an unknown key is an error. One that
+names no catalog, suite or trace changes the example instead. Paths are relative to the folder that
+you run in. With `--configfile a.yaml b.yaml`, the later file wins: mappings merge, and lists are
+replaced.
+"""
+_SOURCES = """
+## Sources
+
+Wherever a config lists files, an entry is a path, a folder, a glob or one of these mappings.
+[Sources](sources.md) explains them.
+"""
+_SOURCE_KINDS = {
+    "A pinned download": sources.Pinned,
+    "A list of pinned downloads": sources.PinnedList,
+    "A crawl of spec.org": sources.SpecOrg,
+    "A list of pages": sources.Pages,
+}
+
+
+def reference_page() -> str:
+    kinds = (f"\n### {title}\n{_table(kind)}" for title, kind in _SOURCE_KINDS.items())
+    return "".join([_OPENING, *_sections(Config, ""), _SOURCES, *kinds])
+
+
+def _sections(section: type[BaseModel], path: str) -> Iterator[str]:
+    yield f"\n## {f'`{path}`' if path else 'Top level'}\n{_table(section)}"
+    for name, field in section.model_fields.items():
+        if child := _section_in(field.annotation):
+            many = "[]" if get_origin(field.annotation) is list else ""
+            yield from _sections(child, f"{path}.{name}{many}".lstrip("."))
+
+
+def _table(section: type[BaseModel]) -> str:
+    rows = ["", "| Key | Default | Meaning |", "|---|---|---|"]
+    for name, field in section.model_fields.items():
+        if field.description:
+            value = field.get_default(call_default_factory=True)
+            default = f"`{json.dumps(value, ensure_ascii=False)}`".replace('"', "")
+            default = (
+                "required" if field.is_required() else "" if value in (None, "", []) else default
+            )
+            choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+            among = f" One of {', '.join(f'`{c}`' for c in choices)}." if choices else ""
+            rows.append(f"| `{name}` | {default} | {field.description}{among} |")
+    return "\n".join(rows) + "\n"
+
+
+def _section_in(annotation: Any) -> type[BaseModel] | None:
+    inner = get_args(annotation)[0] if get_origin(annotation) is list else annotation
+    return inner if isinstance(inner, type) and issubclass(inner, BaseModel) else None
+
+
+if __name__ == "__main__":
+    print(reference_page(), end="")
