@@ -67,12 +67,20 @@ class Selection(Section):
         24, description="Points of the grid to try, the current `dnn` settings among them."
     )
     layers: list[PositiveInt] = Field([1, 2, 3, 4], min_length=1, description="Values to sweep.")
-    width: list[PositiveInt] = Field([30, 100, 200], min_length=1, description="Likewise.")
+    width: list[PositiveInt] = Field([30, 100, 200], min_length=1, description="Values to sweep.")
     learning_rate: list[PositiveFloat] = Field(
-        [0.0003, 0.001, 0.003], min_length=1, description="Likewise."
+        [0.0003, 0.001, 0.003], min_length=1, description="Values to sweep."
     )
-    epochs: list[PositiveInt] = Field([100, 300], min_length=1, description="Likewise.")
-    activation: list[Activation] = Field(["tanh", "relu"], min_length=1, description="Likewise.")
-    optimizer: list[Optimizer] = Field(["rmsprop", "adam"], min_length=1, description="Likewise.")
-    l1: list[NonNegativeFloat] = Field([0, 0.001, 0.01], min_length=1, description="Likewise.")
-    l1_layers: list[L1Layers] = Field(["output", "all"], min_length=1, description="Likewise.")
+    epochs: list[PositiveInt] = Field([100, 300], min_length=1, description="Values to sweep.")
+    activation: list[Activation] = Field(
+        ["tanh", "relu"], min_length=1, description="Values to sweep."
+    )
+    optimizer: list[Optimizer] = Field(
+        ["rmsprop", "adam"], min_length=1, description="Values to sweep."
+    )
+    l1: list[NonNegativeFloat] = Field(
+        [0, 0.001, 0.01], min_length=1, description="Values to sweep."
+    )
+    l1_layers: list[L1Layers] = Field(
+        ["output", "all"], min_length=1, description="Values to sweep."
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from corecast.config import sources
 from corecast.config.root import Config
@@ -47,15 +48,18 @@ def _table(section: type[BaseModel]) -> str:
     rows = ["", "| Key | Default | Meaning |", "|---|---|---|"]
     for name, field in section.model_fields.items():
         if field.description:
-            value = field.get_default(call_default_factory=True)
-            default = f"`{json.dumps(value, ensure_ascii=False)}`".replace('"', "")
-            default = (
-                "required" if field.is_required() else "" if value in (None, "", []) else default
-            )
             choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
             among = f" One of {', '.join(f'`{c}`' for c in choices)}." if choices else ""
-            rows.append(f"| `{name}` | {default} | {field.description}{among} |")
+            rows.append(f"| `{name}` | {_default(field)} | {field.description}{among} |")
     return "\n".join(rows) + "\n"
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    value = field.get_default(call_default_factory=True)
+    text = json.dumps(value, ensure_ascii=False).replace('"', "")
+    return "" if value in (None, "", []) else f"`{text}`"
 
 
 def _section_in(annotation: Any) -> type[BaseModel] | None:

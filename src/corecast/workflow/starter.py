@@ -24,7 +24,7 @@ class Survey:
 
 
 def survey(patterns: list[str]) -> Survey:
-    """Sort files by their content. Results of one benchmark make one suite."""
+    """Sort files by their content. Results of one public benchmark make one suite."""
     found = Survey()
     for path in dict.fromkeys(str(Path(p)) for pattern in patterns for p in expand(pattern)):
         if _is_ours(Path(path)):
@@ -63,5 +63,6 @@ def _suite_name(table: pd.DataFrame, file: InputFile) -> str:
     if table.empty:
         raise file.error("holds no valid result.")
     benchmarks = table["benchmark"].dropna()
-    name = benchmarks.iloc[0] if len(benchmarks) and benchmarks.iloc[0] else "own"
+    # A user's own table names no benchmark, and is a suite by itself.
+    name = benchmarks.iloc[0] if len(benchmarks) and benchmarks.iloc[0] else file.path.stem
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "own"
