@@ -107,9 +107,9 @@ def _finish(table: pd.DataFrame, advisor: Advisor, remarks: list[str]) -> pd.Dat
 
 def _unreleased(advisor: Advisor, specs: Table) -> pd.DataFrame:
     if isinstance(specs, pd.DataFrame):
-        label, rows = "specs", specifications_from(specs, "specs")
+        label, rows = "specs", specifications_from(specs, "specs", advisor.cpus)
     else:
-        label, rows = str(specs), read_specifications(specs)
+        label, rows = str(specs), read_specifications(specs, advisor.cpus)
     if len(known := rows["cpu"][rows["cpu"].isin(advisor.cpus["cpu"])]):
         raise InputError(
             f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."

@@ -5,6 +5,11 @@ from math import comb
 
 import numpy as np
 
+DISTANCES = {
+    f"{name}{end}": float for name in ("footrule", "kendall_tau") for end in ("", "_low", "_high")
+}
+"""The columns of both distances between rankings, with their bootstrap intervals."""
+
 _RESAMPLES = 1000
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from corecast.cpu.accuracy import on_shared_splits
 from corecast.cpu.comparable import Basis, comparable
-from corecast.cpu.metrics import bootstrap_interval, footrule, kendall_tau, top_k_hits
+from corecast.cpu.metrics import DISTANCES, bootstrap_interval, footrule, kendall_tau, top_k_hits
 from corecast.cpu.splits import SPLIT_KEY, Split
 from corecast.cpu.tasks import TASK
 from corecast.tables import Schema
@@ -44,11 +44,7 @@ AGREEMENT: Schema = {
     "method": str,
     "n_measured": int,
     "splits": int,
-    **{
-        f"{name}{end}": float
-        for name in ("footrule", "kendall_tau")
-        for end in ("", "_low", "_high")
-    },
+    **DISTANCES,
 }
 WEIGHT_SWEEP: Schema = {**TASK, "weight": float, "k": int, "top_k_accuracy": float}
 

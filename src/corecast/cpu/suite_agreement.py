@@ -7,18 +7,14 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.comparable import comparable
-from corecast.cpu.metrics import bootstrap_interval, footrule, kendall_tau
+from corecast.cpu.metrics import DISTANCES, bootstrap_interval, footrule, kendall_tau
 from corecast.tables import Schema, stack
 
 FOOTRULE: Schema = {
     "suite_a": str,
     "suite_b": str,
     "cpus": int,
-    **{
-        f"{name}{end}": float
-        for name in ("footrule", "kendall_tau")
-        for end in ("", "_low", "_high")
-    },
+    **DISTANCES,
     "basis_a": str,
     "basis_b": str,
 }

@@ -12,6 +12,7 @@ from corecast.cpu.advice.knowledge import Knowledge
 from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.gaussian.features import hashes
 from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.microarchitectures import UNIDENTIFIED
 from corecast.cpu.names import CpuIndex
 from corecast.cpu.schemas import SPECIFICATIONS
 from corecast.tables import stack
@@ -67,10 +68,11 @@ class Advisor:
     def evidence(self, cpus: pd.DataFrame) -> np.ndarray:
         """What the estimates for each CPU rest on."""
         benchmarked = self.cpus[self.cpus["cpu"].isin(self.knowledge.measured["cpu"])]
+        generations = set(benchmarked["microarchitecture"].dropna()) - {UNIDENTIFIED}
         return np.select(
             [
                 cpus["cpu"].isin(benchmarked["cpu"]),
-                cpus["microarchitecture"].isin(benchmarked["microarchitecture"].dropna()),
+                cpus["microarchitecture"].isin(generations),
             ],
             ["benchmarked", "same generation"],
             "unseen generation",
@@ -78,6 +80,7 @@ class Advisor:
 
 
 def whole_machines(cpus: pd.DataFrame, sockets: Sequence[int]) -> pd.DataFrame:
-    """Each CPU at each of the socket counts that it supports."""
+    """Each CPU at each socket count that it supports; none that is known only by its slices."""
+    cpus = cpus.dropna(subset="cores")
     machines = [machines_of(cpus[cpus["max_sockets"] >= count], count) for count in sockets]
     return pd.concat(machines, ignore_index=True)

@@ -66,7 +66,10 @@ def rank(
 
     counts = sorted(set(sockets) or {1, *machines["sockets"].astype(int)})
     if (candidates := whole_machines(advisor.cpus, counts)).empty:
-        raise InputError(f"No known CPU fits {counts[0]} sockets. Ask for fewer.")
+        raise InputError(
+            f"No CPU with a known core count fits {counts[0]} socket(s). "
+            "Ask for fewer, or add a catalog."
+        )
     candidates = filters.apply(candidates, remarks)
     profiles, table = advisor.profiles(candidates), with_totals(candidates)
     log_runtime = workload.posterior.quantiles(profiles)
