@@ -56,9 +56,7 @@ def growth(suite: pd.DataFrame) -> None:
         began = time.process_time()
         GaussianProcess().fit(*known(rows)).predict(rows[INPUTS].sample(1000, random_state=0))
         costs.append(time.process_time() - began)
-        print(
-            f"{rows['configuration'].nunique():,} configurations: {costs[-1]:.1f} s to fit and predict"
-        )
+        print(f"{rows['configuration'].nunique():,} configurations: {costs[-1]:.1f} s")
     print(f"ten times the configurations cost {costs[1] / costs[0]:.1f} times as much")
 
 

@@ -11,7 +11,8 @@ from support import BIN, ROOT, command
 pytestmark = pytest.mark.workflow
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PUBLIC_TABLES = {
-    "cpu/accuracy": "case suite trained_on model group n_measured repetition mae mae_standardized mape",
+    "cpu/accuracy": "case suite trained_on model group n_measured repetition "
+    "mae mae_standardized mape",
     "cpu/ranking": "case suite trained_on method n_measured k top_k_accuracy",
     "cpu/footrule": "suite_a suite_b cpus footrule",
     "phases/classifiers": "trace classifier ccov mean_duration phases",

@@ -38,7 +38,7 @@ def survey(patterns: list[str]) -> Survey:
                 getattr(found, format.kind).append(path)
         except InputError as error:
             # The list of all known formats would bury the other lines.
-            found.problems.append(str(error).partition(" Save it as one of")[0])
+            found.problems.append(str(error).partition(" If it is your own table")[0])
     return found
 
 
