@@ -25,4 +25,4 @@ phases:
   labels:
     - {trace: solver, file: {example: traces/solver-labels.csv}}
     - {trace: encoder, file: {example: traces/encoder-labels.csv}}
-  lstm_steps: 200
+  lstm_steps: 100

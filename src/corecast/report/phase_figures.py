@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from corecast.phases.best import mean_efp
 from corecast.phases.classifiers import MANUAL
 from corecast.phases.schemas import SCORED
-from corecast.report.rows import short
+from corecast.report.axes import short
 from corecast.report.style import Captioned, new_figure
 
 _PLAIN = FuncFormatter(lambda value, _: f"{value:g}")

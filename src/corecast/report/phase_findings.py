@@ -61,17 +61,17 @@ def _best(trace: str, scores: pd.DataFrame) -> str:
         return f"{trace}: {best['status']}."
     text = (
         f"{trace}: the best pair is {best['classifier']} with {best['predictor']} (EFP "
-        f"{best['efp']:.2g}). Its CPI error is {best['cpi_error']:.3f}, against "
-        f"{best['constant_cpi_error']:.3f} for a constant"
+        f"{best['efp']:.2g}). Its CPI error is {best['cpi_error']:.3g}, against "
+        f"{best['constant_cpi_error']:.3g} for a constant"
     )
     if best["kind"] == "change":
         same = scores[scores["classifier"] == best["classifier"]].set_index("predictor")
-        text += f" and {same.loc['no_change', 'cpi_error']:.3f} for expecting no change"
+        text += f" and {same.loc['no_change', 'cpi_error']:.3g} for expecting no change"
         window = best_pairs(scores[scores["kind"] == "window"]).iloc[0]
         if window["status"] == SCORED:
             text += (
                 f". Looking {window['horizon']:.0f} samples ahead, {window['classifier']} with "
-                f"{window['predictor']} is best, at a CPI error of {window['cpi_error']:.3f}"
+                f"{window['predictor']} is best, at a CPI error of {window['cpi_error']:.3g}"
             )
     return f"{text}."
 
