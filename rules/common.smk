@@ -84,3 +84,20 @@ def of_suites(table):
 def named_one_by_one(sources):
     """Paths and URLs as the config writes them. A file in a folder or a glob is not among them."""
     return [source if isinstance(source, str) else getattr(source, "url", "") for source in sources]
+
+
+def of_classifiers(table, traces):
+    return [
+        f"{BY_TRACE.format(trace=trace)}/{classifier}/{table}.parquet"
+        for trace in traces
+        for classifier in PHASE_PLAN.classifiers(trace)
+    ]
+
+
+def with_input(fixed, per_mb):
+    """Memory or minutes that grow with the size of a job's inputs, and double with each retry."""
+
+    def resource(wildcards, input, attempt):
+        return growing(fixed + per_mb * input.size_mb)(wildcards, attempt)
+
+    return resource

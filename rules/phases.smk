@@ -16,23 +16,6 @@ wildcard_constraints:
     batch="lstm|others",
 
 
-def of_classifiers(table, traces):
-    return [
-        f"{BY_TRACE.format(trace=trace)}/{classifier}/{table}.parquet"
-        for trace in traces
-        for classifier in PHASE_PLAN.classifiers(trace)
-    ]
-
-
-def with_input(fixed, per_mb):
-    """Memory or minutes that grow with the size of a job's inputs, and double with each retry."""
-
-    def resource(wildcards, input, attempt):
-        return growing(fixed + per_mb * input.size_mb)(wildcards, attempt)
-
-    return resource
-
-
 rule trace_samples:
     input:
         f"{OUT}/sources/traces/{{trace}}.json",
