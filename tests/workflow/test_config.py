@@ -82,4 +82,6 @@ def test_init_sorts_files_by_content_into_a_config_that_runs(tmp_path):
     assert len(config["phases"]["traces"]) == 2
     corecast("run", "data", cwd=tmp_path)
     assert (tmp_path / "results/mine/data/audit.csv").is_file()
+    again = corecast("run", "--configfile", "corecast.yaml", "--", "data", cwd=tmp_path)
+    assert "Nothing to be done" in again.stderr
     assert "exists already" in corecast("init", cwd=tmp_path, check=False).stderr

@@ -31,7 +31,10 @@ def run(
     With neither --preset nor --configfile, this runs ./corecast.yaml if there is one, else the
     example. --profile takes slurm and cluster-generic by name.
     """
-    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, context.args)]
+    given = list(context.args)
+    if "--" in sys.argv:  # Typer swallows it, and Snakemake needs it to end a list of files
+        given.insert(len(given) - len(sys.argv[sys.argv.index("--") + 1 :]), "--")
+    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, given)]
     # In place of this process, so that signals reach Snakemake.
     os.execv(sys.executable, command)
 
