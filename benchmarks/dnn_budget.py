@@ -29,10 +29,7 @@ def error(
         return accuracy(next(held_out_cpus(model, suite, [split], 0)), suite)["mae"][0]
     is_new = suite["workload"] == split.group
     rest = suite[~is_new] if case == "new_workload" else on_reference_of(suite, other)
-    if model.fine_tune_steps:
-        model.fit(*known(rest))
-    else:  # training anew needs the rows, not a first fit
-        model.rows_, model.targets_ = known(rest)
+    model.prepare(*known(rest))
     return accuracy(predict_new_workload(model, suite[is_new], split), suite)["mae"][0]
 
 

@@ -12,6 +12,7 @@ cpu:
   cases: [new_cpu, new_workload]
   measured: [5, 10, 50]
   test_sets: 10
+  models: [lr, dnn, gp]
+  repetitions: 10
   lr: {test_sets: 1}
-  dnn: {repetitions: 10, test_sets: 1, jobs: 2}
-  gbt: {repetitions: 10, test_sets: 1}
+  dnn: {test_sets: 1, jobs: 2}

@@ -45,9 +45,9 @@ def held_out_workloads(
     for workload, draws in groupby(splits, key=lambda split: split.group):
         is_new = suite["workload"] == workload
         if other_suite is None:
-            base = seeded(model, seed, workload).fit(*known(suite[~is_new]))
+            base = seeded(model, seed, workload).prepare(*known(suite[~is_new]))
         elif base is None:
-            base = seeded(model, seed).fit(*known(other_suite))
+            base = seeded(model, seed).prepare(*known(other_suite))
         for split in draws:
             yield predict_new_workload(base, suite[is_new], split)
 

@@ -18,6 +18,13 @@ class RuntimeModel(RegressorMixin, BaseEstimator):
         self._fit(self.rows_, self.targets_)
         return self
 
+    def prepare(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> Self:
+        """Like `fit`, if only `extended` follows: training anew needs no first fit."""
+        if self._builds_on_its_fit():
+            return self.fit(rows, relative_runtime)
+        self.rows_, self.targets_ = rows, np.asarray(relative_runtime, dtype=float)
+        return self
+
     def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> "RuntimeModel":
         """A model that has also seen `rows`, which measure one new workload. `self` is unchanged.
 
@@ -35,6 +42,9 @@ class RuntimeModel(RegressorMixin, BaseEstimator):
         """Columns estimate, low and high. The 90% bounds are NaN for a model that has none."""
         unknown = np.full(len(rows), np.nan)
         return np.column_stack([self.predict(rows), unknown, unknown])
+
+    def _builds_on_its_fit(self) -> bool:
+        return False
 
     def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
         raise NotImplementedError

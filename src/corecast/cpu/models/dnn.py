@@ -55,7 +55,7 @@ class DeepNetwork(RuntimeModel):
         self.weights_ = self._train(start, self.features_, targets, batches, self.decay)
 
     def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> RuntimeModel:
-        if not self.fine_tune_steps:
+        if not self._builds_on_its_fit():
             return super().extended(rows, relative_runtime)
         rng = np.random.default_rng(self.random_state)
         known, steps = len(self.targets_), self.fine_tune_steps
@@ -74,6 +74,9 @@ class DeepNetwork(RuntimeModel):
     def predict(self, rows: pd.DataFrame) -> np.ndarray:
         output = apply(self.weights_, self.encoder_.transform(rows), self.activation)
         return output * self.scale_ + self.centre_
+
+    def _builds_on_its_fit(self) -> bool:
+        return self.fine_tune_steps > 0
 
     def _train(
         self,

@@ -64,6 +64,9 @@ class GaussianProcess(RuntimeModel):
         self.known_ = KnownWorkloads(surface, rows, np.log1p(targets), self.random_state)
         self.new_: Posterior | None = None
 
+    def _builds_on_its_fit(self) -> bool:
+        return True
+
     def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> RuntimeModel:
         model, noise = copy.copy(self), np.full(len(rows), LEAST_NOISE)
         profiles = self.known_.profiles(rows)
