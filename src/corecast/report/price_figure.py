@@ -1,6 +1,7 @@
 """Price against performance, for the candidates of `rank`."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from corecast.errors import InputError
 from corecast.report.axes import plain_log_ticks
 from corecast.report.style import COLOURS, new_figure, save_figure
 
-_MOST_LABELS = 12
+_LINES = 20
 
 
 def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
@@ -24,34 +25,33 @@ def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
     frontier = priced[priced["merit"] > priced["merit"].cummax().shift(fill_value=-np.inf)]
     measured = priced.dropna(subset="measured")
 
-    figure = new_figure(10, 5.5)
+    figure = new_figure(9, 4.8)
     axes = figure.subplots()
     axes.scatter(priced["price_usd"], priced["estimate"], s=10, color="#bbbbbb", label="candidate")
-    spans = (frontier[["low", "high"]].sub(frontier["estimate"], axis=0)).abs().to_numpy().T
-    best = "fastest at its price, with 90% interval"
-    axes.errorbar(frontier["price_usd"], frontier["estimate"], spans, fmt="o", lw=0.8, label=best)
-    axes.plot(measured["price_usd"], measured["measured"], "x", color=COLOURS[3], label="measured")
-    named = frontier.iloc[
-        np.unique(np.linspace(0, len(frontier) - 1, _MOST_LABELS).round().astype(int))
-    ]
-    # Names stand in a column at the side, where they cannot cover each other.
-    for height, row in zip(np.linspace(0.1, 0.95, len(named)), named.itertuples(), strict=True):
-        axes.annotate(
-            f"{row.sockets} × {row.cpu}" if row.sockets > 1 else row.cpu,
-            (row.price_usd, row.estimate),
-            xytext=(1.02, height),
-            textcoords="axes fraction",
-            fontsize=8,
-            arrowprops={"arrowstyle": "-", "color": "#dddddd", "lw": 0.6, "relpos": (0, 0.5)},
-        )
+    price = frontier["price_usd"]
+    axes.plot(price, frontier["estimate"], "o", ms=5, label="fastest at its price")
+    axes.fill_between(price, frontier["low"], frontier["high"], alpha=0.1, label="its 90% interval")
+    if len(measured):
+        axes.plot(measured["price_usd"], measured["measured"], "x", c=COLOURS[3], label="measured")
+    # Nothing lies above and left of the frontier, so names fit there if they keep a line apart.
+    line, last = np.ptp(np.log(priced["estimate"])) / _LINES, np.inf
+    for row in frontier[::-1].itertuples():
+        if abs(np.log(row.estimate) - last) >= line:
+            name = f"{row.sockets} × {row.cpu}" if row.sockets > 1 else row.cpu
+            style: dict[str, Any] = {"ha": "right", "va": "bottom", "size": 8}
+            axes.annotate(
+                name, (row.price_usd, row.estimate), (-2, 3), textcoords="offset points", **style
+            )
+            last = np.log(row.estimate)
     axes.set(xscale="log", yscale="log", xlabel="Price of the CPUs (USD)")
+    axes.set_xlim(left=priced["price_usd"].min() / 2)
     axes.set_ylabel("Estimated score" if is_score else "Estimated seconds (faster is up)")
     axes.yaxis.set_inverted(not is_score)
     plain_log_ticks(axes.xaxis)
     plain_log_ticks(axes.yaxis)
     if not ranking["supported"].all():
         axes.set_title("The measurements support no ranking", color=COLOURS[3])
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")
     try:
         save_figure(figure, path, synthetic="synthetic" in ranking)
     except OSError as error:
