@@ -6,7 +6,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from support import BIN, ROOT, command
+from support import BIN, ROOT, command, corecast
 
 pytestmark = pytest.mark.workflow
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -81,8 +81,8 @@ def test_the_commands_of_a_page_run_beside_the_example(page, example, tmp_path):
         command(BIN / "python", "-c", block, cwd=tmp_path)
     # What needs the network or a cluster is checked by a dry run.
     for block in blocks(page, "console"):
-        for line in re.findall(r"^\$ (corecast run --preset .*)", block, re.M):
-            command(*shlex.split(line, comments=True), "--dry-run", cwd=tmp_path)
+        for line in re.findall(r"^\$ corecast run (--preset .*)", block, re.M):
+            corecast("run", "--dry-run", *shlex.split(line, comments=True), cwd=tmp_path)
 
 
 def test_the_readmes_purchase_question_gets_the_answer_shown(mirror, tmp_path):
