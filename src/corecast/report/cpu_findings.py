@@ -8,33 +8,38 @@ import pandas as pd
 from corecast.report.study_figures import usual_size
 from corecast.tables import read_table
 
+_TASKS = {
+    "new_cpu": "new CPUs",
+    "new_workload": "a new workload measured on {size} CPUs",
+    "cross_suite": "a new workload learned from {source} and {size} CPUs",
+    "next_generation": "a whole new generation",
+}
+
 
 def findings(results: Path) -> list[str]:
     summary, distances, advice = (
         read_table(results / "cpu" / f"{name}.parquet")
         for name in ("summary", "footrule", "rank_evaluation")
     )
-    return [*_best_models(summary), *_disagreements(distances), *_advice(advice)]
+    models = list(_best_models(summary)) or [
+        "No model could be evaluated; the CPU section says why."
+    ]
+    return [*models, *_disagreements(distances), *_advice(advice)]
 
 
 def _best_models(summary: pd.DataFrame) -> Iterator[str]:
     for suite, rows in summary.groupby("suite"):
-        clauses = []
-        for case in ("new_cpu", "new_workload", "cross_suite", "next_generation"):
+        wins: dict[str, list[str]] = {}
+        for case, task in _TASKS.items():
             for source, own in rows[rows["case"] == case].groupby("trained_on"):
                 size = usual_size(own["n_measured"])
-                best, *others = (
-                    own[own["n_measured"] == size].sort_values("shared_mae").itertuples()
-                )
-                task = {
-                    "new_cpu": "a new CPU",
-                    "new_workload": f"a new workload measured on {size} CPUs",
-                    "cross_suite": f"a workload measured on {size} CPUs and learned from {source}",
-                    "next_generation": "a new generation",
-                }[case]
-                rival = f"; {others[0].model} {others[0].shared_mae:.1%}" if others else ""
-                clauses.append(f"{best.model} for {task} ({best.shared_mae:.1%}{rival})")
-        yield f"On {suite}, the lowest mean absolute error is that of {', '.join(clauses)}."
+                ranked = own[own["n_measured"] == size].sort_values("shared_mae")
+                best, *others = ranked.itertuples()
+                rival = f" ({others[0].model} {others[0].shared_mae:.1%})" if others else ""
+                named = task.format(size=size, source=source)
+                wins.setdefault(best.model, []).append(f"{best.shared_mae:.1%} on {named}{rival}")
+        for model, errors in wins.items():
+            yield f"On {suite}, {model} has the lowest mean absolute error: {'; '.join(errors)}."
 
 
 def _disagreements(distances: pd.DataFrame) -> Iterator[str]:
@@ -56,7 +61,7 @@ def _advice(table: pd.DataFrame) -> Iterator[str]:
         size = usual_size(rows["n_measured"])
         regret = rows[rows["n_measured"] == size].set_index("method")["regret"]
         yield (
-            f"Given {size} measurements of a hidden workload, the first pick of `corecast rank` is "
+            f"Given {size} measurements of a hidden workload, the first pick of corecast rank is "
             f"on average {regret['rank']:.1%} slower than the true best. Picking by overall score "
             f"loses {regret['overall score']:.1%}, and by clock {regret['clock']:.1%}."
         )

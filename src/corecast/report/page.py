@@ -47,6 +47,8 @@ def render_report(
         own = {name: [p for p in every if p.stem.rpartition("--")[0] == name] for name in suites}
         common = [path for path in every if not any(path in paths for paths in own.values())]
         page["cpu_figures"] = _pictures(common)
+        page["skipped"] = _skipped(read_table(results / "cpu" / "skipped.parquet"))
+        page["audit"] = _audit(read_table(results / "data" / "audit.parquet"))
         page["suites"] = {name: _pictures(paths) for name, paths in own.items()}
     if traces:
         page["findings"]["What next?"] = phase_findings.findings(results)
@@ -64,7 +66,6 @@ def render_report(
         name=config["name"],
         synthetic=any(entry["synthetic"] for entry in entries),
         table=lambda name: read_table(results / f"{name}.parquet"),
-        skipped=_skipped(read_table(results / "cpu" / "skipped.parquet")) if suites else None,
         sources=_sources(pd.DataFrame(entries)),
         config=yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=120),
         versions=_versions(),
@@ -97,6 +98,13 @@ def _skipped(table: pd.DataFrame) -> pd.DataFrame:
     return table.groupby(keys, as_index=False).agg(groups=("group", ", ".join))
 
 
+def _audit(table: pd.DataFrame) -> pd.DataFrame:
+    """Summed over files, of which a crawl has thousands."""
+    return table.groupby(["suite", "outcome", "reason"], as_index=False).agg(
+        rows=("rows", "sum"), files=("file", "nunique"), examples=("examples", "first")
+    )
+
+
 def _sources(entries: pd.DataFrame) -> pd.DataFrame:
     def some(origins: pd.Series) -> str:
         more = f"\nand {len(origins) - _NAMED_FILES:,} more" if len(origins) > _NAMED_FILES else ""
@@ -109,7 +117,7 @@ def _sources(entries: pd.DataFrame) -> pd.DataFrame:
         .groupby("credit", as_index=False, sort=False)
         .agg(
             retrieved=("retrieved", lambda days: " to ".join(sorted({days.min(), days.max()}))),
-            files=("origin", some),
+            origins=("origin", some),
         )
     )
 
