@@ -45,7 +45,10 @@ def race(seed: int) -> tuple[float, float, float, float]:
 
 
 if __name__ == "__main__":
+    cpu_began, wall_began = time.process_time(), time.monotonic()
     keras_s, keras_mae, loop_s, loop_mae = np.mean([race(seed) for seed in range(SEEDS)], axis=0)
     print(f"keras.Model.fit  {keras_s / EPOCHS:.3f} s an epoch, held-out MAE {keras_mae:.3f}")
     print(f"compiled loop    {loop_s / EPOCHS:.3f} s an epoch, held-out MAE {loop_mae:.3f}")
     print(f"speed-up         {keras_s / loop_s:.1f}")
+    cores = (time.process_time() - cpu_began) / (time.monotonic() - wall_began)
+    print(f"cores in use     {cores:.2f}")
