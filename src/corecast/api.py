@@ -15,12 +15,11 @@ from corecast.cpu.advice import predict as predicting
 from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.advice.store import INDEX, load_advisor
 from corecast.cpu.catalog import read_specifications, specifications_from
 from corecast.cpu.schemas import SPECIFICATIONS
 from corecast.errors import InputError
-from corecast.readers.cpu_list import read_cpu_list
+from corecast.readers.cpu_list import parse_cpu_list, read_cpu_list
 from corecast.readers.measurements import parse_measurements, read_measurements
 from corecast.tables import stack
 
@@ -59,7 +58,8 @@ def plan(
 ) -> pd.DataFrame:
     """The `n` CPUs out of `available` that teach most, beyond those already `measured`."""
     advisor, remarks = _open(results)
-    offered, done = (None if c is None else _machines(advisor, c) for c in (available, measured))
+    offered = _machines(advisor, available, "available")
+    done = _machines(advisor, measured, "measured")
     return _finish(planning.plan(advisor, n, offered, done, filters, remarks), advisor, remarks)
 
 
@@ -67,7 +67,7 @@ def rank(
     measurements: Table,
     *,
     by: str = "performance",
-    sockets: Sequence[int] = (),
+    sockets: Sequence[int] | int = (),
     filters: Filters = _NO_FILTERS,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
@@ -77,7 +77,8 @@ def rank(
         label, runs = "measurements", parse_measurements(measurements, "measurements")
     else:
         label, runs = str(measurements), read_measurements(measurements)
-    table = ranking.rank(advisor, runs, label, sockets, filters, by, remarks)
+    counts = sockets if isinstance(sockets, Sequence) else [sockets]
+    table = ranking.rank(advisor, runs, label, counts, filters, by, remarks)
     return _finish(table, advisor, remarks)
 
 
@@ -124,15 +125,20 @@ def _unreleased(advisor: Advisor, specs: Table) -> pd.DataFrame:
     newest = advisor.cpus["launch_year"].max()
     launches = advisor.cpus.groupby("microarchitecture")["launch_year"].median()
     dates = rows["launch_year"].fillna(rows["microarchitecture"].map(launches)).fillna(newest)
-    return rows.assign(launch_year=dates)
+    # The reader takes a name's first word for the vendor, which for a code name means nothing.
+    makers = advisor.cpus.groupby("microarchitecture")["vendor"].first()
+    vendor = rows["vendor"].where(rows["vendor"].isin(advisor.cpus["vendor"]))
+    return rows.assign(
+        launch_year=dates, vendor=vendor.fillna(rows["microarchitecture"].map(makers))
+    )
 
 
-def _machines(advisor: Advisor, cpus: Cpus) -> pd.DataFrame:
-    if isinstance(cpus, pd.DataFrame):
-        if "cpu" not in cpus:
-            raise InputError("A table of CPUs needs a column `cpu`.")
-        cpus = list(cpus["cpu"].astype(str))
-    if not isinstance(cpus, str | Path):
-        return machines_of(advisor.find(list(dict.fromkeys(cpus))))
-    machines = ranking.measured_machines(advisor, read_cpu_list(cpus), str(cpus))
-    return machines.drop_duplicates("configuration")
+def _machines(advisor: Advisor, cpus: Cpus | None, label: str) -> pd.DataFrame | None:
+    if isinstance(cpus, str | Path):
+        label, listed = str(cpus), read_cpu_list(cpus)
+    elif cpus is None:
+        return None
+    else:
+        frame = cpus if isinstance(cpus, pd.DataFrame) else pd.DataFrame({"cpu": list(cpus)})
+        listed = parse_cpu_list(frame, label)
+    return ranking.measured_machines(advisor, listed, label).drop_duplicates("configuration")

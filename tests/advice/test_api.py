@@ -54,6 +54,21 @@ def test_an_unreleased_cpu_gets_wider_intervals_in_a_new_generation(results):
     )
 
 
+def test_what_a_specification_leaves_out_is_unknown_rather_than_absent(results):
+    known = CPUS.loc[["Synthetica Q1056"]]
+    given = ["cores", "base_ghz", "turbo_ghz", "l3_mb", "memory_bandwidth_gbs", "microarchitecture"]
+    table = api.predict(specs=known[given].assign(cpu="Soon A1"), suite="planted", results=results)
+    truth = [planted.true_seconds(known, planted.LAWS[name]).iloc[0] for name in table["workload"]]
+    assert list(table["estimate"]) == pytest.approx(truth, rel=0.06)
+    assert np.isnan(machines_of(known.assign(threads=np.nan))["enabled_threads"][0])
+
+
+def test_candidates_without_a_price_are_named_by_kind():
+    machines = machines_of(CPUS[:4].assign(price_usd=[np.nan, 5, np.nan, 5], segment="desktop"))
+    with pytest.raises(api.InputError, match=r"a price: 2 candidates \(2 Planted desktop\)"):
+        api.Filters(budget=1).apply(machines, [])
+
+
 @pytest.mark.parametrize(
     ("law", "verdict"), [(SERIAL, "does not scale"), (SCALING, "workload scales")]
 )
@@ -82,7 +97,7 @@ def test_scores_rank_as_their_inverse_seconds_do_in_any_unit(results):
 
 def test_price_and_power_count_every_socket(results):
     filters = api.Filters(budget=3200, segment="Server")
-    table = api.rank(measure(SCALING), sockets=[2], filters=filters, by="dollar", results=results)
+    table = api.rank(measure(SCALING), sockets=2, filters=filters, by="dollar", results=results)
     assert set(table["cpu"]) == set(CPUS["cpu"][CPUS["cores"] == 16])
     assert table[["price_usd", "tdp_w", "cores"]].drop_duplicates().to_numpy().tolist() == [
         [3200, 240, 32]
@@ -122,6 +137,7 @@ def test_repeats_by_hand():
         (measure(SERIAL, 3).assign(seconds=[1, 0, 2]), "row 2"),
         (measure(SERIAL, 3).assign(seconds=[1, 2, "slow"]), "row 3"),
         (measure(SERIAL, 3, cores=[2, 2, 500]), "row 3: 1 socket.*have only"),
+        (measure(SERIAL, 3, sockets=2, cores=CPUS["cores"][1:4].to_numpy()), "row 1: .*one socket"),
     ],
 )
 def test_bad_measurements_name_their_cause(results, runs, message):
@@ -139,7 +155,7 @@ def test_plan_teaches_more_than_random_cpus(results):
         return np.mean(misses)
 
     plan = api.plan(4, results=results)
-    assert plan["error_after"].is_monotonic_decreasing
+    assert plan["uncertainty_left"].is_monotonic_decreasing
     random = [error(list(CPUS["cpu"].sample(4, random_state=seed))) for seed in range(6)]
     assert error(list(plan["cpu"])) < np.mean(random)
 

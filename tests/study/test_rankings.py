@@ -75,6 +75,13 @@ def test_footrule_between_suites_uses_the_shared_cpus():
     np.testing.assert_allclose(table[["cpus", "footrule", "kendall_tau"]], expected)
 
 
+def test_two_suites_are_compared_at_the_same_machine_size():
+    dual = SUITE[SUITE["sockets"] == 2]
+    row = compare_suites({"both": SUITE, "dual": dual}, seed=0)[0].iloc[0]
+    assert (row["cpus"], row["footrule"]) == (dual["cpu"].nunique(), 0)
+    assert row["basis_a"] == row["basis_b"] == "all workloads, 2 socket(s)"
+
+
 def test_the_planted_outlier_is_farthest_from_the_clusters():
     laws = {f"clock{n}": (1 - n / 50, 0, 0, 0) for n in range(4)}
     laws |= {f"cores{n}": (0.5, 0, 0, 0.5 + n / 50) for n in range(4)} | {"odd": (0, 0, -1, 0)}

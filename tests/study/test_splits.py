@@ -60,6 +60,12 @@ def test_next_generation_learns_only_from_earlier_launches():
     assert (len(third.given), len(third.test)) == (40, 20)
 
 
+def test_a_guessed_launch_date_lets_no_late_cpu_into_training():
+    late = SUITE["cpu"] == "Synthetica Q1002"  # of Cedar, the last generation
+    guessed = SUITE.assign(in_catalog=~late, launch_year=SUITE["launch_year"].mask(late, 2010))
+    assert list(Splitter(guessed).next_generation()) == list(Splitter(SUITE).next_generation())
+
+
 def test_cpus_that_chose_a_setting_are_never_tested():
     splitter = Splitter(SUITE, never_test=list(CPUS.index[:48]))
     splits = [*splitter.new_cpu(3), *splitter.new_workload(1, [5])]

@@ -2,11 +2,12 @@
 
 from math import inf
 
+from corecast.cpu import BY_WORKLOAD
 from corecast.cpu.accuracy import PREDICTIONS
 from corecast.cpu.cases import held_out_cpus, held_out_workloads, share_of
 from corecast.cpu.models.base import make_model
 from corecast.cpu.splits import splits_from_table
-from corecast.cpu.tasks import BY_WORKLOAD, on_reference_of
+from corecast.cpu.tasks import on_reference_of
 from corecast.tables import read_table, stack, write_table
 from corecast.workflow.job import Job, run
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-_SHARES = ("chance_best", "error_after")
+_SHARES = ("chance_best", "uncertainty_left")
 
 
 class Format(StrEnum):

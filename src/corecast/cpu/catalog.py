@@ -19,6 +19,7 @@ from corecast.sources.manifest import Entry
 from corecast.tables import conform, stack
 
 RELATIONS = "sku_relations.csv"
+_EPYC_4004_LAUNCH = 2024.25  # long after the other Zen 4 parts
 _ROWS = {**LISTING, "source": str, "file": str, "key": str}
 
 
@@ -147,6 +148,7 @@ def _complete_catalog(cpus: pd.DataFrame) -> pd.DataFrame:
     cpus = complete(_identified(cpus)).assign(in_catalog=True)
     # AMD gives no date for its older EPYCs, which came a whole series at a time.
     series = cpus.microarchitecture.map(microarchitectures.known("launch_year")).astype(float)
+    series = series.mask(cpus.cpu.str.contains(r"EPYC 4\d\d4"), _EPYC_4004_LAUNCH)
     cpus["launch_year"] = cpus.launch_year.fillna(series.where(cpus.cpu.str.contains("EPYC")))
     places = microarchitectures.generations(cpus)
     cpus["generation"] = microarchitectures.generation_of(cpus, places)

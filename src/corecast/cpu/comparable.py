@@ -18,18 +18,33 @@ class Basis:
         return self.rows.groupby(["cpu", "workload"])[column].mean().groupby("cpu").mean()
 
 
-def comparable(rows: pd.DataFrame, single_thread: bool = False) -> Basis:
-    """All workloads at one machine size; or the single-thread ones, if that ranks far more CPUs."""
-    serial = Basis(_complete(rows[~rows["parallel"]]), "single-thread workloads")
-    if not rows["parallel"].any() or (single_thread and len(serial.rows)):
-        return serial
-    sizes = _machine_sizes(rows)
-    bases = [
-        Basis(_complete(rows[~rows["parallel"] | (sizes == size)], rows), f"all workloads{size}")
-        for size in sorted(set(sizes[rows["parallel"]]))
+def comparable(rows: pd.DataFrame) -> Basis:
+    return common_bases([rows])[0]
+
+
+def common_bases(suites: list[pd.DataFrame]) -> list[Basis]:
+    """All workloads at one machine size; or the single-thread ones, if that ranks far more CPUs.
+
+    What counts is the CPUs that all the suites can rank.
+    """
+    serial = [
+        Basis(_complete(rows[~rows["parallel"]]), "single-thread workloads") for rows in suites
     ]
-    widest = max(bases, key=lambda basis: basis.rows["cpu"].nunique())
-    return widest if 2 * widest.rows["cpu"].nunique() > serial.rows["cpu"].nunique() else serial
+    sized = [(rows, _machine_sizes(rows)) for rows in suites]
+    known = {size for rows, sizes in sized for size in sizes[rows["parallel"].to_numpy()]}
+    choices = [[_at_size(*suite, size) for suite in sized] for size in sorted(known)]
+    widest = max(choices, key=_shared_cpus, default=serial)
+    return widest if 2 * _shared_cpus(widest) > _shared_cpus(serial) else serial
+
+
+def _at_size(rows: pd.DataFrame, sizes: np.ndarray, size: str) -> Basis:
+    """A suite that gives no sizes, as that of the paper's authors, goes with any."""
+    size = size if rows["parallel"].any() and any(sizes) else ""
+    return Basis(_complete(rows[~rows["parallel"] | (sizes == size)], rows), f"all workloads{size}")
+
+
+def _shared_cpus(bases: list[Basis]) -> int:
+    return len(set.intersection(*(set(basis.rows["cpu"].unique()) for basis in bases)))
 
 
 def _machine_sizes(rows: pd.DataFrame) -> np.ndarray:

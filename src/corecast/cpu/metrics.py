@@ -11,6 +11,7 @@ DISTANCES = {
 """The columns of both distances between rankings, with their bootstrap intervals."""
 
 _RESAMPLES = 1000
+_FEWEST_RESAMPLED = 8
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
@@ -49,8 +50,11 @@ def top_k_hits(truth: np.ndarray, keys: list[np.ndarray], ks: list[int]) -> list
 def bootstrap_interval(
     statistic: Callable[[np.ndarray], float], count: int, seed: int
 ) -> tuple[float, float]:
-    """The central 95% of `statistic`, which is given resampled positions out of `count`."""
-    if count < 2:
+    """The central 95% of `statistic`, which is given resampled positions out of `count`.
+
+    Too few values have too few resamples to show their uncertainty, and get NaN.
+    """
+    if count < _FEWEST_RESAMPLED:
         return np.nan, np.nan
     resamples = np.random.default_rng(seed).integers(count, size=(_RESAMPLES, count))
     values = np.array([statistic(rows) for rows in resamples])

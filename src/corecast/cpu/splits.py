@@ -90,10 +90,15 @@ class Splitter:
 
     def next_generation(self) -> Iterator[Split | Skip]:
         """A whole microarchitecture, from the CPUs launched before its first."""
-        launches = self.measurements["launch_year"]
+        # The date of a CPU that no catalog has is a guess. So it counts as the last of its kind,
+        # and sets the cut only where nothing else can.
+        dated = self.measurements["launch_year"].where(self.measurements["in_catalog"])
+        kinds = self.measurements["microarchitecture"]
+        launches = dated.fillna(self.measurements["launch_year"].groupby(kinds).transform("max"))
         for name, rows in self.measurements.groupby("microarchitecture"):
-            first = rows["launch_year"].min()
-            earlier = set(self.measurements.loc[launches < first, "cpu"])
+            first = dated[rows.index].min()
+            first = rows["launch_year"].min() if np.isnan(first) else first
+            earlier = set(self.measurements.loc[(launches < first) & (kinds != name), "cpu"])
             if np.isnan(first):
                 yield Skip("its launch date is unknown", name)
             elif len(earlier) < _FEWEST_EARLIER:

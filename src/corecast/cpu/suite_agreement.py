@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.comparable import comparable
+from corecast.cpu.comparable import common_bases
 from corecast.cpu.metrics import DISTANCES, bootstrap_interval, footrule, kendall_tau
 from corecast.tables import Schema, stack
 
@@ -25,9 +25,7 @@ def compare_suites(suites: dict[str, pd.DataFrame], seed: int) -> tuple[pd.DataF
     """The FOOTRULE and SUITE_RANKS tables. With under two shared CPUs the distances are missing."""
     distances, ranks = [], []
     for a, b in combinations(suites, 2):
-        bases = [comparable(suites[name]) for name in (a, b)]
-        if any(len(basis.rows) and not basis.rows["parallel"].any() for basis in bases):
-            bases = [comparable(suites[name], single_thread=True) for name in (a, b)]
+        bases = common_bases([suites[a], suites[b]])
         shared = pd.concat([basis.scores() for basis in bases], axis=1, join="inner").sort_index()
         shared.columns = ["rank_a", "rank_b"]
         pair = {"suite_a": a, "suite_b": b}

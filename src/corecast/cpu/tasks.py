@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from corecast.cpu import BY_WORKLOAD
 from corecast.cpu.splits import Skip, Split, Splitter
 from corecast.tables import Schema
 
 TASK: Schema = {"case": str, "suite": str, "trained_on": str}
 SKIPPED: Schema = {**TASK, "group": str, "n_measured": int, "reason": str}
-BY_WORKLOAD = ("new_workload", "cross_suite")
 
 
 def draw_splits(

@@ -6,17 +6,14 @@ import pandas as pd
 
 from corecast.readers import columns
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import has_header, read_sheet
+from corecast.readers.sheet import Sheet, has_header, read_sheet
 
 
 def read_cpu_list(path: str | Path) -> pd.DataFrame:
     """Columns `cpu`, `sockets`, `cores`, `threads` and `place`, as for measurements."""
     file = InputFile(path)
     if has_header(file, columns.CPU.is_in):
-        sheet = read_sheet(file, columns.CPU.is_in)
-        places = sheet.cells.index.map(sheet.place)
-        table = pd.DataFrame({"cpu": columns.cpu_names(sheet), **columns.machine_sizes(sheet)})
-        table = table.assign(place=places).reset_index(drop=True)
+        table = _parse(read_sheet(file, columns.CPU.is_in))
     else:
         lines = enumerate(map(str.strip, file.text.splitlines()), start=1)
         rows = [(line, f"line {number}") for number, line in lines if line and line[0] != "#"]
@@ -24,3 +21,16 @@ def read_cpu_list(path: str | Path) -> pd.DataFrame:
     if table.empty:
         raise file.error("names no CPU. Write one name on each line.")
     return table.reindex(columns=["cpu", "sockets", "cores", "threads", "place"])
+
+
+def parse_cpu_list(frame: pd.DataFrame, label: str) -> pd.DataFrame:
+    """The same from a DataFrame that messages call `label`."""
+    sheet = Sheet.of_frame(frame, label)
+    if not columns.CPU.is_in(sheet.headings):
+        raise sheet.error("needs a column `cpu`.")
+    return _parse(sheet)
+
+
+def _parse(sheet: Sheet) -> pd.DataFrame:
+    table = pd.DataFrame({"cpu": columns.cpu_names(sheet), **columns.machine_sizes(sheet)})
+    return table.assign(place=sheet.cells.index.map(sheet.place)).reset_index(drop=True)

@@ -35,18 +35,20 @@ def _best_models(summary: pd.DataFrame) -> Iterator[str]:
                 size = usual_size(own["n_measured"])
                 ranked = own[own["n_measured"] == size].sort_values("shared_mae")
                 best, *others = ranked.itertuples()
-                rival = f" ({others[0].model} {others[0].shared_mae:.1%})" if others else ""
+                rival = f"; {others[0].model} {others[0].shared_mae:.1%}" if others else ""
                 named = task.format(size=size, source=source)
-                wins.setdefault(best.model, []).append(f"{best.shared_mae:.1%} on {named}{rival}")
+                wins.setdefault(best.model, []).append(
+                    f"{best.shared_mae:.1%} on {named} ({best.shared_mape:.1%} of the true time{rival})"
+                )
         for model, errors in wins.items():
-            yield f"On {suite}, {model} has the lowest mean absolute error: {'; '.join(errors)}."
+            yield f"On {suite}, {model} has the lowest mean absolute error: {', '.join(errors)}."
 
 
 def _disagreements(distances: pd.DataFrame) -> Iterator[str]:
     for pair in distances.itertuples():
         names = f"{pair.suite_a} and {pair.suite_b}"
-        if pair.cpus < 2:
-            yield f"{names} share too few CPUs for their rankings to be compared."
+        if pd.isna(pair.footrule_low):
+            yield f"{names} share {pair.cpus} comparable CPUs, too few to compare their rankings."
         else:
             yield (
                 f"{names} order their {pair.cpus} shared CPUs at a footrule distance of "

@@ -4,11 +4,11 @@ from itertools import permutations
 from math import ceil
 
 from corecast.config.root import Config
+from corecast.cpu import BY_WORKLOAD
 from corecast.cpu.models import MODELS
 from corecast.registry import module_of
 from corecast.workflow.rerun import spec
 
-_DRAWS_WORKLOADS = ("new_workload", "cross_suite")
 # Measured seconds for a fit and for one draw of a new workload; for `dnn`, an epoch and a step.
 _SECONDS = {"lr": (0.2, 0.2), "gbt": (1, 1), "gp": (8, 0.1), "dnn": (0.06, 0.0001)}
 _GROUPS = 50
@@ -42,7 +42,7 @@ class CpuJobs:
         draws: dict[str, object] = {}
         if case != "next_generation":
             draws["repetitions"] = self.cpu.repetitions
-        if case in _DRAWS_WORKLOADS:
+        if case in BY_WORKLOAD:
             draws |= {"sizes": sorted(self.cpu.measured), "test_sets": self.cpu.test_sets}
         return spec(
             "cpu_splits", seed=self.seed, never_test=sorted(self.cpu.never_test), draws=draws
@@ -51,7 +51,7 @@ class CpuJobs:
     def predict(self, case: str, model: str) -> str:
         settings = self.cpu.settings_of(model)
         arguments = settings.arguments()
-        if case not in _DRAWS_WORKLOADS:
+        if case not in BY_WORKLOAD:
             arguments.pop("fine_tune_steps", None)
         return spec(
             "cpu_predict",
@@ -70,7 +70,7 @@ class CpuJobs:
             size = max(1, dnn.layers * dnn.width**2 / 30_000)
             fit_s *= dnn.epochs * size
             draw_s = draw_s * dnn.fine_tune_steps * size or fit_s
-        if case in _DRAWS_WORKLOADS:
+        if case in BY_WORKLOAD:
             draws = (
                 repetitions * len(self.cpu.measured) * (settings.test_sets or self.cpu.test_sets)
             )

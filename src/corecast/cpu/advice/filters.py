@@ -35,12 +35,21 @@ class Filters:
             ("price", "price_usd", 1, self.budget),
         ):
             if limit is not None:
-                if unrated := kept[column].isna().sum():
-                    remarks.append(f"Left out {unrated:,} candidates that have no {what}.")
+                if lacking := without(kept, column):
+                    remarks.append(f"Left out for want of a {what}: {lacking}.")
                 kept = kept[sign * kept[column] <= sign * limit]
         if kept.empty:
-            raise InputError("No CPU passes the filters. Loosen one of them.")
+            left_out = [remark for remark in remarks if remark.startswith("Left out")]
+            raise InputError(" ".join(["No CPU passes the filters. Loosen one.", *left_out]))
         return machines.loc[kept.index].reset_index(drop=True)
+
+
+def without(machines: pd.DataFrame, column: str) -> str:
+    """How many lack the column, and of which kinds, since a whole product line may."""
+    lacking = machines.loc[machines[column].isna(), ["vendor", "segment"]].fillna("other")
+    kinds = lacking.value_counts().head(3).items()
+    most = ", ".join(f"{count:,} {vendor} {segment}" for (vendor, segment), count in kinds)
+    return f"{len(lacking):,} candidates ({most})" if len(lacking) else ""
 
 
 def with_totals(machines: pd.DataFrame) -> pd.DataFrame:

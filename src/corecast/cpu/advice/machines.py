@@ -19,10 +19,10 @@ def machines_of(
     rows = cpus.reset_index(drop=True).assign(
         sockets=sockets, enabled_cores=cores, enabled_threads=threads, mhz=np.nan, memory_gb=np.nan
     )
-    per_core = (rows["threads"] / rows["cores"]).fillna(1)
+    per_core = rows["threads"] / rows["cores"]
     rows["sockets"] = rows["sockets"].fillna(1).astype(float)
     whole = rows["cores"] * rows["sockets"]
-    from_threads = np.ceil(rows["enabled_threads"] / per_core).clip(upper=whole)
+    from_threads = np.ceil(rows["enabled_threads"] / per_core.fillna(1)).clip(upper=whole)
     rows["enabled_cores"] = rows["enabled_cores"].fillna(from_threads).fillna(whole)
     rows["enabled_threads"] = (
         rows["enabled_threads"].fillna(rows["enabled_cores"] * per_core).round()

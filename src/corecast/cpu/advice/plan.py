@@ -5,7 +5,6 @@ import pandas as pd
 
 from corecast.cpu.advice.advisor import Advisor, whole_machines
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.gaussian.planning import choose_machines
 from corecast.errors import InputError
 
@@ -33,7 +32,11 @@ def plan(
     benchmarked = advisor.evidence(offered) == "benchmarked"
     targets = offered[benchmarked] if benchmarked.sum() >= _FEWEST_TARGETS else offered
     if available is not None:
-        offered = machines_of(available.drop_duplicates("cpu"))
+        offered = available.drop_duplicates("configuration")
+        if filters != Filters():
+            remarks.append(
+                "The filters say which CPUs to learn about. Any available one may teach."
+            )
     groups = [offered, offered[:0] if measured is None else measured, targets]
     machines = pd.concat(groups, ignore_index=True)
     rows = np.split(np.arange(len(machines)), np.cumsum([len(group) for group in groups[:2]]))
@@ -42,6 +45,16 @@ def plan(
     if len(picks) < count:
         remarks.append(f"Only {len(picks)} CPUs are left to measure.")
     table = machines.iloc[[row for row, _ in picks]].reset_index(drop=True)
-    table = table.assign(order=table.index + 1, error_after=[np.expm1(sd) for _, sd in picks])
-    shown = ["order", "cpu", "microarchitecture", "segment", "cores", "price_usd", "error_after"]
-    return table[shown].astype({"cores": "Int64"})
+    left = [sd / picks[0][1] for _, sd in picks]
+    table = table.assign(order=table.index + 1, uncertainty_left=left)
+    shown = [
+        "order",
+        "cpu",
+        "sockets",
+        "microarchitecture",
+        "segment",
+        "cores",
+        "price_usd",
+        "uncertainty_left",
+    ]
+    return table[shown].astype({"sockets": int, "cores": "Int64"})

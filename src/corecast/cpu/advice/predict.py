@@ -19,7 +19,7 @@ def predict(
         raise InputError(f"These results have no suite '{suite}'. Choose from: {known}.")
     if len(small := cpus[cpus["max_sockets"] < sockets]):
         name, most = small.iloc[0][["cpu", "max_sockets"]]
-        raise InputError(f"{name} fits at most {most:.0f} socket(s). Ask for fewer.")
+        raise InputError(f"{name} is known to fit only {most:.0f} socket(s). Ask for fewer.")
     machines = machines_of(cpus, sockets)
     mean, variance = advisor.knowledge.estimates(machines)
     observed = advisor.knowledge.observed(machines)

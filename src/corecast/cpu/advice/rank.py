@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.advisor import Advisor, whole_machines
-from corecast.cpu.advice.filters import Filters, with_totals
+from corecast.cpu.advice.filters import Filters, with_totals, without
 from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.advice.predict import in_unit
 from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
@@ -39,6 +39,14 @@ def measured_machines(advisor: Advisor, runs: pd.DataFrame, label: str) -> pd.Da
                 f"{machines['cpu'][row]} have only {most[row]:.0f} {size}. "
                 f"Correct `{size}`, or give `sockets`."
             )
+    per_socket = (machines["sockets"] > 1) & (runs["cores"] == machines["cores"])
+    if (unclear := per_socket & runs["threads"].isna()).any():
+        row = unclear.idxmax()
+        raise InputError(
+            f"{label}, {runs['place'][row]}: `cores` is that of one socket, but must count the "
+            f"whole machine. Write {machines['cores'][row] * machines['sockets'][row]:.0f}, or add "
+            "`threads` if only part of the machine was used."
+        )
     return machines
 
 
@@ -63,6 +71,8 @@ def rank(
     values, noise = means["value"].to_numpy(), means["noise"].to_numpy()
     workload = UserWorkload(advisor.knowledge, advisor.profiles(machines), values, noise)
     remarks += _describe(workload, machines)
+    for row in machines[machines["sockets"] > machines["max_sockets"]].itertuples():
+        remarks.append(f"Check `sockets`: {row.cpu} is not known to fit {row.sockets:.0f}.")
 
     counts = sorted(set(sockets) or {1, *machines["sockets"].astype(int)})
     if (candidates := whole_machines(advisor.cpus, counts)).empty:
@@ -76,6 +86,8 @@ def rank(
     cost = np.log(table[ORDERS[by]].to_numpy()) if ORDERS[by] else np.zeros(len(table))
     if np.isnan(cost).all():
         raise InputError(f"No candidate has a {ORDERS[by]}. Add a catalog that gives it.")
+    if (divisor := ORDERS[by]) and (lacking := without(table, divisor)):
+        remarks.append(f"Ranked last for want of a {divisor}: {lacking}.")
     table[["estimate", "low", "high"]] = in_unit(log_runtime, unit == "score")
     performance = table["estimate"] if unit == "score" else 3600 / table["estimate"]
     measured = np.exp(sign * table["configuration"].map(means["value"]))

@@ -13,7 +13,7 @@ from corecast.cpu.gaussian.profiles import Profiles
 _RUN_NOISE = 0.02
 _SCALES_ABOVE = 0.25
 _MOST_LEFT_OUT = 20
-_SKILL_NEEDED = 0.9
+_SKILL_NEEDED = 0.8
 _LARGEST_USEFUL_ERROR = np.log(2)
 
 
@@ -57,7 +57,7 @@ class UserWorkload:
         if self.log_runtime.std(ddof=1) < 1.5 * np.sqrt(self.noise.mean()):
             return "they differ by no more than their noise"
         if model > _SKILL_NEEDED * mean:
-            return "a left-out machine is predicted no better than by the average of the others"
+            return "a left-out machine is predicted little better than by the average of the others"
         if model > _LARGEST_USEFUL_ERROR:
             return "a left-out machine is typically missed by more than a factor of two"
         return ""
@@ -81,4 +81,4 @@ def average_repeats(names: pd.Series, log_runtime: np.ndarray) -> pd.DataFrame:
     # A machine's own scatter counts, steadied by that of all machines and by a usual value.
     pooled = (squares.sum() + _RUN_NOISE**2) / ((count - 1).sum() + 1)
     variance = (squares + 2 * pooled) / (count + 1)
-    return pd.DataFrame({"value": runs.median(), "noise": variance / count, "runs": count})
+    return pd.DataFrame({"value": runs.median(), "noise": variance / count})
