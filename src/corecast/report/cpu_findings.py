@@ -35,13 +35,13 @@ def _best_models(summary: pd.DataFrame) -> Iterator[str]:
                 size = usual_size(own["n_measured"])
                 ranked = own[own["n_measured"] == size].sort_values("shared_mae")
                 best, *others = ranked.itertuples()
-                rival = f"; {others[0].model} {others[0].shared_mae:.1%}" if others else ""
+                rival = f" ({others[0].model} {others[0].shared_mae:.1%})" if others else ""
                 named = task.format(size=size, source=source)
-                wins.setdefault(best.model, []).append(
-                    f"{best.shared_mae:.1%} on {named} ({best.shared_mape:.1%} of the true time{rival})"
-                )
+                true_time = f"{best.shared_mape:.1%} of the true time"
+                error = f"{best.shared_mae:.1%}{rival} on {named}, or {true_time}"
+                wins.setdefault(best.model, []).append(error)
         for model, errors in wins.items():
-            yield f"On {suite}, {model} has the lowest mean absolute error: {', '.join(errors)}."
+            yield f"On {suite}, {model} has the lowest mean absolute error: {'; '.join(errors)}."
 
 
 def _disagreements(distances: pd.DataFrame) -> Iterator[str]:
