@@ -1,6 +1,6 @@
 """What public.yaml's short DNN training costs in error, against training anew for 300 epochs.
 
-uv run python benchmarks/dnn_budget.py results/public
+uv run python benchmarks/dnn_budget.py results/public [CASE ...]
 """
 
 import sys
@@ -33,11 +33,11 @@ def error(
     return accuracy(predict_new_workload(model, suite[is_new], split), suite)["mae"][0]
 
 
-def main(results: Path) -> None:
+def main(results: Path, cases: list[str]) -> None:
     config = load_config(yaml.safe_load((WORKFLOW_ROOT / "config/public.yaml").read_bytes()))
     models = DeepNetwork(**config.cpu.dnn.arguments()), DeepNetwork()
     tables = [read_table(results / f"data/suites/{name}/measurements.parquet") for name in SUITES]
-    for case in ("new_cpu", "new_workload", "cross_suite"):
+    for case in cases or ("new_cpu", "new_workload", "cross_suite"):
         errors = []
         for suite, other in (tables, tables[::-1]):
             splitter = Splitter(suite)
@@ -53,4 +53,4 @@ def main(results: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -62,10 +62,9 @@ class DeepNetwork(RuntimeModel):
         batches = rng.integers(known, size=(steps, self.batch_size))
         new = max(1, round(self.batch_size * _NEW_SHARE))
         batches[:, :new] = known + rng.integers(len(rows), size=(steps, new))
-        # The new workload starts as the average of the known ones.
-        start = [weight.copy() for weight in self.weights_]
-        start[0][-1] = start[0][len(self.encoder_.machine_features) : -1].mean(axis=0)
-        features = np.vstack([self.features_, self.encoder_.transform(rows)])
+        measured = self.encoder_.transform(rows)
+        start = self._as_closest_workload(measured, relative_runtime)
+        features = np.vstack([self.features_, measured])
         targets = np.concatenate([self.targets_, relative_runtime])
         tuned = copy.copy(self)
         tuned.weights_ = self._train(start, features, targets, batches, decay=True)
@@ -77,6 +76,19 @@ class DeepNetwork(RuntimeModel):
 
     def _builds_on_its_fit(self) -> bool:
         return self.fine_tune_steps > 0
+
+    def _as_closest_workload(self, features: np.ndarray, targets: np.ndarray) -> Weights:
+        """Weights in which the new workload is the known one, or their mean, that fits it best.
+
+        From the mean alone, fine-tuning ends well short of training anew.
+        """
+        first, *others = self.weights_
+        known = first[len(self.encoder_.machine_features) : -1]
+        starts = [[np.vstack([first[:-1], row]), *others] for row in (*known, known.mean(axis=0))]
+        wanted = (targets - self.centre_) / self.scale_
+        return min(
+            starts, key=lambda w: np.abs(apply(w, features, self.activation) - wanted).mean()
+        )
 
     def _train(
         self,
