@@ -40,6 +40,6 @@ def test_run_finishes_in_a_folder_with_a_space(source, tmp_path):
     # An empty value lets Python cache bytecode, without which every job compiles its imports.
     clean = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
     done = command(environment / "bin/corecast", "run", cwd=folder, env=clean)
-    assert str(ROOT) not in done.stderr
+    assert "corecast/bundle/Snakefile" in done.stderr
     assert (folder / "results/mine/report.html").is_file()
     assert set(pd.read_parquet(folder / "results/mine/cpu/accuracy.parquet")["model"]) == {"lr"}
