@@ -23,7 +23,7 @@ _SOURCES = """
 Wherever a config lists files, an entry is a path, a folder, a glob or one of these mappings.
 [Sources](sources.md) explains them.
 """
-_SOURCE_KINDS = {
+_SOURCE_KINDS: dict[str, type[BaseModel]] = {
     "A pinned download": sources.Pinned,
     "A list of pinned downloads": sources.PinnedList,
     "A crawl of spec.org": sources.SpecOrg,
