@@ -10,6 +10,7 @@ from corecast import api
 from corecast.cpu.advice import evaluation
 from corecast.cpu.advice.knowledge import Knowledge
 from corecast.cpu.advice.machines import machines_of
+from corecast.cpu.advice.part import training_rows
 from corecast.cpu.advice.user_workload import average_repeats
 
 CPUS = planted.catalog().set_index("cpu", drop=False)
@@ -188,6 +189,16 @@ def test_an_old_suite_follows_a_wider_one_into_a_new_generation():
     estimate = np.exp(Knowledge.fit([old, wide], 300, 0).estimates(machines_of(hidden))[0, :, 1])
     truth = planted.true_seconds(hidden, (0.9, 0.1, 0, 0))
     assert np.abs(estimate / truth - 1).mean() < 0.04
+
+
+def test_a_parallel_run_of_unknown_size_is_not_taken_for_one_socket():
+    rows = planted.suite().query("workload == 'render'")
+    unsized = rows.assign(sockets=rows["sockets"].where(rows["sockets"] == 1), enabled_cores=np.nan)
+    learned = training_rows(unsized).set_index("cpu")["value"]
+    assert (
+        learned.to_dict()
+        == np.log(rows[rows["sockets"] == 1].set_index("cpu")["runtime"]).to_dict()
+    )
 
 
 def test_evaluation_hides_a_programs_variants_together():

@@ -11,7 +11,7 @@ from corecast.cpu.gaussian.profiles import Profiles
 
 _AMPLITUDES = np.array([1.0, 0.1, 0.02, 0.4, 0.2, 0.05, 0.05, 0.1])
 _PRIOR_SD = 1.5
-_FEWEST_WORKLOADS = 4
+_FEWEST_WORKLOADS = 3
 _UNTRIED_WIDENING = 2.0
 _TRIALS, _CPUS, _ROWS, _TEST_ROWS = 48, 12, 24, 100
 
