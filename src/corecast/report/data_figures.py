@@ -87,7 +87,12 @@ def _workload_map(rows: pd.DataFrame) -> Captioned:
         axes.scatter(own["pc1"], own["pc2"], color=COLOURS[int(parallel)], label=_KINDS[parallel])
     centres = rows.drop_duplicates("cluster")[["centroid_pc1", "centroid_pc2"]].to_numpy().T
     axes.scatter(centres[0], centres[1], marker="*", s=160, color=COLOURS[2], label="centroid")
+    line = np.ptp(rows["pc2"].to_numpy()) / 20
+    named: list[float] = []
     for row in rows.nlargest(4, "outlier_distance").itertuples():
+        if any(abs(row.pc2 - height) < line for height in named):
+            continue
+        named.append(row.pc2)
         axes.annotate(
             short(row.workload), (row.pc1, row.pc2), (4, 4), textcoords="offset points", size=8
         )

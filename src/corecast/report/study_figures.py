@@ -51,6 +51,9 @@ def held_out_cpus(accuracy: pd.DataFrame) -> Iterator[Captioned]:
             at = np.arange(len(groups)) + (place - (count - 1) / 2) * 0.8 / count
             bars = {"xerr": np.r_[errors.std().fillna(0), 0], "error_kw": {"lw": 0.6}}
             axes.barh(at, means, 0.8 / count, color=_colour(model), label=model, **bars)
+        if rows["mae"].max() > 1:  # or one microarchitecture would flatten all the others
+            axes.set_xscale("symlog", linthresh=1)
+            axes.xaxis.set_major_formatter("{x:g}")
         axes.set(xlabel=_ERROR, xlim=(0, None))
         figure.legend(loc="outside upper right", ncols=count)
         yield Captioned(name, caption, figure)
