@@ -16,7 +16,7 @@ from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.store import INDEX, load_advisor
-from corecast.cpu.catalog import read_specifications, specifications_from
+from corecast.cpu.catalog import is_specified, read_specifications, specifications_from
 from corecast.cpu.schemas import SPECIFICATIONS
 from corecast.errors import InputError
 from corecast.readers.cpu_list import parse_cpu_list, read_cpu_list
@@ -115,11 +115,7 @@ def _unreleased(advisor: Advisor, specs: Table) -> pd.DataFrame:
         raise InputError(
             f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."
         )
-    if len(
-        vague := rows["cpu"][
-            rows["cores"].isna() | (rows["base_ghz"].isna() & rows["turbo_ghz"].isna())
-        ]
-    ):
+    if len(vague := rows["cpu"][~is_specified(rows)]):
         raise InputError(f"{label}: {vague.iloc[0]} needs at least `cores` and a clock. Add them.")
     # What is not out yet is at least as new as the newest that is.
     newest = advisor.cpus["launch_year"].max()

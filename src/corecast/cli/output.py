@@ -44,7 +44,8 @@ def _column(values: "pd.Series") -> list[str]:
     cells = ["-" if gap else _cell(v, values.name) for v, gap in zip(values, gaps, strict=True)]
     cells.insert(0, values.name)
     align = str.rjust if values.dtype.kind in "if" else str.ljust
-    return [align(cell, max(map(len, cells))) for cell in cells]
+    width = max(map(len, cells))
+    return [align(cell, width) for cell in cells]
 
 
 def _cell(value: object, column: str) -> str:

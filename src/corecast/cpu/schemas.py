@@ -2,14 +2,12 @@
 
 from corecast.tables import Schema
 
-SEGMENTS = ("server", "desktop", "mobile", "embedded")
-
 SPECIFICATIONS: Schema = {
     "cpu": str,  # the one name that corecast uses for this SKU
     "vendor": str,
     "microarchitecture": str,
     "generation": int,  # the microarchitecture's place in launch order, over all vendors
-    "segment": str,  # one of SEGMENTS
+    "segment": str,  # server, desktop, mobile or embedded
     "launch_year": float,  # with the quarter as a fraction
     "cores": float,  # per socket, as are the threads, cache, channels, bandwidth, power and price
     "efficient_cores": float,  # how many of a hybrid part's cores are the small kind, else 0

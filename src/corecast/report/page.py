@@ -20,7 +20,7 @@ from corecast.tables import read_table
 _PACKAGES = ["corecast", "snakemake", "numpy", "pandas", "pyarrow", "scipy", "scikit-learn"]
 _PACKAGES += ["tensorflow", "tensorflow-cpu"]
 _SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
-_SHARES |= {"median_regret", "mae_planned", "mae_random", "accuracy"}
+_SHARES |= {"median_regret", "mae_planned", "mae_random"}
 _NAMED_FILES = 3
 
 

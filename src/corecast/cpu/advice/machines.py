@@ -52,7 +52,7 @@ def made_whole(machines: pd.DataFrame) -> pd.DataFrame:
 
 
 def merged(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for each machine and workload, with its mean log runtime as `value`."""
+    """One row for each machine and workload, with its median log runtime as `value`."""
     keys = ["configuration", "workload"]
     groups = rows.assign(value=np.log(rows["runtime"])).groupby(keys)
     totals = groups.agg(value=("value", "median"), submissions=("submissions", "sum"))

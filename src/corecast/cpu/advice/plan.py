@@ -32,7 +32,7 @@ def plan(
     benchmarked = advisor.evidence(offered) == "benchmarked"
     targets = offered[benchmarked] if benchmarked.sum() >= _FEWEST_TARGETS else offered
     if available is not None:
-        offered = available.drop_duplicates("configuration")
+        offered = available
         if filters != Filters():
             remarks.append(
                 "The filters say which CPUs to learn about. Any available one may teach."

@@ -83,10 +83,11 @@ def rank(
     candidates = filters.apply(candidates, remarks)
     profiles, table = advisor.profiles(candidates), with_totals(candidates)
     log_runtime = workload.posterior.quantiles(profiles)
-    cost = np.log(table[ORDERS[by]].to_numpy()) if ORDERS[by] else np.zeros(len(table))
+    divisor = ORDERS[by]
+    cost = np.log(table[divisor].to_numpy()) if divisor else np.zeros(len(table))
     if np.isnan(cost).all():
-        raise InputError(f"No candidate has a {ORDERS[by]}. Add a catalog that gives it.")
-    if (divisor := ORDERS[by]) and (lacking := without(table, divisor)):
+        raise InputError(f"No candidate has a {divisor}. Add a catalog that gives it.")
+    if divisor and (lacking := without(table, divisor)):
         remarks.append(f"Ranked last for want of a {divisor}: {lacking}.")
     table[["estimate", "low", "high"]] = in_unit(log_runtime, unit == "score")
     performance = table["estimate"] if unit == "score" else 3600 / table["estimate"]

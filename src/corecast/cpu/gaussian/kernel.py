@@ -25,8 +25,8 @@ class Kernel:
     lengths: np.ndarray
 
     def between(self, a: Points, b: Points) -> np.ndarray:
-        distance = self._distance(a, b)
-        return self._weighted([(1 + distance) * np.exp(-distance), *_fixed_terms(a, b)])
+        smooth = matern(a.position / self.lengths, b.position / self.lengths)
+        return self._weighted([smooth, *_fixed_terms(a, b)])
 
     def diagonal(self, a: Points) -> np.ndarray:
         smooth, linear, family, family_linear, cpu = self.amplitudes[:5]
@@ -40,9 +40,6 @@ class Kernel:
     def _weighted(self, terms: list[np.ndarray]) -> np.ndarray:
         weighted = (weight * term for weight, term in zip(self.amplitudes, terms, strict=False))
         return sum(weighted, np.array(_LEVEL))
-
-    def _distance(self, a: Points, b: Points) -> np.ndarray:
-        return np.sqrt(3 * squared_distances(a.position / self.lengths, b.position / self.lengths))
 
     @classmethod
     def fit(cls, points: Points, support: np.ndarray, targets: np.ndarray) -> "Kernel":
@@ -73,7 +70,9 @@ class Kernel:
         Columns are averaged, not summed, as workloads are far from independent witnesses.
         """
         count, columns = targets.shape
-        distance = self._distance(points, points)
+        # `matern` in two steps, since the gradient needs the decay.
+        scaled = points.position / self.lengths
+        distance = _distances(scaled, scaled)
         decay = np.exp(-distance)
         terms = [(1 + distance) * decay, *fixed]
         covariance = self._weighted(terms)
@@ -87,7 +86,7 @@ class Kernel:
         by_amplitude = np.r_[
             [np.vdot(slope, term) for term in terms], np.diag(slope) @ (1 / support)
         ]
-        pull, scaled = slope * decay, points.position / self.lengths
+        pull = slope * decay
         spread = pull.sum(axis=1) @ scaled**2 - np.einsum("id,id->d", scaled, pull @ scaled)
         return loss, np.r_[by_amplitude * self.amplitudes, 6 * self.amplitudes[0] * spread]
 
@@ -105,8 +104,15 @@ def invert(covariance: np.ndarray) -> tuple[np.ndarray, float]:
     return lower + np.tril(lower, -1).T, 2 * np.log(np.diag(factor)).sum()
 
 
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.maximum((a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T, 0)
+def matern(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The Matern 3/2 correlation between rows, at unit length."""
+    distance = _distances(a, b)
+    return (1 + distance) * np.exp(-distance)
+
+
+def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+    return np.sqrt(3 * np.maximum(squares, 0))
 
 
 def same(a: np.ndarray, b: np.ndarray) -> np.ndarray:

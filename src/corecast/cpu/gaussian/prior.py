@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from corecast.cpu.gaussian.kernel import same, squared_distances
+from corecast.cpu.gaussian.kernel import matern, same
 from corecast.cpu.gaussian.profiles import Profiles
 
 DEGREES = 4.0
@@ -58,8 +58,8 @@ class WorkloadPrior:
         length = np.sqrt(8 * a.points.position.shape[1])
         return np.array(
             [
-                _matern(a.points.position / length, b.points.position / length),
-                _matern(*((p.mean - self.centre) @ self._to_shape for p in (a, b))),
+                matern(a.points.position / length, b.points.position / length),
+                matern(*((p.mean - self.centre) @ self._to_shape for p in (a, b))),
                 same(a.points.family, b.points.family),
                 same(a.points.cpu, b.points.cpu),
                 same(a.machine, b.machine),
@@ -143,8 +143,3 @@ class Components:
 def log_evidence(log_determinant: np.ndarray, misfit: np.ndarray, count: int) -> np.ndarray:
     """The Student-t log likelihood of `count` values, less one for the level, up to a constant."""
     return -(log_determinant + (DEGREES + count - 1) * np.log(DEGREES + misfit)) / 2
-
-
-def _matern(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    distance = np.sqrt(3 * squared_distances(x, y))
-    return (1 + distance) * np.exp(-distance)
