@@ -19,8 +19,8 @@ from corecast.cpu.advice.store import INDEX, load_advisor
 from corecast.cpu.catalog import is_specified, read_specifications, specifications_from
 from corecast.cpu.schemas import SPECIFICATIONS
 from corecast.errors import InputError
-from corecast.readers.cpu_list import parse_cpu_list, read_cpu_list
-from corecast.readers.measurements import parse_measurements, read_measurements
+from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
+from corecast.readers.measurements.own_table import parse_measurements, read_measurements
 from corecast.tables import stack
 
 __all__ = ["Filters", "InputError", "plan", "predict", "rank"]

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corecast.errors import InputError
-from corecast.readers import grid
 from corecast.readers.input_file import decode
-from corecast.readers.measurements import parse_measurements, read_measurements
-from corecast.readers.numbers import Written
+from corecast.readers.measurements.own_table import parse_measurements, read_measurements
+from corecast.readers.tabular import grid
+from corecast.readers.tabular.numbers import Written
 
 CLEAN = "cpu,seconds,sockets\nXeon® A100,1234.5,2\nEPYC B200,8.125,\n"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from corecast.errors import InputError
-from corecast.phases.classifiers.manual import read_labels
+from corecast.readers.labels import read_labels
 
 
 @pytest.fixture

@@ -12,8 +12,9 @@ from support import BIN, command, corecast
 from corecast.errors import InputError
 from corecast.readers import input_file
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces import FORMATS, intervals, lines, table_parquet
+from corecast.readers.traces import FORMATS, intervals, lines
 from corecast.readers.traces.intervals import busy_cpus
+from corecast.readers.traces.table import parquet as table_parquet
 
 CLEAN = "time,cycles,instructions,misses\n0.5,2500000,4000000,912\n1.0,1200,1234,\n1.25,7,8,0\n"
 EXPECTED = [[0.5, 0.5, 2500000, 4000000, 912], [1, 0.5, 1200, 1234, nan], [1.25, 0.25, 7, 8, 0]]

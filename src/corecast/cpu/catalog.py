@@ -14,7 +14,7 @@ from corecast.paths import RESOURCES
 from corecast.readers.catalogs import own_table
 from corecast.readers.catalogs.table import LISTING
 from corecast.readers.registry import read_file
-from corecast.readers.sheet import Sheet
+from corecast.readers.tabular.sheet import Sheet
 from corecast.sources.manifest import Entry
 from corecast.tables import conform, stack
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.classifiers import CLASSIFIERS
-from corecast.phases.classifiers.manual import read_labels
 from corecast.phases.features import cpi_of, scaled_features, training_size
 from corecast.phases.history import known_until
+from corecast.readers.labels import read_labels
 from corecast.registry import load
 
 

@@ -7,7 +7,7 @@ from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.vendor_table import reading_of
 from corecast.readers.documents import PAGE_LIMIT_BYTES, is_html, page_of, text_of
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import has_header, plain, rows_from
+from corecast.readers.tabular.sheet import has_header, plain, rows_from
 
 
 def _is_name_row(cells: list[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from math import isnan, nan
 
-from corecast.readers.sheet import plain
+from corecast.readers.tabular.sheet import plain
 
 # The labels of each field, best first: Intel's, Intel's German ones, then AMD's.
 _LABELS = {

@@ -7,12 +7,12 @@ from math import nan
 
 import pandas as pd
 
-from corecast.readers import columns
 from corecast.readers.base import Format, Reading
 from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.table import listing
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Column, Sheet, has_header
+from corecast.readers.tabular import columns
+from corecast.readers.tabular.sheet import Column, Sheet, has_header
 
 _GHZ = {"ghz": 1, "mhz": 1e-3}
 _DOLLARS = dict.fromkeys(("usd", "$", "us$", "dollars"), 1)

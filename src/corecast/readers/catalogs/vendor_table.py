@@ -6,7 +6,7 @@ from corecast.readers.base import Format, Reading, Rejection
 from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.table import listing
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import has_header, plain, read_sheet
+from corecast.readers.tabular.sheet import has_header, plain, read_sheet
 
 _VENDORS_OWN = ("verticalsegment", "ofcpucores")
 

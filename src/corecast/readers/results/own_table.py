@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from corecast.readers import columns
 from corecast.readers.base import Format, Reading
 from corecast.readers.catalogs import vendor_table
 from corecast.readers.catalogs.own_table import describes_cpus
-from corecast.readers.columns import CPU, SCORE, SECONDS, UNIT, WORKLOAD
 from corecast.readers.input_file import InputFile
 from corecast.readers.results import spec_workloads as spec
 from corecast.readers.results import table, wide_table
-from corecast.readers.sheet import Column, Sheet, has_header, plain
+from corecast.readers.tabular import columns
+from corecast.readers.tabular.columns import CPU, SCORE, SECONDS, UNIT, WORKLOAD
+from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain
 
 _MHZ = Column(("mhz", "ghz", "clock", "frequency"), {"mhz": 1, "ghz": 1000})
 _MEMORY_GB = Column(

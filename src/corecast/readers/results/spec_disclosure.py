@@ -12,10 +12,10 @@ from typing import Any
 from corecast.readers.base import Format, Reading, Rejection, UnusableFileError
 from corecast.readers.documents import PAGE_LIMIT_BYTES, is_html, page_of, text_of
 from corecast.readers.input_file import InputFile
-from corecast.readers.numbers import Written
 from corecast.readers.results import spec_workloads as spec
 from corecast.readers.results import table
-from corecast.readers.sheet import plain
+from corecast.readers.tabular.numbers import Written
+from corecast.readers.tabular.sheet import plain
 
 _CSV_START = re.compile(r'\s*"?valid"?([,;\t])"?([01])', re.IGNORECASE)
 _TITLE = re.compile(r"SPEC\S{0,6} C(PU\S{0,6}20(06|17) [\w ]{5,30} Result|(INT|FP)2006 [RS])")

@@ -5,11 +5,11 @@ import re
 import pandas as pd
 
 from corecast.readers.base import Format, Reading, Rejection
-from corecast.readers.columns import CORES
 from corecast.readers.input_file import InputFile
 from corecast.readers.results import spec_workloads as spec
 from corecast.readers.results import table
-from corecast.readers.sheet import Column, Sheet, has_header, plain, read_sheet
+from corecast.readers.tabular.columns import CORES
+from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain, read_sheet
 
 WITHDRAWN = "SPEC withdrew this result"
 

@@ -6,7 +6,7 @@ from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
 from corecast.readers.results import spec_workloads as spec
 from corecast.readers.results import table
-from corecast.readers.sheet import Column, Sheet, has_header, read_sheet
+from corecast.readers.tabular.sheet import Column, Sheet, has_header, read_sheet
 
 _NEEDED = {"model_name", "nominal_mhz", "cores_per_socket", "sockets"}
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from corecast.readers.base import Rejection
-from corecast.readers.columns import SIZE_UNITS_MB
+from corecast.readers.tabular.columns import SIZE_UNITS_MB
 from corecast.tables import Schema
 
 RESULTS: Schema = {

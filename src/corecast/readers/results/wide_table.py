@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from corecast.readers import columns
 from corecast.readers.catalogs.own_table import describes_cpus
-from corecast.readers.columns import CPU, SECONDS, WORKLOAD
 from corecast.readers.results import spec_workloads as spec
-from corecast.readers.sheet import Sheet
+from corecast.readers.tabular import columns
+from corecast.readers.tabular.columns import CPU, SECONDS, WORKLOAD
+from corecast.readers.tabular.sheet import Sheet
 
 _UNIT_WORDS = "|".join([*SECONDS.units, "score", "time", "runtime"])
 _UNIT_ENDING = re.compile(rf"(.*[^ _])(?:[ _]| ?[(\[])({_UNIT_WORDS})[)\]]?", re.IGNORECASE)

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corecast.readers.grid import Row, grids_of
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Sheet, read_sheet
+from corecast.readers.tabular.grid import Row, grids_of
+from corecast.readers.tabular.sheet import Sheet, read_sheet
 from corecast.readers.traces.lines import LeftOut, batches, matches
-from corecast.readers.traces.table_columns import (
+from corecast.readers.traces.table.columns import (
     Layout,
     describes_programs,
     is_event,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from corecast.readers.traces.table_columns import LABELS
+from corecast.readers.traces.table.columns import LABELS
 
 _CLOCK = r"\s*\d+[-/.:]\d+[-/.:]\d+[ T].*:.*|\d+:\d\d:\d\d.*"
 

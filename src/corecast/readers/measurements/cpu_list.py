@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from corecast.readers import columns
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Sheet, has_header, read_sheet
+from corecast.readers.tabular import columns
+from corecast.readers.tabular.sheet import Sheet, has_header, read_sheet
 
 
 def read_cpu_list(path: str | Path) -> pd.DataFrame:

@@ -8,12 +8,13 @@ import pyarrow as pa
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces import table_cells, table_parquet
 from corecast.readers.traces.intervals import check_size, combine, finish, number_repeats, spread
 from corecast.readers.traces.lines import LeftOut, Vocabulary, merge_codes
-from corecast.readers.traces.table_cells import Cells, Header, IrregularError
-from corecast.readers.traces.table_columns import LABELS
-from corecast.readers.traces.table_order import clock_seconds, intervals_of
+from corecast.readers.traces.table import cells as table_cells
+from corecast.readers.traces.table import parquet as table_parquet
+from corecast.readers.traces.table.cells import Cells, Header, IrregularError
+from corecast.readers.traces.table.columns import LABELS
+from corecast.readers.traces.table.order import clock_seconds, intervals_of
 
 
 def find_header(file: InputFile) -> Header | None:

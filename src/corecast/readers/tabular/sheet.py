@@ -15,9 +15,9 @@ from math import nan
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.readers.grid import LIMIT_CELLS, Grid, Row, cell_text, grids_of
 from corecast.readers.input_file import InputFile
-from corecast.readers.numbers import Written, other_mark, shared_mark
+from corecast.readers.tabular.grid import LIMIT_CELLS, Grid, Row, cell_text, grids_of
+from corecast.readers.tabular.numbers import Written, other_mark, shared_mark
 
 IsHeader = Callable[[list[str]], bool]
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from corecast.readers.sheet import Column, plain
+from corecast.readers.tabular.sheet import Column, plain
 from corecast.readers.traces.events import parse
 
 _SECONDS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "min": 60}

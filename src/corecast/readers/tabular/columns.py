@@ -6,7 +6,7 @@ import pandas as pd
 
 from corecast.readers.base import Rejection
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Column, IsHeader, Sheet, read_sheet
+from corecast.readers.tabular.sheet import Column, IsHeader, Sheet, read_sheet
 
 _TIME_UNITS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),

@@ -9,7 +9,6 @@ import pandas as pd
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces import hybrid
 from corecast.readers.traces.events import parse
 from corecast.readers.traces.intervals import (
     check_size,
@@ -20,8 +19,9 @@ from corecast.readers.traces.intervals import (
     spread,
 )
 from corecast.readers.traces.lines import merge_codes
-from corecast.readers.traces.perf_rows import Rows
-from corecast.readers.traces.perf_styles import Style, is_cpu, style_of, without_size
+from corecast.readers.traces.perf import hybrid
+from corecast.readers.traces.perf.rows import Rows
+from corecast.readers.traces.perf.styles import Style, is_cpu, style_of, without_size
 
 _RECORD = "Record it again with: perf stat -I 100 -x, -e cycles,instructions -o trace.csv PROGRAM"
 _NOT_TRACES = {

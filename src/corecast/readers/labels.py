@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Column, has_header, read_sheet
+from corecast.readers.tabular.sheet import Column, has_header, read_sheet
 
 MAX_LABELS = 32
 

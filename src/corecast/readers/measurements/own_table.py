@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from corecast.readers import columns
-from corecast.readers.columns import CPU, SCORE, SECONDS, WORKLOAD
 from corecast.readers.input_file import InputFile
-from corecast.readers.sheet import Sheet, has_header
+from corecast.readers.tabular import columns
+from corecast.readers.tabular.columns import CPU, SCORE, SECONDS, WORKLOAD
+from corecast.readers.tabular.sheet import Sheet, has_header
 
 _NEEDS = (
     "needs a column `cpu`, and either `seconds` (lower is better) or `score` (higher is better)"

@@ -1,0 +1,1 @@
+"""What users give the advice commands: their measurements, and lists of CPUs."""

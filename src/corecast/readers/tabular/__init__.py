@@ -1,0 +1,1 @@
+"""What all users' tables share: the grid of cells, headings, numbers and units."""
