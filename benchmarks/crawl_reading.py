@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from corecast.cpu.audit import CATALOGS, Audit
-from corecast.cpu.catalog import build_catalog
-from corecast.cpu.dataset import Recipe, build_dataset
-from corecast.cpu.runs import read_runs
+from corecast.cpu.data.audit import CATALOGS, Audit
+from corecast.cpu.data.catalog import build_catalog
+from corecast.cpu.data.dataset import Recipe, build_dataset
+from corecast.cpu.data.runs import read_runs
 from corecast.readers.results.spec_workloads import REFERENCE_SECONDS
 from corecast.sources.manifest import Entry
 

@@ -11,11 +11,11 @@ import pandas as pd
 import yaml
 
 from corecast.config.root import load_config
-from corecast.cpu.accuracy import accuracy
-from corecast.cpu.cases import held_out_cpus, known, predict_new_workload
 from corecast.cpu.models.dnn import DeepNetwork
-from corecast.cpu.splits import Split, Splitter
-from corecast.cpu.tasks import on_reference_of
+from corecast.cpu.study.accuracy import accuracy
+from corecast.cpu.study.cases import held_out_cpus, known, predict_new_workload
+from corecast.cpu.study.splits import Split, Splitter
+from corecast.cpu.study.tasks import on_reference_of
 from corecast.paths import WORKFLOW_ROOT
 from corecast.tables import read_table
 

@@ -10,10 +10,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.cases import INPUTS, held_out_workloads, known
 from corecast.cpu.models.dnn import DeepNetwork
 from corecast.cpu.models.gp import GaussianProcess
-from corecast.cpu.splits import Split, Splitter
+from corecast.cpu.study.cases import INPUTS, held_out_workloads, known
+from corecast.cpu.study.splits import Split, Splitter
 from corecast.tables import read_table
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.schemas import CATALOG, MEASUREMENTS
+from corecast.cpu.data.schemas import CATALOG, MEASUREMENTS
 from corecast.tables import conform
 
 # The exponents of clock, cache, bandwidth and cores in each workload's speed.

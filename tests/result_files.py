@@ -2,10 +2,10 @@
 
 import json
 
-from corecast.cpu.audit import CATALOGS, Audit
-from corecast.cpu.catalog import build_catalog
-from corecast.cpu.dataset import Recipe, build_dataset
-from corecast.cpu.runs import read_runs, without_withdrawn
+from corecast.cpu.data.audit import CATALOGS, Audit
+from corecast.cpu.data.catalog import build_catalog
+from corecast.cpu.data.dataset import Recipe, build_dataset
+from corecast.cpu.data.runs import read_runs, without_withdrawn
 from corecast.sources.manifest import Entry
 
 SPEED = ["600.perlbench_s", "602.gcc_s", "605.mcf_s", "620.omnetpp_s", "623.xalancbmk_s"]

@@ -16,8 +16,8 @@ from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.store import INDEX, load_advisor
-from corecast.cpu.catalog import is_specified, read_specifications, specifications_from
-from corecast.cpu.schemas import SPECIFICATIONS
+from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
+from corecast.cpu.data.schemas import SPECIFICATIONS
 from corecast.errors import InputError
 from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
 from corecast.readers.measurements.own_table import parse_measurements, read_measurements

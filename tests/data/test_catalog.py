@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 from result_files import entries
 
-from corecast.cpu.audit import CATALOGS, Audit
-from corecast.cpu.catalog import build_catalog, read_specifications, specifications_from
-from corecast.cpu.schemas import SPECIFICATIONS
+from corecast.cpu.data.audit import CATALOGS, Audit
+from corecast.cpu.data.catalog import build_catalog, read_specifications, specifications_from
+from corecast.cpu.data.schemas import SPECIFICATIONS
 from corecast.errors import InputError
 
 # Made-up values in ARK's layout.

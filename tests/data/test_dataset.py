@@ -10,7 +10,7 @@ from result_files import (
     suite_of,
 )
 
-from corecast.cpu.dataset import summary
+from corecast.cpu.data.dataset import summary
 from corecast.errors import InputError
 from corecast.example import cpus as example
 

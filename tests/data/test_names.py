@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corecast.cpu import microarchitectures
-from corecast.cpu.names import CpuIndex, parse_name
+from corecast.cpu.data import microarchitectures
+from corecast.cpu.data.names import CpuIndex, parse_name
 from corecast.errors import InputError
 
 KNOWN = [

@@ -7,9 +7,9 @@ import yaml
 from result_files import suite_of
 from support import ROOT
 
-from corecast.cpu import microarchitectures
-from corecast.cpu.audit import CATALOGS, Audit
-from corecast.cpu.catalog import build_catalog
+from corecast.cpu.data import microarchitectures
+from corecast.cpu.data.audit import CATALOGS, Audit
+from corecast.cpu.data.catalog import build_catalog
 from corecast.errors import InputError
 from corecast.readers.registry import read_file
 from corecast.readers.results.spec_workloads import REFERENCE_SECONDS

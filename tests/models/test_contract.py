@@ -6,10 +6,10 @@ import planted
 import pytest
 from sklearn.base import clone
 
-from corecast.cpu.cases import INPUTS, held_out_cpus, held_out_workloads, known, share_of
 from corecast.cpu.models import MODELS
 from corecast.cpu.models.base import make_model
-from corecast.cpu.splits import Splitter
+from corecast.cpu.study.cases import INPUTS, held_out_cpus, held_out_workloads, known, share_of
+from corecast.cpu.study.splits import Splitter
 
 QUICK = {"dnn": {"epochs": 150, "decay": True, "fine_tune_steps": 500}, "gbt": {"trees": 60}}
 SUITE = planted.suite()

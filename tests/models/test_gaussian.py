@@ -6,13 +6,13 @@ import planted
 import pytest
 from scipy.optimize import approx_fprime
 
-from corecast.cpu.accuracy import accuracy
-from corecast.cpu.cases import INPUTS, held_out_cpus, held_out_workloads, known
-from corecast.cpu.gaussian import kernel as kernels
-from corecast.cpu.gaussian import surface
-from corecast.cpu.gaussian.features import FeatureSpace
+from corecast.cpu.models.gaussian import kernel as kernels
+from corecast.cpu.models.gaussian import surface
+from corecast.cpu.models.gaussian.features import FeatureSpace
 from corecast.cpu.models.gp import GaussianProcess
-from corecast.cpu.splits import Split, Splitter
+from corecast.cpu.study.accuracy import accuracy
+from corecast.cpu.study.cases import INPUTS, held_out_cpus, held_out_workloads, known
+from corecast.cpu.study.splits import Split, Splitter
 
 SUITE = planted.suite(noise=0.02)
 

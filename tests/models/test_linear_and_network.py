@@ -3,10 +3,10 @@ import planted
 import pytest
 from sklearn.linear_model import QuantileRegressor
 
-from corecast.cpu.cases import known
 from corecast.cpu.models.encoding import PaperEncoder
 from corecast.cpu.models.linear import LinearModel
 from corecast.cpu.models.training_loop import Recipe, initial_weights, train
+from corecast.cpu.study.cases import known
 from corecast.tensorflow_setup import tensorflow
 
 

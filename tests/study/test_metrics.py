@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import kendalltau
 
-from corecast.cpu.accuracy import accuracy, summarise
 from corecast.cpu.metrics import bootstrap_interval, footrule, kendall_tau, top_k_hits
+from corecast.cpu.study.accuracy import accuracy, summarise
 
 ORDERS = st.integers(2, 12).flatmap(lambda n: st.tuples(*[st.permutations(range(n))] * 2))
 TIED = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=2, max_size=5)

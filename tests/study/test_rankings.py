@@ -3,12 +3,12 @@ import pandas as pd
 import planted
 import pytest
 
-from corecast.cpu import analysis
-from corecast.cpu.comparable import comparable
-from corecast.cpu.ranking import Contest, contests, judge_splits, weight_sweep
-from corecast.cpu.selection import candidates, choose, roles, winning_config
-from corecast.cpu.splits import Split, Splitter
-from corecast.cpu.suite_agreement import compare_suites
+from corecast.cpu.data.comparable import comparable
+from corecast.cpu.study import analysis
+from corecast.cpu.study.ranking import Contest, contests, judge_splits, weight_sweep
+from corecast.cpu.study.selection import candidates, choose, roles, winning_config
+from corecast.cpu.study.splits import Split, Splitter
+from corecast.cpu.study.suite_agreement import compare_suites
 
 SUITE = planted.suite(noise=0)
 

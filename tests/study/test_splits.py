@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corecast.cpu.splits import Skip, Split, Splitter, splits_from_table, splits_to_table
-from corecast.cpu.tasks import draw_splits, on_reference_of
+from corecast.cpu.study.splits import Skip, Split, Splitter, splits_from_table, splits_to_table
+from corecast.cpu.study.tasks import draw_splits, on_reference_of
 
 SUITE = planted.suite()
 CPUS = planted.catalog().set_index("cpu")

@@ -1,7 +1,7 @@
 """Summarise the trials of `rank` and `plan`."""
 
 from corecast.cpu.advice.evaluation import RANK_EVALUATION, TRIALS, summarise
-from corecast.cpu.plan_evaluation import PLAN_EVALUATION, PLANNED, against_random
+from corecast.cpu.study.plan_evaluation import PLAN_EVALUATION, PLANNED, against_random
 from corecast.tables import read_table, read_tables, write_table
 from corecast.workflow.job import Job, run
 

@@ -1,8 +1,8 @@
 """Merge the catalogs into one."""
 
-from corecast.cpu.audit import CATALOGS, Audit
-from corecast.cpu.catalog import build_catalog
-from corecast.cpu.schemas import AUDIT, CATALOG
+from corecast.cpu.data.audit import CATALOGS, Audit
+from corecast.cpu.data.catalog import build_catalog
+from corecast.cpu.data.schemas import AUDIT, CATALOG
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
 from corecast.workflow.job import Job, run

@@ -1,7 +1,7 @@
 """Put the suites' analyses together, and compare the suites' rankings."""
 
-from corecast.cpu import analysis
-from corecast.cpu.suite_agreement import FOOTRULE, SUITE_RANKS, compare_suites
+from corecast.cpu.study import analysis
+from corecast.cpu.study.suite_agreement import FOOTRULE, SUITE_RANKS, compare_suites
 from corecast.tables import read_table, read_tables, write_table
 from corecast.workflow.job import Job, run
 

@@ -1,6 +1,6 @@
 """Analyse one suite's data, and fit the linear model to all of it for its weights."""
 
-from corecast.cpu import analysis
+from corecast.cpu.study import analysis
 from corecast.tables import read_table, write_table
 from corecast.workflow.job import Job, run
 

@@ -2,12 +2,12 @@
 
 from math import inf
 
-from corecast.cpu import BY_WORKLOAD
-from corecast.cpu.accuracy import PREDICTIONS
-from corecast.cpu.cases import held_out_cpus, held_out_workloads, share_of
 from corecast.cpu.models.base import make_model
-from corecast.cpu.splits import splits_from_table
-from corecast.cpu.tasks import on_reference_of
+from corecast.cpu.study import BY_WORKLOAD
+from corecast.cpu.study.accuracy import PREDICTIONS
+from corecast.cpu.study.cases import held_out_cpus, held_out_workloads, share_of
+from corecast.cpu.study.splits import splits_from_table
+from corecast.cpu.study.tasks import on_reference_of
 from corecast.tables import read_table, stack, write_table
 from corecast.workflow.job import Job, run
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from corecast.cpu import BY_WORKLOAD
-from corecast.cpu.accuracy import ACCURACY, PREDICTIONS, accuracy
-from corecast.cpu.ranking import BY_SPLIT, WEIGHT_SWEEP, contests, judge_splits, weight_sweep
-from corecast.cpu.splits import splits_from_table
+from corecast.cpu.study import BY_WORKLOAD
+from corecast.cpu.study.accuracy import ACCURACY, PREDICTIONS, accuracy
+from corecast.cpu.study.ranking import BY_SPLIT, WEIGHT_SWEEP, contests, judge_splits, weight_sweep
+from corecast.cpu.study.splits import splits_from_table
 from corecast.tables import read_table, read_tables, stack, write_table
 from corecast.workflow.job import Job, run
 

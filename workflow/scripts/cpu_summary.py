@@ -1,7 +1,7 @@
 """Gather the tasks' scores into the summary tables."""
 
-from corecast.cpu import accuracy, analysis, ranking
-from corecast.cpu.tasks import SKIPPED
+from corecast.cpu.study import accuracy, analysis, ranking
+from corecast.cpu.study.tasks import SKIPPED
 from corecast.tables import read_tables, write_table
 from corecast.workflow.job import Job, run
 

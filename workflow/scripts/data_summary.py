@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from corecast.cpu.dataset import summary
-from corecast.cpu.schemas import AUDIT, SUITES
+from corecast.cpu.data.dataset import summary
+from corecast.cpu.data.schemas import AUDIT, SUITES
 from corecast.tables import read_table, read_tables, write_table
 from corecast.workflow.job import Job, run
 

@@ -1,9 +1,9 @@
 """Turn one suite's files into its data set."""
 
-from corecast.cpu.audit import Audit
-from corecast.cpu.dataset import Recipe, build_dataset
-from corecast.cpu.runs import read_runs, without_withdrawn
-from corecast.cpu.schemas import AUDIT, MEASUREMENTS
+from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.dataset import Recipe, build_dataset
+from corecast.cpu.data.runs import read_runs, without_withdrawn
+from corecast.cpu.data.schemas import AUDIT, MEASUREMENTS
 from corecast.sources.manifest import files_of
 from corecast.tables import read_table, write_table
 from corecast.workflow.job import Job, run

@@ -1,8 +1,8 @@
 """Try `plan` on the case 2 test sets of one suite."""
 
 from corecast.cpu.models.gp import GaussianProcess
-from corecast.cpu.plan_evaluation import PLANNED, planned_errors
-from corecast.cpu.splits import splits_from_table
+from corecast.cpu.study.plan_evaluation import PLANNED, planned_errors
+from corecast.cpu.study.splits import splits_from_table
 from corecast.tables import read_table, stack, write_table
 from corecast.workflow.job import Job, run
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from corecast.cpu.models.dnn import DeepNetwork
-from corecast.cpu.selection import SWEEP, candidates, try_candidate
+from corecast.cpu.study.selection import SWEEP, candidates, try_candidate
 from corecast.tables import read_table, write_table
 from corecast.workflow.job import Job, run
 

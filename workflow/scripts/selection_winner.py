@@ -2,7 +2,7 @@
 
 import yaml
 
-from corecast.cpu.selection import SELECTION, SWEEP, choose, winning_config
+from corecast.cpu.study.selection import SELECTION, SWEEP, choose, winning_config
 from corecast.paths import write_text
 from corecast.tables import read_table, read_tables, write_table
 from corecast.workflow.job import Job, run

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.accuracy import on_shared_splits
 from corecast.cpu.models import MODELS
-from corecast.cpu.ranking import BASELINES
+from corecast.cpu.study.accuracy import on_shared_splits
+from corecast.cpu.study.ranking import BASELINES
 from corecast.report.axes import listed_axes, plain_log_ticks, short
 from corecast.report.style import COLOURS, Captioned, new_figure
 

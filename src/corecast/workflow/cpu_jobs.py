@@ -4,8 +4,8 @@ from itertools import permutations
 from math import ceil
 
 from corecast.config.root import Config
-from corecast.cpu import BY_WORKLOAD
 from corecast.cpu.models import MODELS
+from corecast.cpu.study import BY_WORKLOAD
 from corecast.registry import module_of
 from corecast.workflow.rerun import spec
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from corecast.cpu.advice.knowledge import Knowledge
 from corecast.cpu.advice.machines import machines_of
-from corecast.cpu.gaussian.features import hashes
-from corecast.cpu.gaussian.profiles import Profiles
-from corecast.cpu.microarchitectures import UNIDENTIFIED
-from corecast.cpu.names import CpuIndex
-from corecast.cpu.schemas import SPECIFICATIONS
+from corecast.cpu.data.microarchitectures import UNIDENTIFIED
+from corecast.cpu.data.names import CpuIndex
+from corecast.cpu.data.schemas import SPECIFICATIONS
+from corecast.cpu.models.gaussian.features import hashes
+from corecast.cpu.models.gaussian.profiles import Profiles
 from corecast.tables import stack
 
 _PREPARED_SOCKETS = (1, 2)

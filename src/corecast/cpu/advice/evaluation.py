@@ -10,7 +10,7 @@ import pandas as pd
 from corecast.cpu.advice.knowledge import Knowledge
 from corecast.cpu.advice.machines import as_measured, merged
 from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
-from corecast.cpu.comparable import comparable
+from corecast.cpu.data.comparable import comparable
 from corecast.cpu.metrics import ranks
 from corecast.seeds import derive_seed
 from corecast.tables import Schema

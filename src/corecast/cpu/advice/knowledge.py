@@ -9,10 +9,10 @@ import pandas as pd
 
 from corecast.cpu.advice.machines import COLUMNS
 from corecast.cpu.advice.part import Part, training_rows
-from corecast.cpu.gaussian.features import FeatureSpace
-from corecast.cpu.gaussian.prior import WorkloadPrior
-from corecast.cpu.gaussian.prior_fit import fit_prior
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.features import FeatureSpace
+from corecast.cpu.models.gaussian.prior import WorkloadPrior
+from corecast.cpu.models.gaussian.prior_fit import fit_prior
+from corecast.cpu.models.gaussian.profiles import Profiles
 from corecast.tables import Schema, conform
 
 WORKLOADS: Schema = {"suite": str, "workload": str, "unit": str, "parallel": bool, "scaling": float}

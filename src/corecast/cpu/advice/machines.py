@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.schemas import MACHINE, SPECIFICATIONS
+from corecast.cpu.data.schemas import MACHINE, SPECIFICATIONS
 
 COLUMNS = ["configuration", *MACHINE, *SPECIFICATIONS]
 _UNKNOWN = "?"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.machines import as_measured, enabled_share, machines_of, made_whole, merged
-from corecast.cpu.gaussian.surface import Surface
+from corecast.cpu.models.gaussian.surface import Surface
 
 _SLICED_SHARE = 0.2
 _SCALING_DOUBT = 0.25

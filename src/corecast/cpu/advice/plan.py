@@ -5,7 +5,7 @@ import pandas as pd
 
 from corecast.cpu.advice.advisor import Advisor, whole_machines
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.gaussian.planning import choose_machines
+from corecast.cpu.models.gaussian.planning import choose_machines
 from corecast.errors import InputError
 
 MOST_PICKS = 200

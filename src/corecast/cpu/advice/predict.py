@@ -5,7 +5,7 @@ import pandas as pd
 
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.machines import machines_of
-from corecast.cpu.gaussian.block import Z90
+from corecast.cpu.models.gaussian.block import Z90
 from corecast.errors import InputError
 
 

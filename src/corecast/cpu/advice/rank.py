@@ -10,8 +10,8 @@ from corecast.cpu.advice.filters import Filters, with_totals, without
 from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.advice.predict import in_unit
 from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
-from corecast.cpu.gaussian.posterior import Posterior
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.posterior import Posterior
+from corecast.cpu.models.gaussian.profiles import Profiles
 from corecast.errors import InputError
 
 FEWEST_CPUS, MOST_MACHINES = 3, 300

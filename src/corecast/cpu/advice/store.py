@@ -16,12 +16,12 @@ import pandas as pd
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.knowledge import MEASURED, WORKLOADS, Knowledge
 from corecast.cpu.advice.part import Part
-from corecast.cpu.gaussian.block import Block
-from corecast.cpu.gaussian.features import FeatureSpace, Points
-from corecast.cpu.gaussian.kernel import Kernel
-from corecast.cpu.gaussian.prior import WorkloadPrior
-from corecast.cpu.gaussian.surface import Surface
-from corecast.cpu.schemas import SPECIFICATIONS
+from corecast.cpu.data.schemas import SPECIFICATIONS
+from corecast.cpu.models.gaussian.block import Block
+from corecast.cpu.models.gaussian.features import FeatureSpace, Points
+from corecast.cpu.models.gaussian.kernel import Kernel
+from corecast.cpu.models.gaussian.prior import WorkloadPrior
+from corecast.cpu.models.gaussian.surface import Surface
 from corecast.errors import InputError
 from corecast.paths import write_text
 from corecast.tables import read_table, write_table

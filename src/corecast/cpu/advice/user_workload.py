@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.knowledge import Knowledge
-from corecast.cpu.gaussian.posterior import Posterior
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.posterior import Posterior
+from corecast.cpu.models.gaussian.profiles import Profiles
 
 _RUN_NOISE = 0.02
 _SCALES_ABOVE = 0.25

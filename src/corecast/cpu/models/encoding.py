@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.schemas import MACHINE
+from corecast.cpu.data.schemas import MACHINE
 
 # The first three are integers in their natural order.
 STANDARDIZED = (

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.gaussian.block import Z90
-from corecast.cpu.gaussian.posterior import LEAST_NOISE, Posterior
-from corecast.cpu.gaussian.prior import Components
-from corecast.cpu.gaussian.prior_fit import fit_prior
-from corecast.cpu.gaussian.profiles import Profiles
-from corecast.cpu.gaussian.surface import Surface
 from corecast.cpu.models.base import RuntimeModel
+from corecast.cpu.models.gaussian.block import Z90
+from corecast.cpu.models.gaussian.posterior import LEAST_NOISE, Posterior
+from corecast.cpu.models.gaussian.prior import Components
+from corecast.cpu.models.gaussian.prior_fit import fit_prior
+from corecast.cpu.models.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.surface import Surface
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.gaussian.features import Points, hashes
+from corecast.cpu.models.gaussian.features import Points, hashes
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.comparable import common_bases
+from corecast.cpu.data.comparable import common_bases
 from corecast.cpu.metrics import DISTANCES, bootstrap_interval, footrule, kendall_tau
 from corecast.tables import Schema, stack
 

@@ -7,11 +7,11 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.accuracy import accuracy
-from corecast.cpu.cases import INPUTS, known, predict_new_workload, seeded
-from corecast.cpu.gaussian.planning import choose_machines
+from corecast.cpu.models.gaussian.planning import choose_machines
 from corecast.cpu.models.gp import GaussianProcess
-from corecast.cpu.splits import Split
+from corecast.cpu.study.accuracy import accuracy
+from corecast.cpu.study.cases import INPUTS, known, predict_new_workload, seeded
+from corecast.cpu.study.splits import Split
 from corecast.tables import Schema
 
 PLANNED: Schema = {"suite": str, "group": str, "test_set": int, "n_measured": int, "mae": float}

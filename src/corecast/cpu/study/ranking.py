@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.accuracy import on_shared_splits
-from corecast.cpu.comparable import Basis, comparable
+from corecast.cpu.data.comparable import Basis, comparable
 from corecast.cpu.metrics import DISTANCES, bootstrap_interval, footrule, kendall_tau, top_k_hits
-from corecast.cpu.splits import SPLIT_KEY, Split
-from corecast.cpu.tasks import TASK
+from corecast.cpu.study.accuracy import on_shared_splits
+from corecast.cpu.study.splits import SPLIT_KEY, Split
+from corecast.cpu.study.tasks import TASK
 from corecast.tables import Schema
 
 KS = [1, 2, 3, 5, 7, 10]

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.gaussian.block import Block
-from corecast.cpu.gaussian.features import FeatureSpace
+from corecast.cpu.models.gaussian.block import Block
+from corecast.cpu.models.gaussian.features import FeatureSpace
 
 _SAME_BLOCK = 0.8
 """The share of their machines that workloads must have in common to share a process."""

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtrit
 
-from corecast.cpu.gaussian.prior import DEGREES, Components, log_evidence
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.prior import DEGREES, Components, log_evidence
+from corecast.cpu.models.gaussian.profiles import Profiles
 
 LEAST_NOISE = 0.005**2
 """The variance of a benchmark result beyond what its machine's other results explain."""

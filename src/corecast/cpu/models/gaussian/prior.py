@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
-from corecast.cpu.gaussian.kernel import matern, same
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.kernel import matern, same
+from corecast.cpu.models.gaussian.profiles import Profiles
 
 DEGREES = 4.0
 """Of the Student-t scale that lets a workload be much stranger, or tamer, than usual."""

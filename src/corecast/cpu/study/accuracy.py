@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.splits import SPLIT_KEY
-from corecast.cpu.tasks import TASK
+from corecast.cpu.study.splits import SPLIT_KEY
+from corecast.cpu.study.tasks import TASK
 from corecast.tables import Schema
 
 PREDICTIONS: Schema = {

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from corecast.cpu.gaussian.prior import Components
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.prior import Components
+from corecast.cpu.models.gaussian.profiles import Profiles
 
 _NOISE = 0.02**2
 _MOST_TARGETS = 600

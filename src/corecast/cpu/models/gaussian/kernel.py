@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from corecast.cpu.gaussian.features import Points
+from corecast.cpu.models.gaussian.features import Points
 
 # Prior medians, as variances relative to a workload's own: the Matern term, the linear term, a
 # microarchitecture's level and slopes, a CPU's level, and the noise of a configuration and of a

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.audit import Audit
+from corecast.cpu.data.audit import Audit
 from corecast.errors import InputError
 from corecast.readers.results.spec_disclosure import WithdrawnError
 from corecast.readers.results.spec_dump import WITHDRAWN

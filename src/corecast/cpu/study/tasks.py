@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from corecast.cpu import BY_WORKLOAD
-from corecast.cpu.splits import Skip, Split, Splitter
+from corecast.cpu.study import BY_WORKLOAD
+from corecast.cpu.study.splits import Skip, Split, Splitter
 from corecast.tables import Schema
 
 TASK: Schema = {"case": str, "suite": str, "trained_on": str}

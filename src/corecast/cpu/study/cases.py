@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from corecast.cpu.data.schemas import MACHINE, SPECIFICATIONS
 from corecast.cpu.models.base import RuntimeModel
-from corecast.cpu.schemas import MACHINE, SPECIFICATIONS
-from corecast.cpu.splits import Split
+from corecast.cpu.study.splits import Split
 from corecast.seeds import derive_seed
 
 # All that a model is shown of a row: nothing here is derived from its runtime.

@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from corecast.cpu.gaussian.features import Points
-from corecast.cpu.gaussian.kernel import Kernel, best_scales, invert
+from corecast.cpu.models.gaussian.features import Points
+from corecast.cpu.models.gaussian.kernel import Kernel, best_scales, invert
 
 Z90 = 1.6449
 _CLIP_Z = 1.5

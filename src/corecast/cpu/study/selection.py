@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.cases import INPUTS, known, seeded
 from corecast.cpu.models.base import RuntimeModel
+from corecast.cpu.study.cases import INPUTS, known, seeded
 from corecast.errors import InputError
 from corecast.seeds import derive_seed
 from corecast.tables import Schema

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from corecast.cpu.gaussian.posterior import LEAST_NOISE, Posterior
-from corecast.cpu.gaussian.prior import DEGREES, Components, WorkloadPrior, log_evidence
-from corecast.cpu.gaussian.profiles import Profiles
+from corecast.cpu.models.gaussian.posterior import LEAST_NOISE, Posterior
+from corecast.cpu.models.gaussian.prior import DEGREES, Components, WorkloadPrior, log_evidence
+from corecast.cpu.models.gaussian.profiles import Profiles
 
 _AMPLITUDES = np.array([1.0, 0.1, 0.02, 0.4, 0.2, 0.05, 0.05, 0.1])
 _PRIOR_SD = 1.5

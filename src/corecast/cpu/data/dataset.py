@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from corecast.cpu import describe, runs
-from corecast.cpu.audit import Audit
-from corecast.cpu.catalog import too_old, too_old_reason
-from corecast.cpu.microarchitectures import from_code_name, known
-from corecast.cpu.names import CpuIndex
-from corecast.cpu.schemas import MACHINE, MEASUREMENTS
+from corecast.cpu.data import describe, runs
+from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.catalog import too_old, too_old_reason
+from corecast.cpu.data.microarchitectures import from_code_name, known
+from corecast.cpu.data.names import CpuIndex
+from corecast.cpu.data.schemas import MACHINE, MEASUREMENTS
 from corecast.errors import InputError
 from corecast.tables import conform
 

@@ -5,9 +5,9 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
-from corecast.cpu.cases import known
-from corecast.cpu.comparable import comparable
+from corecast.cpu.data.comparable import comparable
 from corecast.cpu.models.linear import LinearModel
+from corecast.cpu.study.cases import known
 from corecast.tables import Schema
 
 RELEASES: Schema = {"vendor": str, "microarchitecture": str, "year": int, "cpus": int}

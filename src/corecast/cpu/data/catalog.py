@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from corecast.cpu import microarchitectures
-from corecast.cpu.audit import Audit
-from corecast.cpu.names import CpuIndex, parse_name
-from corecast.cpu.schemas import CATALOG, SPECIFICATIONS
+from corecast.cpu.data import microarchitectures
+from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.names import CpuIndex, parse_name
+from corecast.cpu.data.schemas import CATALOG, SPECIFICATIONS
 from corecast.errors import InputError
 from corecast.paths import RESOURCES
 from corecast.readers.catalogs import own_table

@@ -6,10 +6,10 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from corecast.cpu import microarchitectures
-from corecast.cpu.catalog import complete, is_specified
-from corecast.cpu.names import CpuIndex, parse_name
-from corecast.cpu.schemas import SPECIFICATIONS
+from corecast.cpu.data import microarchitectures
+from corecast.cpu.data.catalog import complete, is_specified
+from corecast.cpu.data.names import CpuIndex, parse_name
+from corecast.cpu.data.schemas import SPECIFICATIONS
 from corecast.readers.catalogs.table import LISTING
 from corecast.tables import conform, stack
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from corecast.cpu.schemas import AUDIT
+from corecast.cpu.data.schemas import AUDIT
 from corecast.errors import InputError
 from corecast.readers.base import Format, Kind, Reading, UnusableFileError
 from corecast.readers.input_file import InputFile
