@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from corecast.phases.best import geometric_mean
 from corecast.phases.classify import label, label_table
 from corecast.phases.features import cpi_of, training_size
-from corecast.phases.forecast import Forecaster
 from corecast.phases.metrics import ccov, mean_duration
 from corecast.phases.predictors import PAPER_WINDOW
 from corecast.phases.predictors.base import Protocol
+from corecast.phases.study.best import geometric_mean
+from corecast.phases.study.forecast import Forecaster
 from corecast.tables import read_table
 
 DEVELOPMENT = (

@@ -7,8 +7,8 @@ from snakemake.exceptions import WorkflowError
 
 from corecast.config.root import load_config
 from corecast.errors import InputError
-from corecast.workflow.groups import Groups
-from corecast.workflow.rerun import spec
+from corecast.jobs.groups import Groups
+from corecast.jobs.rerun import spec
 
 try:
     CONFIG = load_config(config, ", ".join(map(str, workflow.configfiles)) or "the config")

@@ -1,6 +1,6 @@
 # In: each suite's measurements. Out: the splits, predictions and summary tables under cpu/.
 
-from corecast.workflow.cpu_jobs import CpuJobs
+from corecast.jobs.cpu_jobs import CpuJobs
 
 CPU = CpuJobs(CONFIG)
 TASK = "{case}/{suite}/{trained_on}"

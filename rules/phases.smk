@@ -1,6 +1,6 @@
 # In: the manifest of each trace. Out: the tables under phases/, and the figures of phases.
 
-from corecast.workflow.phase_plan import PhasePlan
+from corecast.jobs.phase_plan import PhasePlan
 
 try:
     PHASE_PLAN = PhasePlan(CONFIG, GROUPS.traces)

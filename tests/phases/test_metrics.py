@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corecast.phases.best import best_pairs, mean_efp
 from corecast.phases.metrics import ccov, efp, mean_duration
+from corecast.phases.study.best import best_pairs, mean_efp
 
 
 def test_ccov_by_hand():

@@ -5,10 +5,10 @@ import pytest
 
 from corecast.phases.classifiers import CLASSIFIERS, MANUAL
 from corecast.phases.classify import Labelling, label, label_table
-from corecast.phases.forecast import Forecaster
 from corecast.phases.predictors import BASELINES, PREDICTORS, WINDOW
 from corecast.phases.predictors.base import Protocol
 from corecast.phases.samples import select_samples
+from corecast.phases.study.forecast import Forecaster
 
 SAMPLES, SPLIT = 600, 420
 RANDOM = np.random.default_rng(1)

@@ -7,8 +7,8 @@ from support import snakemake
 
 from corecast.config.root import load_config
 from corecast.errors import InputError
+from corecast.jobs.phase_plan import PhasePlan
 from corecast.report.phase_findings import findings
-from corecast.workflow.phase_plan import PhasePlan
 
 NAME = "a <b>&$x$"
 

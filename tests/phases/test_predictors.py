@@ -5,14 +5,14 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
 from corecast.phases.classify import Labelling, label_table
-from corecast.phases.forecast import Forecaster
 from corecast.phases.predictors import BASELINES, DURATION, NEXT_PHASE, PREDICTORS, WINDOW
 from corecast.phases.predictors.base import Protocol
 from corecast.phases.predictors.linear_svm import solve_svms
 from corecast.phases.predictors.lstm_network import forward
 from corecast.phases.predictors.period import best_periods
 from corecast.phases.samples import select_samples
-from corecast.phases.training import train
+from corecast.phases.study.forecast import Forecaster
+from corecast.phases.study.training import train
 from corecast.tensorflow_setup import tensorflow
 
 QUICK = Protocol(history=8, horizon=4, lstm_steps=200)

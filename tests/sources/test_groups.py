@@ -5,7 +5,7 @@ import pytest
 
 from corecast.config.root import load_config
 from corecast.errors import InputError
-from corecast.workflow.groups import Groups
+from corecast.jobs.groups import Groups
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@
 
 from corecast.cpu.advice.evaluation import RANK_EVALUATION, TRIALS, summarise
 from corecast.cpu.study.plan_evaluation import PLAN_EVALUATION, PLANNED, against_random
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

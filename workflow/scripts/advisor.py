@@ -4,8 +4,8 @@ from pathlib import Path
 
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.store import save_advisor
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -3,9 +3,9 @@
 from corecast.cpu.data.audit import CATALOGS, Audit
 from corecast.cpu.data.catalog import build_catalog
 from corecast.cpu.data.schemas import AUDIT, CATALOG
+from corecast.jobs.job import Job, run
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

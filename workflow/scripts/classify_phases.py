@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from corecast.phases import schemas
+from corecast.jobs.job import Job, run
 from corecast.phases.classifiers import MANUAL
 from corecast.phases.classify import classify, label_table, manual
 from corecast.phases.describe import describe
+from corecast.phases.study import schemas
 from corecast.tables import read_table, write_table
-from corecast.workflow.job import Job, run
 
 OUTPUTS = {
     "labels": schemas.LABELS,

@@ -2,8 +2,8 @@
 
 from corecast.cpu.study import analysis
 from corecast.cpu.study.suite_agreement import FOOTRULE, SUITE_RANKS, compare_suites
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

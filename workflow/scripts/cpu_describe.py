@@ -1,8 +1,8 @@
 """Analyse one suite's data, and fit the linear model to all of it for its weights."""
 
 from corecast.cpu.study import analysis
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from corecast.jobs.job import Job, run
 from corecast.report.cpu_figures import cpu_figures
 from corecast.report.style import save_figures
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -8,8 +8,8 @@ from corecast.cpu.study.accuracy import PREDICTIONS
 from corecast.cpu.study.cases import held_out_cpus, held_out_workloads, share_of
 from corecast.cpu.study.splits import splits_from_table
 from corecast.cpu.study.tasks import on_reference_of
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, stack, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

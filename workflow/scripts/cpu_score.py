@@ -6,8 +6,8 @@ from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.accuracy import ACCURACY, PREDICTIONS, accuracy
 from corecast.cpu.study.ranking import BY_SPLIT, WEIGHT_SWEEP, contests, judge_splits, weight_sweep
 from corecast.cpu.study.splits import splits_from_table
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, read_tables, stack, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -4,8 +4,8 @@ import pandas as pd
 
 from corecast.cpu.study.splits import SPLITS, Skip, Split, Splitter, splits_to_table
 from corecast.cpu.study.tasks import SKIPPED, draw_splits
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from corecast.cpu.study import accuracy, analysis, ranking
 from corecast.cpu.study.tasks import SKIPPED
+from corecast.jobs.job import Job, run
 from corecast.tables import read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -2,10 +2,10 @@
 
 from dataclasses import fields
 
+from corecast.jobs.job import Job, run
 from corecast.sources.crawl import Crawler
 from corecast.sources.manifest import cache_folder, describe, write_manifest
 from corecast.sources.spec_index import Filter
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -4,8 +4,8 @@ import pandas as pd
 
 from corecast.cpu.data.dataset import summary
 from corecast.cpu.data.schemas import AUDIT, SUITES
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -4,9 +4,9 @@ from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.dataset import Recipe, build_dataset
 from corecast.cpu.data.runs import read_runs, without_withdrawn
 from corecast.cpu.data.schemas import AUDIT, MEASUREMENTS
+from corecast.jobs.job import Job, run
 from corecast.sources.manifest import files_of
 from corecast.tables import read_table, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Write one file of the synthetic example."""
 
 from corecast.example import write_example
-from corecast.workflow.job import Job, run
+from corecast.jobs.job import Job, run
 
 
 def main(job: Job) -> None:

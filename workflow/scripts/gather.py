@@ -1,8 +1,8 @@
 """Fetch one group's files and list them in its manifest."""
 
+from corecast.jobs.job import Job, run
 from corecast.sources.manifest import cache_folder, describe, files_of, write_manifest
 from corecast.sources.pinned import Pin, fetch
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Draw the figures that compare classifiers and predictors over all traces."""
 
+from corecast.jobs.job import Job, run
 from corecast.report.phase_figures import comparison_figures
 from corecast.report.style import save_figures
 from corecast.tables import read_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

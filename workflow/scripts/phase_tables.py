@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from corecast.phases import schemas
-from corecast.phases.best import best_pairs
+from corecast.jobs.job import Job, run
+from corecast.phases.study import schemas
+from corecast.phases.study.best import best_pairs
 from corecast.tables import conform, read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -3,8 +3,8 @@
 from corecast.cpu.models.gp import GaussianProcess
 from corecast.cpu.study.plan_evaluation import PLANNED, planned_errors
 from corecast.cpu.study.splits import splits_from_table
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, stack, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Try `rank` on one fold of hidden workloads."""
 
 from corecast.cpu.advice.evaluation import TRIALS, run_fold
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

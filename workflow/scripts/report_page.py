@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+from corecast.jobs.job import Job, run
 from corecast.paths import write_text
 from corecast.report.page import render_report
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

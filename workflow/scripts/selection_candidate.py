@@ -4,8 +4,8 @@ import pandas as pd
 
 from corecast.cpu.models.dnn import DeepNetwork
 from corecast.cpu.study.selection import SWEEP, candidates, try_candidate
+from corecast.jobs.job import Job, run
 from corecast.tables import read_table, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

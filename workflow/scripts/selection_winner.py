@@ -3,9 +3,9 @@
 import yaml
 
 from corecast.cpu.study.selection import SELECTION, SWEEP, choose, winning_config
+from corecast.jobs.job import Job, run
 from corecast.paths import write_text
 from corecast.tables import read_table, read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Draw one trace's timeline and phase signatures. A skipped trace gets an empty folder."""
 
-from corecast.phases import schemas
+from corecast.jobs.job import Job, run
+from corecast.phases.study import schemas
 from corecast.report.phase_timeline import trace_figures
 from corecast.report.style import save_figures
 from corecast.tables import read_table, read_tables
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -3,11 +3,11 @@
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.phases import schemas
+from corecast.jobs.job import Job, run
 from corecast.phases.samples import read_samples, unreadable
+from corecast.phases.study import schemas
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """List every trace, with what was kept of it or why it was skipped."""
 
+from corecast.jobs.job import Job, run
 from corecast.phases.schemas import TRACES
 from corecast.tables import read_tables, write_table
-from corecast.workflow.job import Job, run
 
 
 def main(job: Job) -> None:

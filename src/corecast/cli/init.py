@@ -16,8 +16,8 @@ def init(
     out: Annotated[Path, typer.Option(help="The config to write.")] = OWN_CONFIG,
 ) -> None:
     """Write a commented config for your own results, catalogs and traces."""
+    from corecast.jobs.starter import starter_config, survey
     from corecast.paths import write_text
-    from corecast.workflow.starter import starter_config, survey
 
     if out.exists():
         raise InputError(f"{out} exists already. Remove it, or choose another name with --out.")

@@ -9,16 +9,16 @@ import pyarrow as pa
 from pyarrow import csv
 
 from corecast.paths import atomic
-from corecast.phases import training
 from corecast.phases.classifiers import DEFAULT_CLASSIFIER, MANUAL
 from corecast.phases.classify import Labelling, classify, label_table, manual
 from corecast.phases.describe import Description, describe
 from corecast.phases.features import cpi_of, scaled_features
-from corecast.phases.forecast import Forecaster
 from corecast.phases.history import History, known_until
 from corecast.phases.predictors import DEFAULT_PREDICTOR, WINDOW
 from corecast.phases.predictors.base import Protocol
 from corecast.phases.samples import Selection
+from corecast.phases.study import training
+from corecast.phases.study.forecast import Forecaster
 
 # The forecast past the end is fitted anew, to the whole trace. This keeps that fit quick.
 _FINAL_WINDOWS = 6_000

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from corecast.phases.best import mean_efp
 from corecast.phases.classifiers import MANUAL
 from corecast.phases.schemas import SCORED
+from corecast.phases.study.best import mean_efp
 from corecast.report.axes import short
 from corecast.report.style import Captioned, new_figure
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from corecast.phases.best import best_pairs, geometric_mean
 from corecast.phases.predictors import PAPER_WINDOW
 from corecast.phases.schemas import SCORED, SKIPPED
+from corecast.phases.study.best import best_pairs, geometric_mean
 from corecast.tables import read_table
 
 

@@ -6,8 +6,8 @@ from math import ceil
 from corecast.config.root import Config
 from corecast.cpu.models import MODELS
 from corecast.cpu.study import BY_WORKLOAD
+from corecast.jobs.rerun import spec
 from corecast.registry import module_of
-from corecast.workflow.rerun import spec
 
 # Measured seconds for a fit and for one draw of a new workload; for `dnn`, an epoch and a step.
 _SECONDS = {"lr": (0.2, 0.2), "gbt": (1, 1), "gp": (8, 0.1), "dnn": (0.06, 0.0001)}

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.phases import training
 from corecast.phases.features import cpi_of, scaled_features, training_size
 from corecast.phases.history import History
 from corecast.phases.metrics import efp, mean_duration
 from corecast.phases.predictors import BASELINES, DURATION, NEXT_PHASE, NO_CHANGE, WINDOW
 from corecast.phases.predictors.base import Protocol
 from corecast.phases.schemas import SCORED
+from corecast.phases.study import training
 
 _ORIGINS_AT_ONCE = 16_384
 _TIMED_CALLS = 5

@@ -1,0 +1,1 @@
+"""The study of Alcorta and Gerstlauer: every classifier and predictor pair, trained and scored."""
