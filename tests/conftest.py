@@ -1,8 +1,15 @@
 import os
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
+
+from corecast.readers.registry import read_file
+
+CPI = np.array([0.5, 1.0, 2.0, 4.0])
+MISSES = np.array([1.0, 8.0, 3.0, 20.0])
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -25,6 +32,41 @@ def mirror():
 def samples():
     """Real files in the formats that users bring."""
     return _real_folder("CORECAST_SAMPLES")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read a text or bytes as a file of the given kind."""
+
+    def read_content(content, kind="results", name="file"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_file(path, kind, name)
+
+    return read_content
+
+
+@pytest.fixture(scope="session")
+def trace():
+    """A function from planted phases, 0 to 3, to a synthetic table as the readers give it."""
+
+    def make(planted, seed=0, noise=0.03):
+        rng, count = np.random.default_rng(seed), len(planted)
+        instructions = 3e7 / (CPI[planted] * rng.lognormal(0, noise, count))
+        misses = instructions * MISSES[planted] * rng.lognormal(0, noise, count) / 1000
+        return pd.DataFrame(
+            {
+                "interval": np.arange(count),
+                "time_s": np.arange(1, count + 1) / 100,
+                "duration_s": 0.01,
+                "busy_cpus": 1.0,
+                "cycles": 3e7,
+                "instructions": instructions.round(),
+                "cache-misses": misses.round(),
+            }
+        )
+
+    return make
 
 
 def pytest_collection_modifyitems(items):
