@@ -10,7 +10,10 @@ from corecast.phases.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
 
 
 def phases(
-    trace: Annotated[Path, typer.Argument(help="perf stat -I output, EMON output or a table.")],
+    trace: Annotated[
+        Path,
+        typer.Argument(help="perf stat -I output, EMON output or a table; - is standard input."),
+    ],
     out: Annotated[
         Path | None, typer.Option(help="Folder to write to.  [default: ./TRACE-phases]")
     ] = None,
@@ -32,14 +35,18 @@ def phases(
         raise InputError("--count does not apply to --labels or to the table classifier. Omit it.")
 
     from corecast.phases.samples import read_samples, require_studied
+    from corecast.readers.input_file import InputFile
 
-    selection = read_samples(trace, str(trace))
-    require_studied(selection, str(trace))
+    source = InputFile(trace)
+    if labels and source.is_standard_input and InputFile(labels).is_standard_input:
+        raise InputError("The trace and --labels cannot both be standard input. Name a file.")
+    selection = read_samples(trace, source.label)
+    require_studied(selection, source.label)
 
     from corecast.phases.analysis import analyse
     from corecast.report import phase_page
 
-    folder = out or Path(f"{trace.name}-phases")
+    folder = out or Path(f"{source.name}-phases")
     outputs = {(folder / name).resolve() for name in phase_page.FILES}
     for given in filter(None, (trace, labels)):
         if given.resolve() in outputs:
@@ -49,7 +56,7 @@ def phases(
     for section in phase_page.sections(analysis):
         print(section.as_text())
     try:
-        phase_page.write_outputs(analysis, trace.name, folder)
+        phase_page.write_outputs(analysis, source.name, folder)
     except OSError as error:
         problem = f"cannot be written to ({error.strerror}). Give another --out."
         raise InputError(f"{folder}: {problem}") from error

@@ -1,7 +1,5 @@
 """A large text file as batches of lines, which Arrow then parses without a Python loop."""
 
-import codecs
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar
@@ -21,18 +19,19 @@ BATCH_CHARACTERS = 4 << 20
 
 @dataclass(frozen=True)
 class Batch:
+    text: str
     lines: pa.Array
     first_line: int
     cut: bool  # the file ends in this batch's last line, without a line break
 
 
 def batches(file: InputFile) -> Iterator[Batch]:
-    wide = file.head_bytes.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    with io.TextIOWrapper(file.open(), "utf-16" if wide else "utf-8-sig", "replace") as stream:
+    with file.open_text() as stream:
         first_line = 1
         while text := stream.read(BATCH_CHARACTERS) + stream.readline(BATCH_CHARACTERS):
-            lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
-            yield Batch(lines, first_line, cut=not text.endswith("\n"))
+            whole = text.removeprefix("\ufeff").removesuffix("\n")
+            lines = pc.split_pattern(pa.array([whole]), "\n").flatten()
+            yield Batch(whole, lines, first_line, cut=not text.endswith("\n"))
             first_line += len(lines)
 
 

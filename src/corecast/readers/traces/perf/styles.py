@@ -19,7 +19,9 @@ _NOT_COUNTED = r"<not [a-z]+>"
 _DECIMAL = r"\d+(?:[.,]\d+)?"
 _EXACT_TIME = r"\d+\.\d{9}"
 _AGGREGATE = r"[SN]\d+(?:-[A-Z]+\d+)*"
-_GROUPING = ",.'’\u00a0\u202f "
+# Any mark outside ASCII groups digits too: among a program's stray bytes it may arrive garbled.
+_GROUPING = ",.' "
+_OTHER_GROUPING = r"[^\x00-\x7f]+"
 _JSON_UNITS = "cpu|core|die|socket|node|cache|cluster|thread"
 
 
@@ -108,7 +110,7 @@ def _separated(separator: str, timing: bool) -> Style:
 
 _HUMAN = (
     rf"^\s*(?P<time>{_EXACT_TIME}) +{_unit(' +')}"
-    rf"(?P<value>{_NOT_COUNTED}|\d+(?:[{_GROUPING}]\d+)*) "
+    rf"(?P<value>{_NOT_COUNTED}|\d+(?:(?:[{_GROUPING}]|{_OTHER_GROUPING})\d+)*) "
     rf"(?P<name> *[A-Za-z][^#(]*)(?:.*\( *(?P<percent>{_DECIMAL})%\) *$)?"
 )
 
@@ -119,6 +121,8 @@ def _human_fields(lines: pa.Array) -> Fields:
     value = pc.replace_substring_regex(fields["value"], r"[.,](\d\d)$", r"\1e-2")
     for mark in _GROUPING:
         value = pc.replace_substring(value, mark, "")
+    if not pc.all(pc.string_is_ascii(value)).as_py():
+        value = pc.replace_substring_regex(value, _OTHER_GROUPING, "")
     return _with_points(fields | {"value": value})
 
 

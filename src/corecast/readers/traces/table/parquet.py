@@ -57,8 +57,10 @@ def _is_bulky(column: pa.Array) -> bool:
 
 
 def _parquet(file: InputFile) -> pq.ParquetFile:
-    with file.path.open("rb") as raw:
-        source = file.path if raw.read(4) == b"PAR1" else io.BytesIO(file.content)
+    source = file.open_stored()
+    if source.read(4) != b"PAR1":
+        source.close()
+        source = io.BytesIO(file.content)
     try:
         # Text stays in dictionaries, where a value that repeats is held once.
         schema = pq.read_schema(source)
