@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from corecast.readers.traces.events import is_metric, parse
 from corecast.readers.traces.intervals import BOOKKEEPING
 
 COLUMNS = (*BOOKKEEPING, "cycles", "instructions", "test")
@@ -14,7 +15,14 @@ _CLIP_QUANTILES = (0.001, 0.999)
 
 
 def events_of(samples: pd.DataFrame) -> list[str]:
-    return [name for name in samples if name not in COLUMNS]
+    """The further counts. Another group's cycles or instructions would add only noise."""
+    return [
+        name
+        for name in samples
+        if name not in COLUMNS
+        and not is_metric(name)
+        and not (parse(name).turn > 1 and parse(name).meaning in COLUMNS)
+    ]
 
 
 def cpi_of(samples: pd.DataFrame) -> np.ndarray:

@@ -11,6 +11,7 @@ from corecast.errors import InputError
 from corecast.phases.features import COLUMNS, events_of
 from corecast.phases.schemas import SKIPPED, STUDIED
 from corecast.readers.registry import read_file
+from corecast.readers.traces.events import is_metric
 
 TRAINING_SHARE = 0.7
 MIN_SAMPLES = 100
@@ -54,7 +55,8 @@ def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) ->
     busy = _busy(intervals, running, running & training)
 
     events, notes = _usable_events(intervals, busy & training)
-    samples = intervals.assign(test=~training).loc[busy, [*COLUMNS, *events]]
+    metrics = [name for name in intervals if is_metric(name)]
+    samples = intervals.assign(test=~training).loc[busy, [*COLUMNS, *events, *metrics]]
     reason = _why_unusable(intervals, samples)
     if busy.sum() < counted.sum() / 2:
         notes.append(

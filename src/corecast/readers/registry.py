@@ -12,6 +12,9 @@ _HOLDS: dict[Kind, str] = {
     "results": "benchmark results",
     "catalogs": "a CPU catalog",
 }
+# Results come by the thousand, and only a trace may follow pages of a program's output.
+_SEARCHED: dict[Kind | None, int] = {None: 20_000, "traces": 20_000}
+_SEARCHED |= {"results": 1500, "catalogs": 1500}
 
 
 def read_file(path: str | Path, kind: Kind, label: str | None = None) -> Reading:
@@ -23,6 +26,9 @@ def read_file(path: str | Path, kind: Kind, label: str | None = None) -> Reading
 def recognise(file: InputFile, kind: Kind | None = None) -> Format:
     if not file.head_bytes.strip():
         raise UnusableFileError(file, "is empty. Save or record it again.")
+    # Asked first, as such a file can pass for a table of counts or of benchmarks.
+    if cause := load("corecast.readers.traces.neighbours:refusal")(file, _SEARCHED[kind]):
+        raise UnusableFileError(file, cause)
     found = next((format for format in _formats(kind) if format.recognises(file)), None)
     if found is None:
         known = ", ".join(f.name for f in _formats(kind) if kind in (None, f.kind))

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces.events import choose, is_uncore
+from corecast.readers.traces.choice import choose
+from corecast.readers.traces.events import is_uncore
 from corecast.readers.traces.intervals import (
     busy_cpus,
     check_size,

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces.events import choose, is_uncore, parse
+from corecast.readers.traces.choice import candidates, choose, fill_gaps, merged_names, metric_basis
+from corecast.readers.traces.events import is_metric, is_uncore, parse
 
 BOOKKEEPING = ("interval", "time_s", "duration_s", "busy_cpus")
 """The columns that are not events, each missing where the file does not say.
@@ -37,25 +38,38 @@ def busy_cpus(instructions: np.ndarray) -> np.ndarray:
 
 
 def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
-    """Add up counts[interval, CPU, event] over core types and over each interval's busy CPUs."""
+    """Add up counts[interval, CPU, event] over core types and over each interval's busy CPUs.
+
+    Metrics are averaged over the same CPUs, by their cycles.
+    """
     columns: dict[str, list[int]] = {}
-    for index, name in enumerate(names):
-        columns.setdefault(parse(name).name, []).append(index)
-    events = {
-        name: counts[:, :, parts[0]] if len(parts) == 1 else _total(counts[:, :, parts], 2)
-        for name, parts in columns.items()
-    }
+    for index, name in enumerate(merged_names(names)):
+        columns.setdefault(name, []).append(index)
+    events = fill_gaps(
+        {
+            name: counts[:, :, parts[0]] if len(parts) == 1 else _total(counts[:, :, parts], 2)
+            for name, parts in columns.items()
+        }
+    )
     if counts.shape[1] == 1:
         only = {name: event[:, 0] for name, event in events.items()}
         return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **only})
-    _, instructions = choose(name for name in events if not np.isnan(events[name]).all())
+    counted = [name for name in events if not np.isnan(events[name]).all()]
+    instructions, basis = choose(counted)[1], metric_basis(counted)
+    weight = np.nan_to_num(events[basis]) if basis else np.ones(counts.shape[:2])
     if instructions is None:
-        sums = {name: _total(event, 1) for name, event in events.items()}
+        sums = {
+            name: _mean(event, weight) if is_metric(name) else _total(event, 1)
+            for name, event in events.items()
+        }
         return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **sums})
     work = events[instructions]
     busy, cpus = busy_cpus(work) & ~np.isnan(work), (~np.isnan(work)).sum(axis=1)
     combined = {"busy_cpus": (busy & (work > 0)).sum(axis=1).astype(float)}
     for name, event in events.items():
+        if is_metric(name):
+            combined[name] = _mean(event, weight * busy)
+            continue
         # A gap on one busy CPU stays a gap: the rest would not match the instructions.
         combined[name] = np.where(cpus > 0, np.where(busy, event, 0).sum(axis=1), np.nan)
         # perf lists a socket's events under one of its CPUs, which need not be a busy one.
@@ -64,6 +78,12 @@ def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
         if shared.any() and not (parse(spelling).core_type or parse(name).meaning):
             combined[name][shared] = _total(event[shared], 1)
     return pd.DataFrame(combined)
+
+
+def _mean(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weighted mean over those CPUs that have a value."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values * weight, axis=1) / (weight * ~np.isnan(values)).sum(axis=1)
 
 
 def _total(counts: np.ndarray, axis: int) -> np.ndarray:
@@ -120,7 +140,7 @@ def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
     """Number the intervals and put cycles and instructions first, remarking on what is odd."""
     events = [name for name in combined if name not in BOOKKEEPING]
     counted = [name for name in events if combined[name].notna().any()]
-    chosen = dict(zip(("cycles", "instructions"), choose(counted), strict=True))
+    chosen = dict(zip(("cycles", "instructions"), choose(counted, events), strict=True))
     table = combined.reset_index(drop=True)
     front = table.reindex(columns=BOOKKEEPING).assign(interval=np.arange(len(table)))
     for meaning, name in chosen.items():
@@ -145,12 +165,14 @@ def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
 
 def _why_absent(meaning: str, events: list[str]) -> str:
     meanings = {parse(name).meaning: name for name in events}
-    if meaning in meanings:
+    if found := candidates(events, meaning):
         return (
-            f"The trace has no {meaning}: {meanings[meaning]} was never counted. Virtual machines "
+            f"The trace has no {meaning}: {found[0]} was never counted. Virtual machines "
             "often lack hardware counters; record on one that has them."
         )
     cause = "no event counts them"
-    if meaning == "cycles" and "reference_cycles" in meanings:
+    if meaning in meanings:
+        cause = f"the code {meanings[meaning]} counts them only on another vendor's processors"
+    elif meaning == "cycles" and "reference_cycles" in meanings:
         cause = f"{meanings['reference_cycles']} ticks at a fixed rate, not with the core"
     return f"The trace has no {meaning}: {cause}. Record it again with cycles and instructions."

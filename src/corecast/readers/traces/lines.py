@@ -68,6 +68,9 @@ class Vocabulary:
     def __init__(self) -> None:
         self._codes: dict[str, int] = {}
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._codes)
+
     def encode(self, texts: pa.Array) -> np.ndarray:
         local = pc.dictionary_encode(texts)
         known = [*map(str, local.dictionary.to_pylist()), *[""] * bool(local.null_count)]

@@ -1,6 +1,5 @@
 """`perf stat -I` in any of its styles, and the running totals that `perf script` prints."""
 
-import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces.events import parse
+from corecast.readers.traces.choice import merged_names
 from corecast.readers.traces.intervals import (
     check_size,
     combine,
@@ -19,45 +18,19 @@ from corecast.readers.traces.intervals import (
     spread,
 )
 from corecast.readers.traces.lines import merge_codes
-from corecast.readers.traces.perf import hybrid
+from corecast.readers.traces.neighbours import RECORD
+from corecast.readers.traces.perf import hybrid, metrics
 from corecast.readers.traces.perf.rows import Rows
 from corecast.readers.traces.perf.styles import Style, is_cpu, style_of, without_size
-
-_RECORD = "Record it again with: perf stat -I 100 -x, -e cycles,instructions -o trace.csv PROGRAM"
-_NOT_TRACES = {
-    r"Performance counter stats for|^\{.*\"counter-value\""
-    r"|^(?:<not \w+>|[\d.]+)([,;\t|])\w*\1[a-zA-Z].*\1\d+\1\d+[.,]\d\d\1": (
-        "holds perf's totals for a whole run, not a time series: it was recorded without -I"
-    ),
-    r"^(?:# {5,}| )time\b.*\n(?:.*\n)? +\d+\.\d{9}\D(?!.*[A-Za-z])": (
-        "holds perf's metrics but no counts: it was recorded with --metric-only"
-    ),
-    r"\A# started on .*\s*\Z": "holds no counts: perf stopped before its first interval ended",
-}
-
-
-def _refusal(file: InputFile) -> str | None:
-    if file.head_bytes.startswith(b"PERFILE2"):
-        return (
-            "is perf's binary file. If `perf stat record -I` wrote it, convert it with "
-            "`perf script > trace.txt`; the samples of `perf record` are not a counter trace."
-        )
-    start = file.head[:20_000]
-    causes = (cause for sign, cause in _NOT_TRACES.items() if re.search(sign, start, re.MULTILINE))
-    return next((f"{cause}. {_RECORD}" for cause in causes), None)
-
-
-def _recognises(file: InputFile) -> bool:
-    return bool(style_of(file.head) or _refusal(file))
 
 
 def read(file: InputFile) -> Reading:
     if (style := style_of(file.head)) is None:
-        raise file.error(_refusal(file) or "is not perf's output.")
+        raise file.error("is not perf's output.")
     trace = _Trace(file, style)
     table = gather(file, trace.pieces())
     if table.empty:
-        raise file.error(f"holds no complete interval. {_RECORD}")
+        raise file.error(f"holds no complete interval. Record it again with: {RECORD}")
     remarks = list(trace.remarks)
     return Reading(finish(table, remarks), remarks, trace.rows.left_out.rejections())
 
@@ -77,13 +50,15 @@ class _Trace:
 
     def pieces(self) -> Iterator[pd.DataFrame]:
         for batch in self.rows:
-            rows = batch.assign(interval=np.cumsum(np.diff(batch["time"], prepend=-1) != 0) - 1)
+            rows, shares = metrics.apart(batch)
+            if rows.empty:
+                continue
             times = rows.drop_duplicates("interval")["time"].to_numpy()
             durations, restarts = self._durations(times / 1e9 if self._style.totals else times)
             rows["duration_s"] = durations[rows["interval"]]
             if self._style.totals:
                 rows = self._changes(rows, restarts[rows["interval"]])
-            counts, names = self._counts(rows)
+            counts, names = self._counts(rows, shares)
             if self._is_partial_sum(rows, counts):
                 self.rows.left_out.add("the last interval is cut off", rows["line"].to_numpy())
                 continue
@@ -111,7 +86,7 @@ class _Trace:
         self._remark("Running totals became changes, scaled by time enabled over time running.")
         return rows.assign(value=value * enabled / run, run=run, percent=100 * run / enabled)
 
-    def _counts(self, rows: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+    def _counts(self, rows: pd.DataFrame, shares: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
         """counts[interval, CPU, event]. Threads and cgroups are added up, as none is idle noise."""
         units, unit = self.rows.units.decode(rows["unit"])
         unit, cpus = merge_codes(unit, [without_size(name) for name in units])
@@ -128,7 +103,26 @@ class _Trace:
             values = values * self._core_type_weights(rows, events, event, sample)
         cpu, kept = merge_codes(unit, [name if is_cpu(name) else "" for name in cpus])
         shape = (rows["interval"].iloc[-1] + 1, len(kept), len(events))
-        return spread(self._file, values, (rows["interval"].to_numpy(), cpu, event), shape), events
+        counts = spread(self._file, values, (rows["interval"].to_numpy(), cpu, event), shape)
+        if shares.empty:
+            return counts, events
+        if len(cgroups) > 1:
+            self._remark("The top-down percentages of several cgroups are left out.")
+            return counts, events
+        units, its_unit = self.rows.units.decode(shares["unit"])
+        its_unit = pd.Index(cpus).get_indexer([without_size(name) for name in units])[its_unit]
+        shares = shares.assign(sample=shares["interval"] * len(cpus) + its_unit)[its_unit >= 0]
+        cpu_of_unit = np.zeros(len(cpus), int)
+        cpu_of_unit[unit] = cpu
+        names, name = self.rows.names.decode(shares["name"])
+        places = (shares["interval"].to_numpy(), cpu_of_unit[its_unit[its_unit >= 0]], name)
+        behind = pd.DataFrame({"sample": sample, "event": event, "value": values})
+        weight = metrics.weights(shares, behind, events)
+        weighted, total = (
+            spread(self._file, part, places, (*shape[:2], len(names)))
+            for part in (weight * shares["value"].to_numpy(), weight)
+        )
+        return np.concatenate([counts, (weighted / total).round(6)], axis=2), [*events, *names]
 
     def _nested(self, pairs: list[tuple[str, str]]) -> np.ndarray:
         """Which counts another one already includes, since a cgroup covers those inside it."""
@@ -142,7 +136,7 @@ class _Trace:
     def _core_type_weights(
         self, rows: pd.DataFrame, events: list[str], event: np.ndarray, sample: np.ndarray
     ) -> np.ndarray | float:
-        merged, names = merge_codes(event, [parse(name).name for name in events])
+        merged, names = merge_codes(event, merged_names(events))
         if len(names) == len(events):
             return 1.0
         rows = rows.assign(count=sample * len(names) + merged, name=event)
@@ -166,4 +160,4 @@ class _Trace:
         self.remarks[text] = None
 
 
-FORMAT = Format("perf stat -I", "traces", _recognises, read)
+FORMAT = Format("perf stat -I", "traces", lambda file: bool(style_of(file.head)), read)

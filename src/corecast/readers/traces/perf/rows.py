@@ -1,5 +1,6 @@
 """perf's output as numeric rows, in batches of whole intervals."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,25 +10,33 @@ import pyarrow.compute as pc
 
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.lines import Batch, LeftOut, Vocabulary, batches, matches, numbers
+from corecast.readers.traces.perf import metrics
 from corecast.readers.traces.perf.styles import Style
 
 ROWS_PER_INTERVAL_LIMIT = 1_000_000
+_CONTEXT = 200
+"""More lines than one event has metrics."""
 
 # Blank lines, comments, headers, and lines that carry only a metric.
 _NO_COUNT = (
     r"^\s*(#|$|CPU +THREAD )|^\s*\d+\.\d+ [^#<]*#|^\s*\d+\.\d+\S*(,,,|;;;|\t\t\t)"
-    r'|^\{"interval"[^}]*"metric-(value|unit)".*\}'
+    r'|^\{[^}]*"metric(-value|-unit|group)".*\}'
+    rf"|^\s*\d+\.\d+\W.*\b{metrics.GROUP}"
 )
 _OUTPUT_BEFORE_TIME = r'^.*?[^\d.](\d+\.\d{9}\D|\{"interval")'
 
 
 class Rows:
-    """Iterates over frames of `line`, `time`, `unit`, `name`, `value`, `run` and `percent`."""
+    """Iterates over frames of `line`, `time`, `unit`, `name`, `value`, `run` and `percent`.
+
+    Rows that hold a metric have a `core`, which is empty unless the processor is hybrid.
+    """
 
     def __init__(self, file: InputFile, style: Style) -> None:
         self._file, self._style = file, style
         self.units, self.names, self.left_out = Vocabulary(), Vocabulary(), LeftOut()
         self.at_end = False
+        self._before = pa.array([], pa.string())
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
         """The last interval comes in a frame of its own, so that it can be checked for gaps."""
@@ -58,11 +67,41 @@ class Rows:
         retried, is_count = self._counts(
             pc.replace_substring_regex(rest, _OUTPUT_BEFORE_TIME, r"\1", max_replacements=1), line
         )
+        line, rest = line[~is_count], rest.filter(~is_count)
+        line = line[~matches(rest, _NO_COUNT)]
+        parts = [rows, retried]
+        if self._style.metrics and metrics.may_hold_metrics(batch.text):
+            groups = [
+                code for code, name in enumerate(self.names) if re.search(metrics.GROUP, name)
+            ]
+            parts = [rows[~rows["name"].isin(groups)], retried, self._metrics(batch)]
+            line = line[~np.isin(line, parts[-1]["line"])]
         self.left_out.add(
-            "lines that hold no interval's count, such as the program's output or totals",
-            line[~is_count & ~matches(rest, _NO_COUNT)],
+            "lines that hold no interval's count, such as the program's output or totals", line
         )
-        return pd.concat([rows, retried]).sort_values("line") if len(retried) else rows
+        self._before = pa.concat_arrays([self._before, batch.lines[-_CONTEXT:]])[-_CONTEXT:]
+        parts = [parts[0], *(part for part in parts[1:] if len(part))]
+        return pd.concat(parts).sort_values("line", kind="stable") if parts[1:] else parts[0]
+
+    def _metrics(self, batch: Batch) -> pd.DataFrame:
+        assert self._style.metrics
+        # A metric may take its time and core type from a line in the batch before.
+        lines = pa.concat_arrays([self._before, batch.lines])
+        cores = metrics.core_types(lines)
+        fields = self._style.metrics(lines)
+        is_metric = np.logical_and.reduce([np.array(text.is_valid()) for text in fields.values()])
+        is_metric[: len(self._before)] = False
+        fields = {key: text.filter(is_metric) for key, text in fields.items()}
+        return pd.DataFrame(
+            {
+                "line": batch.first_line - len(self._before) + np.flatnonzero(is_metric),
+                "time": numbers(fields["time"]),
+                "unit": self.units.encode(fields["unit"]),
+                "name": self.names.encode(metrics.column_names(fields["name"])),
+                "value": fields["value"].cast(pa.float64()).to_numpy(),
+                "core": cores[is_metric],
+            }
+        )
 
     def _counts(self, lines: pa.Array, line: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         fields = self._style.fields(lines)

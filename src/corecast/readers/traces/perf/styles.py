@@ -6,11 +6,13 @@ Each style turns lines into the same text fields, null where a line holds no cou
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corecast.readers.traces.events import parse
+from corecast.readers.traces.events import MODIFIERS, parse
+from corecast.readers.traces.perf.metrics import METRIC
 
 Fields = dict[str, pa.Array]
 """`time`, `unit` (CPU, core, thread), `name`, `value`, and any of `run`, `percent`, `enabled`."""
@@ -30,6 +32,8 @@ class Style:
     fields: Callable[[pa.Array], Fields]
     event_and_cgroup: Callable[[str], tuple[str, str]]
     """Splits the `name` field. It runs once per distinct name, not once per line."""
+    metrics: Callable[[pa.Array], Fields] | None = None
+    """`time`, `unit`, `name` and `value` of the lines with a top-down percentage."""
     totals: bool = False  # running totals in nanoseconds, not yet scaled
 
 
@@ -38,7 +42,7 @@ def style_of(head: str) -> Style | None:
     if re.search(r"(?m)^\s?CPU +THREAD +VAL +ENA +RUN +TIME +EVENT", head):
         return Style(_script_fields, lambda name: (name, ""), totals=True)
     if re.search(r'(?m)^\{(?=.*"counter-value").*"interval" *:', head):
-        return Style(_json_fields, _json_name)
+        return Style(_json_fields, _json_name, _json_metrics)
     timed = re.findall(r"(?m)^[ \t]*\d+\.\d+\D.{0,500}", head)[:200]
     for line in timed:
         # The separator is whatever follows the time and also stands before the percentage.
@@ -50,7 +54,7 @@ def style_of(head: str) -> Style | None:
             if re.match(_separated_pattern(separator, timing=False), line):
                 return _separated(separator, timing=False)
     if any(re.match(_HUMAN, line) for line in timed):
-        return Style(_human_fields, _human_name)
+        return Style(_human_fields, _human_name, _human_metrics)
     return None
 
 
@@ -86,7 +90,7 @@ def _separated_pattern(separator: str, timing: bool) -> str:
 def _separated(separator: str, timing: bool) -> Style:
     pattern, gap = _separated_pattern(separator, timing), re.escape(separator)
     # The separator can also stand between an event's slashes, or before its modifiers.
-    event = re.compile(rf"((?:/[^/]*/|:[ukhpPDGH]+\b| \[\w+\]|(?!{gap}).)+)(?:{gap})?(.*)")
+    event = re.compile(rf"((?:/[^/]*/|:[{MODIFIERS}]+\b| \[\w+\]|(?!{gap}).)+)(?:{gap})?(.*)")
 
     def event_and_cgroup(name: str) -> tuple[str, str]:
         found = event.match(name)
@@ -105,7 +109,17 @@ def _separated(separator: str, timing: bool) -> Style:
         rest = _with_points(_extract(pc.if_else(is_done, None, lines), pattern))
         return {key: pc.if_else(is_done, quick.get(key, ""), text) for key, text in rest.items()}
 
-    return Style(fields, event_and_cgroup)
+    def metrics(lines: pa.Array) -> Fields:
+        # With a comma as both separator and decimal mark, a metric has no decimals.
+        value = _DECIMAL.replace(",", "") if separator == "," else _DECIMAL
+        return _metrics(lines, gap, rf"(?:.*?{gap})??(?P<value>-?{value}){gap}")
+
+    return Style(fields, event_and_cgroup, metrics)
+
+
+def _metrics(lines: pa.Array, gap: str, value: str) -> Fields:
+    unit = rf"(?:(?P<unit>CPU\d+|{_AGGREGATE}|[^\d\s#<,;][^#]{{0,15}}?-\d+){gap})?"
+    return _with_points(_extract(lines, rf"^\s*(?P<time>\d+\.\d+){gap}{unit}{value}{METRIC}"))
 
 
 _HUMAN = (
@@ -126,6 +140,10 @@ def _human_fields(lines: pa.Array) -> Fields:
     return _with_points(fields | {"value": value})
 
 
+def _human_metrics(lines: pa.Array) -> Fields:
+    return _metrics(lines, " +", rf"[^#]*# *(?P<value>-?{_DECIMAL}) *")
+
+
 def _human_name(text: str) -> tuple[str, str]:
     words = re.findall(r"\S+(?: \[\w+\])?", text)
     has_unit = len(words) > 1 and text[0] != " " and words[0].isalpha()
@@ -134,21 +152,40 @@ def _human_name(text: str) -> tuple[str, str]:
     return words[0], " ".join(words[1:])
 
 
-def _json_fields(lines: pa.Array) -> Fields:
+def _json_field(lines: pa.Array, key: str, text: str) -> pa.Array:
     # Not a JSON parser: under a decimal comma, perf writes `100,00`, which is not JSON.
-    def field(key: str, text: str) -> pa.Array:
-        return _extract(lines, rf'"{key}" *: *"?(?P<text>{text})')["text"]
+    return _extract(lines, rf'"{key}" *: *"?(?P<text>{text})')["text"]
+
+
+def _json_place(lines: pa.Array) -> Fields:
+    unit = _json_field(lines, f"(?:{_JSON_UNITS})", r'[^",}]*(?:,[^" ][^"]*)?')
+    whole = pc.match_substring_regex(lines, r"^\s*\{.*\}\s*$")
+    time = _json_field(lines, "interval", r"\d+(?:\.\d+)?(?:e-?\d+)?")
+    return {
+        "time": pc.if_else(whole, time, None),
+        "unit": pc.replace_substring_regex(pc.fill_null(unit, ""), r"^(\d+)$", r"CPU\1"),
+    }
+
+
+def _json_metrics(lines: pa.Array) -> Fields:
+    place = _json_place(lines)
+    # Some versions give an event's further metrics no time or CPU of their own.
+    has_place = place["time"].is_valid()
+    place = {k: pc.fill_null_forward(pc.if_else(has_place, v, None)) for k, v in place.items()}
+    value = _json_field(lines, "metric-value", f"-?{_DECIMAL}")
+    return _with_points(place | _extract(lines, f'"metric-unit" *: *"{METRIC}') | {"value": value})
+
+
+def _json_fields(lines: pa.Array) -> Fields:
+    field = partial(_json_field, lines)
 
     def optional(key: str, text: str) -> pa.Array:
         return pc.fill_null(field(key, text), "")
 
-    unit = optional(f"(?:{_JSON_UNITS})", r'[^",}]*(?:,[^" ][^"]*)?')
-    whole = pc.match_substring_regex(lines, r"^\s*\{.*\}\s*$")
     name = pc.binary_join_element_wise(field("event", '[^"]+'), optional("cgroup", '[^"]*'), "\t")
     return _with_points(
         {
-            "time": pc.if_else(whole, field("interval", r"\d+(?:\.\d+)?(?:e-?\d+)?"), None),
-            "unit": pc.replace_substring_regex(unit, r"^(\d+)$", r"CPU\1"),
+            **_json_place(lines),
             "name": name,
             "value": field("counter-value", f"{_NOT_COUNTED}|{_DECIMAL}"),
             "run": optional("event-runtime", r"\d+"),

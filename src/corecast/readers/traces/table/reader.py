@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
+from corecast.readers.traces.events import is_metric
 from corecast.readers.traces.intervals import check_size, combine, finish, number_repeats, spread
 from corecast.readers.traces.lines import LeftOut, Vocabulary, merge_codes
 from corecast.readers.traces.table import cells as table_cells
@@ -15,6 +16,7 @@ from corecast.readers.traces.table import parquet as table_parquet
 from corecast.readers.traces.table.cells import Cells, Header, IrregularError
 from corecast.readers.traces.table.columns import LABELS
 from corecast.readers.traces.table.order import clock_seconds, intervals_of
+from corecast.readers.traces.table.totals import Events, to_changes
 
 
 def find_header(file: InputFile) -> Header | None:
@@ -42,10 +44,15 @@ def read(file: InputFile) -> Reading:
     interval, times = intervals_of(rows, remarks)
     if any(role in rows for role in LABELS):
         _refuse_repeats(file, header, rows, interval)
-    table = combine(*_counts(file, header, rows, interval, labels)).assign(**times)
+    events: Events = {at: e for at, (_, e) in layout.events.items()}
+    if "event" in rows:
+        spellings, event = labels.decode(rows["event"])
+        first = {name.lower(): name for name in reversed(spellings)}
+        rows["event"], events = merge_codes(event, [first[name.lower()] for name in spellings])
+        check_size(file, 0, len(events))
+    to_changes(rows, events, interval, times["duration_s"], remarks)
+    table = combine(*_counts(file, header, rows, interval, events)).assign(**times)
     table = finish(table, remarks)
-    if len(table) >= 20 and (table[["cycles", "instructions"]].diff().iloc[1:] > 0).all(axis=None):
-        remarks.append("The counts only ever rise. If they are running totals, give their changes.")
     return Reading(table, remarks, left_out.rejections())
 
 
@@ -88,7 +95,7 @@ def _not_negative(file: InputFile, header: Header, cells: Cells, at: int) -> np.
         values = cells.numbers(at, file, header)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
         raise file.error(f"the column {heading!r} holds no numbers. Remove it.") from error
-    if (bad := (values < 0) | np.isinf(values)).any():
+    if (bad := (values < 0) & (not is_metric(heading)) | np.isinf(values)).any():
         raise file.error(
             f"{values[bad][0]:g} under {heading!r} is out of range. Correct or empty the cell.",
             _place(header, cells.lines[bad][0]),
@@ -113,18 +120,14 @@ def _refuse_repeats(
 
 
 def _counts(
-    file: InputFile, header: Header, rows: pd.DataFrame, interval: np.ndarray, labels: Vocabulary
+    file: InputFile, header: Header, rows: pd.DataFrame, interval: np.ndarray, events: Events
 ) -> tuple[np.ndarray, list[str]]:
     """counts[interval, CPU, event], and the events' names."""
     cpu = pd.factorize(rows["cpu"])[0] if "cpu" in rows else np.zeros(len(rows), int)
     intervals, cpus = interval.max() + 1, cpu.max() + 1
-    if "event" in rows:
-        spellings, event = labels.decode(rows["event"])
-        first = {name.lower(): name for name in reversed(spellings)}
-        event, names = merge_codes(event, [first[name.lower()] for name in spellings])
-        shape = (intervals, cpus, len(names))
-        check_size(file, 0, len(names))
-        return spread(file, rows["value"].to_numpy(), (interval, cpu, event), shape), names
+    if isinstance(events, list):
+        places, shape = (interval, cpu, rows["event"].to_numpy()), (intervals, cpus, len(events))
+        return spread(file, rows["value"].to_numpy(), places, shape), events
 
     columns = header.layout.events
     heading_cpu, heading_cpus = pd.factorize(np.array([cpu for cpu, _ in columns.values()]))
