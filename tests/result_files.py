@@ -24,17 +24,20 @@ def speed_run(scale=1.0):
     return {name: (scale * (200.41 + 31 * n), (8.123 + n) / scale) for n, name in enumerate(SPEED)}
 
 
-def spec_csv(run, valid=1, column="Threads", **hardware):
+def spec_csv(run, valid=1, column="Threads", copies=32, software="", **hardware):
     header = f'Benchmark,"Base # {column}","Base Run Time","Base Ratio","Base Selected"'
     return "\n".join(
         [
             f'valid,{valid}\n\n"Full Results Table"\n\n{header}',
             *(f"{name},32,999,1.5,0,S" for name in run),
             f'\n"Selected Results Table"\n\n{header}',
-            *(f"{name},32,{time},{ratio},1,S,32,1,99,1,S" for name, (time, ratio) in run.items()),
+            *(
+                f"{name},{copies},{time},{ratio},1,S,32,1,99,1,S"
+                for name, (time, ratio) in run.items()
+            ),
             '"Hardware avail:",Mar-2023\nHARDWARE',
             *(f'"{label}","{value}"' for label, value in (HARDWARE | hardware).items()),
-            "SOFTWARE\n",
+            f"SOFTWARE\n{software}",
         ]
     )
 

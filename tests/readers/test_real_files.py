@@ -31,7 +31,7 @@ def mirrored(mirror, sources):
         ("cint2006-rates-example.csv", 416.443094, "E5-2620 v2", [2, 12, 24, 128]),
         ("cfp2017-rates-example.csv", 315.95593, "E7-8890 v4", [4, 96, 192, 512]),
         ("cint2017-speed-example.csv", 5.309293, "E7-8890 v4", [16, 384, 768, 4096]),
-        ("epyc-fp-rate.csv", 609.928969, "EPYC 7713", [2, 128, 256, 1024]),
+        ("epyc-fp-rate.csv", 609.928969, "EPYC 7713", [2, 128, 128, 1024]),  # one copy a core
         ("epyc-int-speed.csv", 12.279658, "EPYC 7763", [2, 128, 256, 1024]),
     ],
 )

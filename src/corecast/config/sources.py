@@ -51,7 +51,7 @@ class Crawl(Section):
 
 
 class SpecOrg(Crawl):
-    spec_org: Url = Field(description="An index page of SPEC CPU2006 or CPU2017 results to crawl.")
+    spec_org: Url = Field(description="An index page of SPEC CPU results to crawl.")
     since: date | None = Field(None, description="Only results submitted on this day or later.")
     until: date | None = Field(None, description="Only results submitted on this day or earlier.")
     system: str | None = Field(

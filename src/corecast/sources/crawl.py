@@ -74,7 +74,7 @@ class Crawler:
                 self._say(f"{url}: not refreshed ({error}), so the stored index is used")
         if not (results := results_in(content or page.read_bytes(), url)):
             raise InputError(
-                f"{url if content else page}: links to no SPEC CPU2006 or CPU2017 result. Name an "
+                f"{url if content else page}: links to no SPEC CPU result. Name an "
                 "index page such as https://www.spec.org/cpu2017/results/cint2017.html."
             )
         if content:

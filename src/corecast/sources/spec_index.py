@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, SoupStrainer
 
-_RESULT = re.compile(r"cpu20(?:06|17)-(\d{4})(\d\d)(\d\d)-\d+\.csv$")
+_RESULT = re.compile(r"cpu20\d\d-(\d{4})(\d\d)(\d\d)-\d+\.csv$")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""One run of Geekbench 3 to 6: its JSON export, its console output or its result page."""
+"""One run of Geekbench 3 to 7: its JSON export, its console output or its result page."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from corecast.readers.documents import PAGE_LIMIT_BYTES, is_html, json_of, page_
 from corecast.readers.input_file import InputFile
 from corecast.readers.results import table
 
+_NEWEST = 7
 _VERSION = re.compile(r"Geekbench (\d+)\.\d")
 _MODE = re.compile(r"(single|multi)-core", re.IGNORECASE)
 _SCORE_LINE = re.compile(r" +(\S.{0,60}?) {2,}(\d+)(?: +\d\S* \S+)?")
@@ -46,6 +47,13 @@ def read(file: InputFile) -> Reading:
         run = _from_json(file)
     else:
         run = _from_page(file) if is_html(file) else _from_text(file.text_within(PAGE_LIMIT_BYTES))
+    version = _VERSION.search(run.version)
+    if version and int(version[1]) > _NEWEST:
+        raise UnusableFileError(
+            file,
+            f"is from Geekbench {version[1]}, a later version than this corecast knows. "
+            f"Upgrade corecast, or run Geekbench {_NEWEST}.",
+        )
     scores = {key: score for key, score in run.scores.items() if score > 0}
     if not scores:
         raise UnusableFileError(
@@ -53,9 +61,8 @@ def read(file: InputFile) -> Reading:
             "holds no CPU workload scores. The free edition prints none, nor do lists of results "
             "and GPU runs; save the run's own CPU result page instead.",
         )
-    version = _VERSION.search(run.version)
-    if not version or not 3 <= int(version[1]) <= 6:
-        raise UnusableFileError(file, "is not from Geekbench 3 to 6. Run one of those.")
+    if not version or int(version[1]) < 3:
+        raise UnusableFileError(file, f"is not from Geekbench 3 to {_NEWEST}. Run one of those.")
     columns = {
         "workload": [workload_name(*key) for key in scores],
         "score": list(scores.values()),

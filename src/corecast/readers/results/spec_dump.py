@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from corecast.readers.base import Format, Reading, Rejection
+from corecast.readers.base import Format, Reading, Rejection, UnusableFileError
 from corecast.readers.input_file import InputFile
 from corecast.readers.results import spec_workloads as spec
 from corecast.readers.results import table
@@ -14,7 +14,8 @@ from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain, rea
 WITHDRAWN = "SPEC withdrew this result"
 
 _BASE = Column(("baseresult", "baseline"))
-_KIND = r"(?i)^C(?P<kind>INT|FP)(?P<year>2006|2017)(?P<rate>rate)?$"
+_PARALLEL = Column(("parallel", "autoparallel", "autoparallelization"))
+_KIND = r"(?i)^C(?P<kind>INT|FP)(?P<year>20\d\d)(?:_?speed|_?(?P<rate>rate))?$"
 
 
 def _is_header(headings: list[str]) -> bool:
@@ -26,23 +27,24 @@ def read(file: InputFile) -> Reading:
     if not _BASE.is_in(sheet.headings):
         raise sheet.error("has no column of base results. Save the dump with all its columns.")
     kinds = _text(sheet, "benchmark").str.extract(_KIND)
-    runs = _runs(sheet).assign(score=sheet.numbers(_BASE))
-    withdrawn, foreign = ~(runs.score > 0), kinds.kind.isna()
-    rejected = [
-        Rejection(reason, int(rows.sum()))
-        for reason, rows in [
-            (WITHDRAWN, withdrawn & ~foreign),
-            ("not a result of SPEC CPU2006 or CPU2017", foreign),
-        ]
-        if rows.any()
-    ]
+    runs = _runs(sheet).assign(score=sheet.numbers(_BASE), rate=kinds.rate.notna())
+    foreign = kinds.year.map(lambda year: spec.unknown_version(int(year)), na_action="ignore")
+    foreign = foreign.fillna("another benchmark than SPEC CPU").astype(str)
+    withdrawn = ~(runs.score > 0)
+    lost = ("a result of " + foreign).mask(foreign == "")
+    lost = lost.mask(lost.isna() & withdrawn, WITHDRAWN)
+    if len(foreign) and (foreign != "").all():
+        raise UnusableFileError(file, f"holds only results of {foreign.iloc[0]}.")
+    rejected = [Rejection(reason, rows) for reason, rows in lost.value_counts().items()]
     ids = frozenset(runs.result[withdrawn].dropna())
-    runs = runs.assign(rate=kinds.rate.notna())[~withdrawn & ~foreign]
+    serial_build = sheet.text(_PARALLEL).str.lower() == "no"
+    runs["copies"] = _count(sheet, "basecopies", "copies").mask(serial_build & ~runs.rate, 1)
+    runs = runs[lost.isna()]
     if ratios := _ratio_columns(sheet):
-        rows = _per_workload(sheet, runs, ratios)
+        rows = spec.as_run(table.results(_per_workload(sheet, runs, ratios)))
     else:
         rows = _overall(runs, kinds.loc[runs.index])
-    kept, blank = table.measured(table.results(rows), "the workload has no base ratio")
+    kept, blank = table.measured(rows, "the workload has no base ratio")
     return Reading(kept, rejected=rejected + blank, withdrawn=ids)
 
 
@@ -56,6 +58,7 @@ def _count(sheet: Sheet, *headings: str) -> pd.Series:
 
 def _runs(sheet: Sheet) -> pd.DataFrame:
     memory, cores = _text(sheet, "memory"), _count(sheet, *CORES.headings)
+    system = _text(sheet, "system") + " " + _text(sheet, "operatingsystem")
     return pd.DataFrame(
         {
             "cpu": _text(sheet, "processor").replace({"": None, "redacted": None}),
@@ -65,6 +68,7 @@ def _runs(sheet: Sheet) -> pd.DataFrame:
             "sockets": _count(sheet, "chips"),
             "cores": cores,
             "threads": cores * _count(sheet, "enabledthreadspercore", "threadspercore"),
+            "virtual": system.str.contains(spec.VIRTUAL).astype(float),
             "l3_mb": _text(sheet, "3rdlevelcache").map(table.megabytes),
             "memory_generation": memory.map(table.memory_generation),
             "year": _text(sheet, "hwavail").map(table.year_of),
@@ -83,11 +87,15 @@ def _ratio_columns(sheet: Sheet) -> dict[str, int]:
 
 def _overall(runs: pd.DataFrame, kinds: pd.DataFrame) -> pd.DataFrame:
     kind, mode = kinds.kind.str.lower(), runs.rate.map({True: "rate", False: "speed"}).astype(str)
-    return runs.assign(
-        workload=kind + "_" + mode,
-        benchmark="SPEC CPU" + kinds.year + " overall",
-        unit="score",
-        parallel=runs.rate | ((kind == "fp") & (kinds.year == "2017")),
+    # The integer speed of CPU2006 and CPU2017 has one threaded workload among many.
+    threaded = runs.rate | (kinds.year == "2026") | ((kind == "fp") & (kinds.year == "2017"))
+    return table.results(
+        runs.assign(
+            workload=kind + "_" + mode,
+            benchmark="SPEC CPU" + kinds.year + " overall",
+            unit="score",
+            parallel=threaded & (runs.copies != 1),
+        )
     )
 
 

@@ -28,16 +28,20 @@ def read(file: InputFile) -> Reading:
             "cores": cores,
             "threads": cores * _numbers(sheet, "threads_per_core"),
             "turbo_mhz": _numbers(sheet, "max_mhz"),
+            "copies": _numbers(sheet, "threads_or_copies"),
         }
     )
+    if any(name[0] == "6" for name in sheet.headings if spec.WORKLOAD.fullmatch(name)):
+        # The threads are those that were asked for, even of a build that cannot use them.
+        runs["copies"] = runs.copies.mask(sheet.flags(Column(("parallel",))) == 0, 1)
     parts = [
         runs.assign(
             score=_numbers(sheet, name), seconds=_numbers(sheet, f"t_{name}"), **spec.traits(name)
         )
         for name in filter(spec.WORKLOAD.fullmatch, sheet.headings)
     ]
-    rows = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
-    kept, blank = table.measured(table.results(rows), "the workload has no base result")
+    rows = table.results(pd.concat(parts).sort_index(kind="stable").reset_index(drop=True))
+    kept, blank = table.measured(spec.as_run(rows), "the workload has no base result")
     return Reading(kept, rejected=blank)
 
 
