@@ -40,7 +40,10 @@ class Advisor:
         synthetic: bool = False,
     ) -> Self:
         knowledge = Knowledge.fit(suites, sample_size, seed)
-        cpus = stack([catalog, *suites], SPECIFICATIONS).drop_duplicates("cpu")
+        cpus = stack([catalog, *suites], SPECIFICATIONS)
+        # A suite whose runs all had a CPU's second threads off does not know of them.
+        most = cpus.groupby("cpu")[["threads", "hyper_threading"]].transform("max")
+        cpus = cpus.assign(**most).drop_duplicates("cpu")
         cpus = cpus.sort_values("cpu").reset_index(drop=True)
         seen = pd.concat(suites).groupby("cpu")["sockets"].max()
         cpus["max_sockets"] = cpus["max_sockets"].fillna(cpus["cpu"].map(seen)).fillna(1)

@@ -67,9 +67,7 @@ def training_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """One suite's single-thread or parallel measurements, merged by the machine that they see."""
     if not rows["parallel"].iloc[0]:
         return merged(machines_of(rows))
-    # Where other runs give their size, one that does not cannot be taken for a single socket.
-    sized = rows["sockets"].notna()
-    rows = merged(as_measured(rows[sized | ~sized.groupby(rows["workload"]).transform("any")]))
+    rows = merged(as_measured(rows))
     if _is_sliced(rows):
         return rows
     whole = pd.Series(enabled_share(rows) == 1)

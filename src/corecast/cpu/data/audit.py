@@ -17,13 +17,14 @@ Outcome = Literal["kept", "merged", "dropped"]
 CATALOGS = "(catalogs)"
 """Stands in the `suite` column for the rows of catalogs."""
 
-_EXAMPLES = 5
+_EXAMPLES, _REMARKS = 5, 10
 
 
 class Audit:
     def __init__(self, suite: str) -> None:
         self.suite = suite
         self.unusable: list[tuple[str, UnusableFileError]] = []
+        self._remarks: list[str] = []
         self._counted: list[dict[str, object]] = []
         self._recorded: list[pd.DataFrame] = []
 
@@ -67,8 +68,7 @@ class Audit:
                 continue
             for rejection in reading.rejected:
                 self._count(entry.origin, rejection.reason, rejection.rows)
-            for remark in reading.remarks:
-                print(f"{entry.origin}: {remark}")
+            self._remarks += [f"{entry.origin}: {remark}" for remark in reading.remarks]
             yield entry, format, reading
 
     def table(self) -> pd.DataFrame:
@@ -82,7 +82,12 @@ class Audit:
         return InputError(f"{subject} has no usable row. {self._losses()}. {remedy}")
 
     def summarise(self, say: Callable[[str], None]) -> None:
-        """Tell the user about losses, which are easy to miss in a table."""
+        """Tell the user about remarks and losses, which are easy to miss in a table."""
+        for remark in self._remarks[:_REMARKS]:
+            say(remark)
+        if more := self._remarks[_REMARKS:]:
+            say(f"{self.suite}: the job's log has {len(more):,} more remarks.")
+            print(*more, sep="\n")
         if losses := self._losses():
             say(f"{self.suite}: {losses}. data/audit.csv has the details.")
         for _, error in self.unusable[:3]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from math import nan
 
 import pandas as pd
 
-from corecast.cpu.data import describe, runs
+from corecast.cpu.data import describe, like_runs, runs
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.catalog import too_old, too_old_reason
 from corecast.cpu.data.microarchitectures import from_code_name, known
@@ -15,6 +16,7 @@ from corecast.errors import InputError
 from corecast.tables import conform
 
 _CONFIGURATION = ["cpu", *MACHINE]
+_AVERAGED = "averaged with other submissions of its configuration"
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,23 @@ def build_dataset(
     rows = audit.without(rows, rows.cpu.isna(), "the result names no CPU")
     rows = rows.assign(workload=runs.one_spelling(rows.workload))
     runs.check_units(rows, recipe.name)
+    rows = rows.assign(workload=like_runs.single_threads_apart(rows))
     rows, cpus = _joined(rows, listed, recipe, audit)
     if rows.empty:
         raise audit.nothing_left(f"Suite {recipe.name}", "Check its files and cpu.catalogs.")
     rows = runs.without_duplicates(rows, audit)
-    machines = describe.machines(rows, _aligned(cpus, rows))
-    if recipe.configuration_key == "paper":
-        machines[["sockets", "enabled_cores", "enabled_threads"]] = float("nan")
+    cpus = like_runs.with_witnessed_threads(cpus, rows)
     runtime = rows.seconds.where(rows.unit == "seconds", 1 / rows.score)
-    rows = rows[["file", "cpu", "workload", "parallel", "unit"]].assign(runtime=runtime, **machines)
+    rows = rows.assign(runtime=runtime, **describe.machines(rows, _aligned(cpus, rows)))
+    if recipe.configuration_key == "paper":
+        rows = rows.assign(sockets=nan, enabled_cores=nan, enabled_threads=nan, note="")
+    else:
+        rows = like_runs.as_used(rows, _aligned(cpus, rows), audit)
+        rows = like_runs.without_misstated_cores(rows, _aligned(cpus, rows), audit)
+        rows = like_runs.without_outliers(rows, audit)
+    if rows.empty:
+        raise audit.nothing_left(f"Suite {recipe.name}", "Add runs that give their size.")
+    rows = rows[["file", *_CONFIGURATION, "workload", "parallel", "unit", "runtime", "note"]]
 
     reference_cpu = _reference_cpu(rows, recipe)
     covered = rows.workload.isin(rows.workload[rows.cpu == reference_cpu].unique())
@@ -53,10 +63,9 @@ def build_dataset(
         audit.record(lost, "dropped", f"the reference CPU has no result for {workload}")
     rows = rows[covered]
     again = rows.duplicated([*_CONFIGURATION, "workload"])
-    first = audit.without(
-        rows, again, "averaged with other submissions of its configuration", "merged"
-    )
-    audit.record(first, "kept", "in the data set")
+    for (merged, note), alike in rows.groupby([again, "note"]):
+        reason = _AVERAGED if merged else "in the data set"
+        audit.record(alike, "merged" if merged else "kept", f"{reason}; {note}" if note else reason)
 
     table = _relative(_averaged(rows).merge(cpus, on="cpu"), reference_cpu)
     table = table.assign(suite=recipe.name).sort_values([*_CONFIGURATION, "workload"])
@@ -83,8 +92,8 @@ def summary(measurements: pd.DataFrame) -> dict[str, object]:
 
 
 def _aligned(cpus: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    needed = cpus.set_index("cpu")[["cores", "threads", "base_ghz", "turbo_ghz", "in_catalog"]]
-    return needed.loc[rows.cpu].set_axis(rows.index)
+    needed = ["cores", "threads", "base_ghz", "turbo_ghz", "max_sockets", "in_catalog", "overruled"]
+    return cpus.set_index("cpu").filter(needed).loc[rows.cpu].set_axis(rows.index)
 
 
 def _joined(
@@ -145,7 +154,7 @@ def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
     machines["configuration"] = [_label(*machine) for machine in machines.itertuples(index=False)]
     return table.merge(machines).assign(
         spread=lambda table: table.deviation / table.runtime,
-        parallel=lambda table: table.workload.map(rows.groupby("workload").parallel.mean() >= 0.5),
+        parallel=lambda table: table.workload.map(rows.groupby("workload").parallel.any()),
     )
 
 
