@@ -96,3 +96,12 @@ def test_large_suites_are_merged_and_capped(monkeypatch):
     assert errors(held_out_cpus(model, both, [split], 0), both)["mape"] == pytest.approx(
         0, abs=0.04
     )
+
+
+def test_a_clone_in_an_unseen_generation_gains_by_the_trend():
+    model = GaussianProcess().fit(*known(SUITE))
+    rows = SUITE[SUITE["microarchitecture"] == "Cedar"][INPUTS]
+    clones = rows.assign(microarchitecture="Dogwood", launch_year=rows["launch_year"] + 2)
+    ratio = (1 + model.predict(clones)) / (1 + model.predict(rows))
+    assert np.median(ratio) == pytest.approx(np.exp(-2 * 0.05), rel=0.01)
+    assert ratio.max() < 1

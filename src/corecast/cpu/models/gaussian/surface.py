@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.models.gaussian.block import Block
-from corecast.cpu.models.gaussian.features import FeatureSpace
+from corecast.cpu.models.gaussian.features import FeatureSpace, Points
+from corecast.cpu.models.gaussian.generations import as_predecessors
 
 _SAME_BLOCK = 0.8
 """The share of their machines that workloads must have in common to share a process."""
@@ -49,12 +50,22 @@ class Surface:
         """Mean and variance, a row for each machine and a column for each workload."""
         points = self.space.points(machines)
         parts = [
-            np.concatenate([b.predict(points[at : at + _PREDICT_AT_ONCE]) for b in self.blocks], -1)
+            np.concatenate(
+                [self._predict(b, points[at : at + _PREDICT_AT_ONCE]) for b in self.blocks], -1
+            )
             for at in range(0, len(points), _PREDICT_AT_ONCE)
         ]
         mean, variance = np.concatenate(parts, axis=1)
         slopes = np.hstack([block.slopes for block in self.blocks])
         return mean, variance + self.space.variance_from_gaps(points, slopes)
+
+    def _predict(self, block: Block, points: Points) -> tuple[np.ndarray, np.ndarray]:
+        """The variance is that of the machine itself, not that of a predecessor."""
+        mean, variance = block.predict(points)
+        earlier, gain = as_predecessors(points, block.points, self.space)
+        if len(new := np.flatnonzero(earlier.family != points.family)):
+            mean[new] = block.predict(earlier[new])[0] - gain[new, None]
+        return mean, variance
 
 
 def merge_memory_sizes(rows: pd.DataFrame) -> pd.DataFrame:
