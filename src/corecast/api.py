@@ -42,7 +42,7 @@ def predict(
     advisor, remarks = _open(results)
     rows = [advisor.find([cpus] if isinstance(cpus, str) else cpus)]
     if specs is not None:
-        rows.append(_unreleased(advisor, specs))
+        rows.append(_unreleased(advisor, specs, remarks))
     if (wanted := stack(rows, SPECIFICATIONS).drop_duplicates("cpu")).empty:
         raise InputError("Name a CPU, or give a table of specifications with --specs.")
     return _finish(predicting.predict(advisor, wanted, suite, sockets, remarks), advisor, remarks)
@@ -77,6 +77,7 @@ def rank(
         label, runs = "measurements", parse_measurements(measurements, "measurements")
     else:
         label, runs = str(measurements), read_measurements(measurements)
+    remarks += runs.attrs.pop("remarks")
     counts = sockets if isinstance(sockets, Sequence) else [sockets]
     table = ranking.rank(advisor, runs, label, counts, filters, by, remarks)
     return _finish(table, advisor, remarks)
@@ -106,11 +107,12 @@ def _finish(table: pd.DataFrame, advisor: Advisor, remarks: list[str]) -> pd.Dat
     return table
 
 
-def _unreleased(advisor: Advisor, specs: Table) -> pd.DataFrame:
+def _unreleased(advisor: Advisor, specs: Table, remarks: list[str]) -> pd.DataFrame:
     if isinstance(specs, pd.DataFrame):
         label, rows = "specs", specifications_from(specs, "specs", advisor.cpus)
     else:
         label, rows = str(specs), read_specifications(specs, advisor.cpus)
+    remarks += [f"{label}: {remark}" for remark in rows.attrs.pop("remarks")]
     if len(known := rows["cpu"][rows["cpu"].isin(advisor.cpus["cpu"])]):
         raise InputError(
             f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."

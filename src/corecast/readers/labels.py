@@ -12,7 +12,7 @@ MAX_LABELS = 32
 
 _PHASE = Column(("phase", "label", "phaseid", "phasename"))
 _INTERVAL = Column(("interval", "sample", "startinterval"), whole=True)
-_TIME = Column(("time", "start", "starttime", "from"), {"s": 1, "seconds": 1, "ms": 1e-3})
+_TIME = Column(("time", "start", "starttime", "from"), "s")
 
 
 def read_labels(path: str | Path, samples: pd.DataFrame, intervals: int) -> np.ndarray:

@@ -72,9 +72,9 @@ def test_unknown_microarchitectures_are_ordered_by_launch(tmp_path):
     ("own", "message"),
     [
         ("cpu,price\nXeon 6140,100\nXeon Gold 6140,200", "listed twice, with different .*price"),
-        ("cpu,price (EUR)\nA1,100", "unit of the column"),
+        ("cpu,price (EUR)\nA1,100", "not in US dollars"),
         ("cpu,price_eur\nA1,100", "not in US dollars"),
-        ("cpu,price\nA1,100 €", "line 2: .*known unit"),
+        ("cpu,price\nA1,100 €", "line 2: .*not in US dollars"),
         ("cpu,base_ghz\nA1,2400", "line 2: base_ghz is 2400"),
         ("cpu,base_ghz,turbo_ghz\nA1,3,2", "turbo_ghz is below base_ghz"),
         ("cpu,launch\nA1,03/10/2024", "line 2: launch is '03/10/2024'"),

@@ -35,7 +35,8 @@ def rows_by(audit, column):
 
 
 def test_duplicates_count_once_and_resubmissions_are_averaged(build):
-    own = "cpu,workload,seconds\nR100,w,100\nR200,w,40\nR200,w,40\nR200,W,70\nR200,w,\nR300,w,5"
+    own = "run,cpu,workload,seconds\n1,R100,w,100\n2,R200,w,40\n2,R200,w,40\n3,R200,W,70"
+    own += "\n4,R200,w,\n5,R300,w,5"
     table, audit = build({"own.csv": own}, reference="R100")
     assert list(table.runtime) == [100, 55]
     assert list(table.relative_runtime) == pytest.approx([0, -0.45])
@@ -180,4 +181,5 @@ def test_the_example_gives_back_its_planted_runtimes(build):
         assert list(table.parallel) == [workloads[name].cores > 0 for name in table.workload]
         assert table.generation.nunique() == 4
         assert 60 < table.cpu.nunique() < len(cpus)
-        assert rows_by(audit, "reason")["the same result is counted once"] > 0
+        # Only a line with a run's id can be known to be pasted twice.
+        assert ("the same result is counted once" in set(audit.reason)) == ("\nrun," in text)

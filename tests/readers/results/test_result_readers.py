@@ -140,7 +140,7 @@ def test_the_authors_geekbench_list_reads_in_or_out_of_its_archive(tmp_path, nam
     [
         "cpu,workload,seconds,score\nA100,build,90,\nA100,memory,,7\nB200,build,60,\nB200,memory,,9",
         "CPU;Test;Value;Unit\nA100;build;1,5;min\nA100;memory;7;GB/s\n"
-        "B200;build;60;s\nB200;memory;9;score",
+        "B200;build;60;s\nB200;memory;9000;MB/s",
         "cpu,memory (score),host,build_s\nA100,7,a,90\nB200,9,b,60",
         "workload,A100,B200\nbuild [ms],90000,60000\nmemory (ops/s),7,9",
     ],

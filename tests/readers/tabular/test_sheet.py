@@ -71,14 +71,14 @@ def test_every_way_of_saving_gives_the_same_numbers(measured, content):
         ("cpu,seconds\nA1,4\nB2,", "line 3: has no seconds"),
         ("cpu,seconds\nA1,fast", "line 2: 'fast' under 'seconds' is not a number"),
         ("cpu,seconds\nA1,1e999", "line 2: '1e999'"),
-        ("cpu,seconds\nA1,12 GB", "line 2: .* known unit"),
+        ("cpu,seconds\nA1,12 GB", "line 2: .* no unit of time"),
         ('cpu,score\nA1,"1,234"', "line 2: '1,234' .* decimal mark or a thousands separator"),
         ("cpu;score\nA1;1.234", "decimal mark or a thousands separator"),
         ("cpu,seconds\nA1,12,5", "line 2: has 3 cells under 2 headings"),
         ("cpu,seconds\n,12", "line 2: names no CPU"),
         ("cpu,seconds,score\nA1,1,2", "both seconds and a score"),
         ("cpu,time,runtime\nA1,1,2", "'time' and 'runtime' mean the same"),
-        ("cpu,time (weeks)\nA1,1", "unit of the column"),
+        ("cpu,time (weeks)\nA1,1", "not in a known unit"),
         ("cpu,workload,seconds\nA1,x,1\nA1,y,2", "several workloads"),
         ("cpu,seconds,cores\nA1,1,2.5", "line 2: cores is 2.5"),
         ("machine,seconds\nA1,1", "needs a column `cpu`"),
@@ -92,7 +92,7 @@ def test_what_is_wrong_or_ambiguous_is_named(measured, content, message):
 
 
 def test_limits_hold_for_decompressed_bytes_and_for_cells(measured, monkeypatch):
-    monkeypatch.setattr(grid, "LIMIT_CELLS", 11)
+    monkeypatch.setattr("corecast.readers.tabular.workbook.LIMIT_CELLS", 11)
     with pytest.raises(InputError, match="limit of 11 cells"):
         measured(workbook(TABLE))
     monkeypatch.setattr(grid, "TABLE_LIMIT_BYTES", 1 << 20)

@@ -11,6 +11,7 @@ from corecast.cpu.data.names import CpuIndex, parse_name
 from corecast.cpu.data.schemas import CATALOG, SPECIFICATIONS
 from corecast.errors import InputError
 from corecast.paths import RESOURCES
+from corecast.readers.base import Reading
 from corecast.readers.catalogs import own_table
 from corecast.readers.catalogs.table import LISTING
 from corecast.readers.registry import read_file
@@ -95,8 +96,9 @@ def read_specifications(path: str | Path, catalog: pd.DataFrame | None = None) -
 
     `generation` is missing for an unknown microarchitecture. Pass the workflow's `catalog` to
     number generations as it does when it has microarchitectures of its own, like the example's.
+    `attrs["remarks"]` names the columns that were not used.
     """
-    return _specifications(read_file(path, "catalogs").table, catalog)
+    return _specifications(read_file(path, "catalogs"), catalog)
 
 
 def specifications_from(
@@ -109,14 +111,16 @@ def specifications_from(
     return _specifications(own_table.parse(sheet), catalog)
 
 
-def _specifications(table: pd.DataFrame, catalog: pd.DataFrame | None) -> pd.DataFrame:
-    places = microarchitectures.generations(catalog)
+def _specifications(reading: Reading, catalog: pd.DataFrame | None) -> pd.DataFrame:
+    table, places = reading.table, microarchitectures.generations(catalog)
     spellings = {name.casefold(): name for name in places}
     cpus = complete(_identified(table.assign(cpu=table.cpu.map(_tidy_name))))
     family = cpus.microarchitecture.str.casefold().map(spellings).fillna(cpus.microarchitecture)
     family = family.mask(family == microarchitectures.UNIDENTIFIED)
     cpus = cpus.assign(microarchitecture=family, generation=family.map(places), in_catalog=False)
-    return conform(cpus, SPECIFICATIONS)
+    cpus = conform(cpus, SPECIFICATIONS)
+    cpus.attrs["remarks"] = reading.remarks
+    return cpus
 
 
 def _exceeds(values: pd.Series, base: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
 """The rows of a suite's files: of one benchmark, not withdrawn, and each result only once."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,15 @@ from corecast.readers.results.spec_disclosure import WithdrawnError
 from corecast.readers.results.spec_dump import WITHDRAWN
 from corecast.readers.results.spec_workloads import RESULT_ID
 from corecast.readers.results.table import RESULTS
+from corecast.readers.tabular.units import Unit, parse_unit
 from corecast.sources.manifest import Entry
 from corecast.tables import stack
 
 _ROWS = {**RESULTS, "file": str}
 _BATCH_FILES = 200
 _FINGERPRINT_WORKLOADS = 8
+_LINE = ["cpu", "workload", "seconds", "score", "mhz", "memory_gb", "sockets", "cores", "threads"]
+_LINE += ["repeat"]
 _DUPLICATE = "the same result is counted once"
 
 
@@ -36,7 +40,33 @@ def read_runs(
         if isinstance(error, WithdrawnError):
             withdrawn.update(RESULT_ID.findall(origin))
     rows = stack([*batches, stack(pending, _ROWS)], _ROWS)
-    return rows.astype({"file": "category"}), withdrawn
+    return _in_one_unit(rows.astype({"file": "category"})), withdrawn
+
+
+def _in_one_unit(rows: pd.DataFrame) -> pd.DataFrame:
+    """Scores of one workload and dimension, such as MB/s and GB/s, in the unit of most rows."""
+    own = (rows.unit == "score") & rows.repeat.notna()
+    named = rows.loc[own, ["workload", "measure"]].fillna({"measure": "score"})
+    if named.measure.nunique() < 2:
+        return rows
+    factor = named.measure.map({label: _unit_of(label).factor for label in named.measure.unique()})
+    alike = [named.workload.str.casefold().str.rstrip("."), _dimensions(named.measure)]
+    uses = named.groupby([*alike, named.measure]).measure.transform("size")
+    ranked = named.assign(factor=factor, uses=uses).sort_values(["uses", "measure"])
+    usual = ranked.groupby(alike)[["measure", "factor"]].transform("last")
+    return rows.assign(
+        score=rows.score * (factor / usual.factor).reindex(rows.index, fill_value=1),
+        measure=usual.measure.reindex(rows.index).fillna(rows.measure),
+    )
+
+
+def _unit_of(label: str) -> Unit:
+    unit = parse_unit(label) or Unit(label, label.casefold())
+    return unit if unit.dimension else replace(unit, dimension="score")  # as in 12k
+
+
+def _dimensions(measures: pd.Series) -> pd.Series:
+    return measures.map({label: _unit_of(label).dimension for label in measures.dropna().unique()})
 
 
 def without_withdrawn(rows: pd.DataFrame, withdrawn: Collection[str], audit: Audit) -> pd.DataFrame:
@@ -69,12 +99,19 @@ def one_spelling(workloads: pd.Series) -> pd.Series:
 
 
 def check_units(rows: pd.DataFrame, suite: str) -> None:
-    kinds = rows.drop_duplicates(["workload", "unit"])
+    """A workload is a time or a score, and of one dimension: MB/s and IOPS do not compare."""
+    kinds = rows.drop_duplicates(["workload", "unit", "measure"])
+    usual = kinds.unit.map({"seconds": "s", "score": "score"})
+    kinds = kinds.assign(dimension=_dimensions(kinds.measure).astype(object).fillna(usual))
+    kinds = kinds.drop_duplicates(["workload", "unit", "dimension"])
     if len(mixed := kinds[kinds.workload.duplicated(keep=False)].sort_values("workload")):
-        first, second = mixed.head(2).itertuples()
+        first, second = (
+            f"{row.unit}{f' ({row.measure})' * pd.notna(row.measure)} in {row.file}"
+            for row in mixed.head(2).itertuples()
+        )
         raise InputError(
-            f"Suite {suite}: the workload {first.workload} is given as {first.unit} in "
-            f"{first.file} and as {second.unit} in {second.file}. Use one unit for it."
+            f"Suite {suite}: the workload {mixed.workload.iloc[0]} is given as {first} and as "
+            f"{second}. Use one unit for it, or give each its own name."
         )
 
 
@@ -93,21 +130,24 @@ def without_duplicates(rows: pd.DataFrame, audit: Audit) -> pd.DataFrame:
     rows = rows.loc[rounded.sort_values(kind="stable").index]
     same_id = rows.result.notna() & rows.duplicated(["result", "workload"])
     rows = audit.without(rows, same_id, _DUPLICATE, "merged")
-    cells = [
-        "cpu",
-        "workload",
-        "seconds",
-        "score",
-        "mhz",
-        "memory_gb",
-        "sockets",
-        "cores",
-        "threads",
-    ]
-    same_line = rows.repeat.notna() & rows.duplicated([*cells, "repeat"])
-    rows = audit.without(rows, same_line, _DUPLICATE, "merged")
+    rows = audit.without(rows, _copied_lines(rows), _DUPLICATE, "merged")
     rows = audit.without(rows, rows.run.isin(_copied_runs(rows)), _DUPLICATE, "merged")
     return rows.drop(columns=["short", "run"]).sort_index()
+
+
+def _copied_lines(rows: pd.DataFrame) -> pd.Series:
+    """Own tables' lines that were pasted twice, and tables that a larger or equal one holds whole.
+
+    Other equal values are separate runs.
+    """
+    own = rows.loc[rows.repeat.notna(), [*_LINE, "file"]]
+    lines = own[["file"]].assign(line=pd.util.hash_pandas_object(own[_LINE], index=False))
+    pasted = lines.duplicated()
+    lines = lines[~pasted]
+    size = lines.groupby("file", observed=True).line.transform("size")
+    seen = lines.line[size.sort_values(ascending=False, kind="stable").index].duplicated()
+    copied = seen.groupby(lines.file, observed=True).transform("all") & (size > 1)
+    return pd.Series(rows.index.isin(pasted.index[pasted].union(copied.index[copied])), rows.index)
 
 
 def _copied_runs(rows: pd.DataFrame) -> pd.Index:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from math import isnan, nan
 
+from corecast.readers.tabular.currencies import foreign_currency_in
 from corecast.readers.tabular.sheet import plain
 
 # The labels of each field, best first: Intel's, Intel's German ones, then AMD's.
@@ -125,7 +126,9 @@ def isa_level(text: str) -> float:
 
 
 def memory_generation(text: str) -> float:
-    return max((float(n or 1) for n in re.findall(r"DDR(\d(?!\d))?", text.upper())), default=nan)
+    """The newest of `DDR4-3200`, `LPDDR5X` or a module's `PC4-2666V`. Plain DDR is the first."""
+    found = re.findall(r"DDR(\d(?!\d))?|PC([2-6])L?(?!\d)", text.upper())
+    return max((float(ddr or module or 1) for ddr, module in found), default=nan)
 
 
 def _dimms(memory_types: str) -> str:
@@ -152,6 +155,6 @@ def _l3_mb(text: str) -> float:
 
 def _price(text: str) -> float:
     """The low end of a range, which is the price without a box and cooler."""
-    if re.search("[€£¥]|EUR", text):
+    if foreign_currency_in(text):
         return nan
     return _first(re.sub(r"(?<=\d)(?:,| \| )(?=\d{3})", "", text))

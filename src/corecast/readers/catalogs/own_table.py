@@ -7,34 +7,42 @@ from math import nan
 
 import pandas as pd
 
+from corecast.errors import InputError
 from corecast.readers.base import Format, Reading
 from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.table import listing
 from corecast.readers.input_file import InputFile
 from corecast.readers.tabular import columns
+from corecast.readers.tabular.currencies import (
+    DOLLARS,
+    currency_of,
+    foreign_currency_in,
+    names_us_dollars,
+)
 from corecast.readers.tabular.sheet import Column, Sheet, has_header
 
-_GHZ = {"ghz": 1, "mhz": 1e-3}
-_DOLLARS = dict.fromkeys(("usd", "$", "us$", "dollars"), 1)
+_PRICES = ("priceusd", "price", "prices", "listprice", "unitprice", "streetprice", "cpuprice")
+_PRICE = Column((*_PRICES, "cost", "msrp", "rrp", "usdprice", "usd", "preis"), DOLLARS, whole=True)
+_CURRENCY = Column(("currency", "pricecurrency", "currencycode", "ccy", "curr", "cur", "währung"))
 _BASE = ("baseghz", "base", "baseclock", "basefrequency", "ghz", "mhz", "clock", "frequency")
 _TURBO = ("turboghz", "turbo", "boost", "turboclock", "boostclock", "turbofrequency", "maxturbo")
 _BANDWIDTH = ("memorybandwidthgbs", "memorybandwidth", "bandwidth")
 
 _COUNTS = {
-    "cores": columns.CORES,
-    "threads": columns.THREADS,
+    "cores": Column(columns.CORES.headings + columns.CORES_PER_SOCKET.headings),
+    "threads": Column((*columns.THREADS.headings, "threadspersocket", "threadspercpu")),
     "memory_channels": Column(("memorychannels", "channels")),
     "max_sockets": Column(("maxsockets",)),
 }
 # Each with the range outside which its unit must be wrong.
 _NUMBERS = {
     "efficient_cores": (Column(("efficientcores", "ecores")), 0, 10_000),
-    "base_ghz": (Column(_BASE, _GHZ), 0.1, 10),
-    "turbo_ghz": (Column(_TURBO, _GHZ), 0.1, 10),
+    "base_ghz": (Column(_BASE, "GHz"), 0.1, 10),
+    "turbo_ghz": (Column(_TURBO, "GHz"), 0.1, 10),
     "l3_mb": (columns.L3_MB, 0, 4096),
-    "memory_bandwidth_gbs": (Column(_BANDWIDTH, {"gbs": 1, "gb/s": 1}), 0.5, 20_000),
-    "tdp_w": (Column(("tdpw", "tdp", "power", "watts"), {"w": 1, "watts": 1}), 0.1, 5000),
-    "price_usd": (Column(("priceusd", "price", "listprice", "cost"), _DOLLARS, True), 5, 1e6),
+    "memory_bandwidth_gbs": (Column(_BANDWIDTH, "GB/s"), 0.5, 20_000),
+    "tdp_w": (Column(("tdpw", "tdp", "power", "watts"), "W"), 0.1, 5000),
+    "price_usd": (_PRICE, 5, 1e6),
 }
 _FLAGS = {
     "ecc": Column(("ecc",)),
@@ -46,42 +54,45 @@ _SEGMENT = Column(("segment",))
 _LAUNCH = Column(("launchyear", "launch", "launchdate", "released", "releasedate", "year"))
 _ISA = Column(("isalevel", "isa", "extensions"))
 _MEMORY = Column(("memorygeneration", "memorytype"))
-_FOREIGN_PRICE = re.compile(
-    r"(price|cost)[ _]*(in )?([€£¥]|(eur|gbp|chf|jpy|cny|inr|cad|aud)$)", re.I
-)
 
 _SPECIFYING = (*(column for column, _, _ in _NUMBERS.values()), *_FLAGS.values(), _SEGMENT, _LAUNCH)
 _SPECIFYING += (_ISA, _MEMORY, _COUNTS["memory_channels"], _COUNTS["max_sockets"])
-_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR)
+_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR, _CURRENCY)
 
 
 def describes_cpus(headings: list[str]) -> bool:
     """Whether a heading is one that catalogs have and a machine's description does not need."""
-    return any(column.is_in(headings) for column in _SPECIFYING) or any(
-        map(_FOREIGN_PRICE.match, headings)
-    )
+    specifying = any(column.is_in(headings) for column in _SPECIFYING)
+    return specifying or any(map(_is_foreign_price, headings))
+
+
+def _is_foreign_price(heading: str) -> bool:
+    money = foreign_currency_in(heading)
+    return bool(money) and (money == heading or bool(re.search("(?i)price|cost|msrp", heading)))
 
 
 def is_header(headings: list[str]) -> bool:
-    sized = columns.CORES.is_in(headings) or columns.MICROARCHITECTURE.is_in(headings)
+    sized = _COUNTS["cores"].is_in(headings) or columns.MICROARCHITECTURE.is_in(headings)
     return columns.CPU.is_in(headings) and (describes_cpus(headings) or sized)
 
 
 def read(file: InputFile) -> Reading:
-    sheet, totals = columns.read_cpu_sheet(file, is_header)
-    unused = [text for text in sheet.headings if text and not any(c.is_in([text]) for c in _ALL)]
-    remarks = [f"Columns that corecast does not use: {', '.join(unused)}."] if unused else []
-    return Reading(parse(sheet), remarks, totals)
+    return parse(columns.read_cpu_sheet(file, is_header))
 
 
-def parse(sheet: Sheet) -> pd.DataFrame:
+def parse(sheet: Sheet) -> Reading:
     """The sheet as a LISTING table."""
+    sheet, totals = columns.cpu_rows(sheet)
     if sheet.cells.empty:
         raise sheet.error("has no rows below its header. Add one row for each CPU.")
-    if foreign := next(filter(_FOREIGN_PRICE.match, sheet.headings), None):
-        raise sheet.error(f"{foreign!r} is not in US dollars. Convert it, and call it price_usd.")
+    _check_currency(sheet)
+    names, sockets = columns.cpu_names(sheet)
+    sheet.refuse(
+        sockets > 1,
+        lambda _: "names several CPUs at once. Give the name, price and specifications of one.",
+    )
     values = {
-        "cpu": columns.cpu_names(sheet),
+        "cpu": names,
         "vendor": sheet.text(_VENDOR),
         "microarchitecture": sheet.text(columns.MICROARCHITECTURE),
         "segment": _worded(
@@ -97,7 +108,35 @@ def parse(sheet: Sheet) -> pd.DataFrame:
     _check_order(sheet, values, "base_ghz", "turbo_ghz")
     _check_order(sheet, values, "cores", "threads")
     _check_order(sheet, values, "efficient_cores", "cores")
-    return listing(values)
+    unused = columns.other_columns(sheet, map(sheet.position, _ALL))
+    return Reading(listing(values), columns.remark_on(sheet, unused), totals)
+
+
+def _check_currency(sheet: Sheet) -> None:
+    """Cells and their heading are checked as they are read. This looks everywhere else."""
+
+    def foreign(place: str, money: str, row: int | None = None) -> InputError:
+        problem = f"{place} gives prices in {money}, not in US dollars."
+        return sheet.error(f"{problem} Convert them, and call them price_usd.", row)
+
+    if (price := sheet.position(_PRICE)) is None:
+        if heading := next(filter(_is_foreign_price, sheet.headings), None):
+            raise foreign(f"the column {heading!r}", foreign_currency_in(heading) or "")
+        return
+    prices = sheet.text_at(price).dropna()
+    says_us = prices.map(names_us_dollars).astype(bool) | names_us_dollars(sheet.headings[price])
+    stated = sheet.position(_CURRENCY)
+    for at in columns.other_columns(sheet, [price]):
+        text = sheet.text_at(at)[prices.index].dropna()
+        money = text.map({cell: currency_of(cell) for cell in text.unique()})
+        # Under any heading, or none, a column of nothing but currencies is the prices' own.
+        if at == stated or money.notna().all():
+            if (wrong := money != DOLLARS).any():
+                row = wrong.idxmax()
+                raise foreign(f"the column {sheet.headings[at]!r}", text[row], row)
+            says_us |= prices.index.isin(text.index)
+    if not says_us.all() and (titled := foreign_currency_in(sheet.title)):
+        raise foreign("its title", titled)
 
 
 def _check_order(sheet: Sheet, values: dict[str, pd.Series], low: str, high: str) -> None:

@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from corecast.readers.input_file import InputFile
+from corecast.readers.measurements import layout
+from corecast.readers.measurements.other_columns import account_for
+from corecast.readers.measurements.runs import read_runs
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.columns import CPU, SCORE, SECONDS, WORKLOAD
 from corecast.readers.tabular.sheet import Sheet, has_header
 
 _NEEDS = (
@@ -17,12 +19,15 @@ _NEEDS = (
 def read_measurements(path: str | Path) -> pd.DataFrame:
     """Columns `cpu`, one of `seconds` and `score`, `sockets`, `cores`, `threads` and `place`.
 
-    Cores and threads are those of the whole machine. Sizes that the file lacks are NaN.
+    Cores and threads are those of the whole machine. Sizes that the file lacks are NaN. `seconds`
+    holds whatever is better when lower. Of the table's `attrs`, `unit` is the user's own unit as
+    the first row writes it ('' for none), a value times `unit_factor` is in that unit, and
+    `remarks` says what was left out.
     """
     file = InputFile(path)
     if not has_header(file, _is_header):
         raise file.error(f"{_NEEDS}. Put these names above the values, in a CSV, TSV or xlsx file.")
-    return _parse(columns.read_cpu_sheet(file, _is_header)[0])
+    return _parse(columns.read_cpu_sheet(file, _is_header))
 
 
 def parse_measurements(frame: pd.DataFrame, label: str) -> pd.DataFrame:
@@ -34,28 +39,32 @@ def parse_measurements(frame: pd.DataFrame, label: str) -> pd.DataFrame:
 
 
 def _is_header(headings: list[str]) -> bool:
-    return CPU.is_in(headings) and (SECONDS.is_in(headings) or SCORE.is_in(headings))
+    return layout.is_header(headings, may_be_catalog=False)
 
 
 def _parse(sheet: Sheet) -> pd.DataFrame:
-    if sheet.cells.empty:
-        raise sheet.error("has no measurements. Add one row for each run.")
-    if len(workloads := sheet.text(WORKLOAD).dropna().unique()) > 1:
+    runs = read_runs(sheet)
+    sheet, values = runs.sheet, runs.values
+    if len(workloads := values.workload.unique()) > 1:
         raise sheet.error(
             f"holds several workloads ({workloads[0]}, {workloads[1]}). Give one at a time."
         )
-    given = {"seconds": columns.seconds(sheet), "score": sheet.numbers(SCORE)}
-    filled = [unit for unit, values in given.items() if values.notna().any()]
-    if len(filled) == 2:
-        raise sheet.error("has both seconds and a score. Remove one of the two columns.")
-    unit = filled[0] if filled else "seconds" if SECONDS.is_in(sheet.headings) else "score"
-    sheet.refuse(given[unit].isna(), lambda _: f"has no {unit}. Fill it in, or remove the row.")
-    table = pd.DataFrame(
-        {
-            "cpu": columns.cpu_names(sheet),
-            unit: columns.positive(sheet, given[unit], unit),
-            **columns.machine_sizes(sheet),
-            "place": sheet.cells.index.map(sheet.place),
-        }
-    )
-    return table.reset_index(drop=True)
+    if values.both.any():
+        names = " and ".join(map(repr, runs.measures.values()))
+        raise sheet.error(f"has both seconds and a score, {names}. Remove one of the two columns.")
+    unit = values.unit.iloc[0]
+    # Of repeats that stand side by side, some may be missing.
+    empty = values[unit].isna().groupby(level=0).all()
+    sheet.refuse(empty, lambda _: f"has no {unit}. Fill it in, or remove the row.")
+    machines = columns.machines(sheet)
+    remarks = account_for(runs, machines) + [
+        f"Left out {gone.rows:,} ({gone.place}): {gone.reason}." for gone in runs.rejected
+    ]
+    table = values[[unit]].dropna().join(machines)[["cpu", unit, "sockets", "cores", "threads"]]
+    table = table.assign(place=table.index.map(sheet.place)).reset_index(drop=True)
+    table.attrs = {
+        "unit": values.measure.iloc[0],
+        "unit_factor": float(values.factor.iloc[0]),
+        "remarks": [f"{sheet.label}: {remark}" for remark in remarks],
+    }
+    return table

@@ -1,134 +1,95 @@
 """The user's own results: one measurement a row (long), or one run a row (wide)."""
 
 import re
-from dataclasses import replace
 
 import pandas as pd
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.catalogs import vendor_table
-from corecast.readers.catalogs.own_table import describes_cpus
 from corecast.readers.input_file import InputFile
+from corecast.readers.measurements import layout
+from corecast.readers.measurements.other_columns import account_for
+from corecast.readers.measurements.runs import read_runs
 from corecast.readers.results import spec_workloads as spec
-from corecast.readers.results import table, wide_table
+from corecast.readers.results import table
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.columns import CPU, SCORE, SECONDS, UNIT, WORKLOAD
+from corecast.readers.tabular.columns import L3_MB, MICROARCHITECTURE
 from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain
 
-_MHZ = Column(("mhz", "ghz", "clock", "frequency"), {"mhz": 1, "ghz": 1000})
-_MEMORY_GB = Column(
-    ("memorygb", "memory", "ram"), {unit: mb / 1024 for unit, mb in columns.SIZE_UNITS_MB.items()}
-)
-_PARALLEL = Column(("parallel", "multithreaded"))
-_VALUE = Column(("value", "result", "measurement"))
-_SUITE = Column(("suite", "version"))
-_RUN = Column(("run", "repeat", "trial", "iteration", "id", "date", "os", "compiler"))
-_NOTES = Column(("host", "hostname", "machine", "system", "instance", "vendor", "note", "notes"))
-_SIZES = (columns.SOCKETS, columns.CORES, columns.THREADS, columns.L3_MB, _MHZ, _MEMORY_GB)
-_DESCRIBING = (CPU, *_SIZES, columns.MICROARCHITECTURE, _PARALLEL, UNIT, _SUITE, _RUN, _NOTES)
-
-
-def _is_long(headings: list[str]) -> bool:
-    valued = _VALUE.is_in(headings) and UNIT.is_in(headings)
-    return SECONDS.is_in(headings) or SCORE.is_in(headings) or valued
+_DESCRIBING = (layout.PARALLEL, layout.MHZ, layout.MEMORY_GB, L3_MB, MICROARCHITECTURE)
 
 
 def _is_header(headings: list[str]) -> bool:
-    if not CPU.is_in(headings):
-        return wide_table.has_cpu_columns(headings)
-    if vendor_table.is_header(headings):
-        return False
-    if _is_long(headings) or any(wide_table.name_and_unit(text)[1] for text in headings):
-        return True
-    names_cpus = any(plain(text) in CPU.headings[:5] for text in headings)
-    return names_cpus and not describes_cpus(headings) and any(map(_is_workload, headings))
-
-
-def _is_workload(heading: str) -> bool:
-    if wide_table.name_and_unit(heading)[1]:
-        return True
-    describing = describes_cpus([heading]) or any(column.is_in([heading]) for column in _DESCRIBING)
-    return bool(heading) and not describing
+    return layout.is_header(headings, may_be_catalog=True) and not vendor_table.is_header(headings)
 
 
 def read(file: InputFile) -> Reading:
-    sheet, totals = columns.read_cpu_sheet(file, _is_header)
-    if sheet.cells.empty:
-        raise sheet.error("has no rows below its header. Add the measurements.")
-    if not CPU.is_in(sheet.headings):
-        sheet = wide_table.transposed(sheet)
-    remarks: list[str] = []
-    others = [at for at, heading in enumerate(sheet.headings) if _is_workload(heading)]
-    if _is_long(sheet.headings):
-        values, machines = _long(sheet), _machines(sheet)
-        if unused := [sheet.headings[at] for at in others if not _is_measuring(sheet.headings[at])]:
-            remarks.append(f"Columns that corecast does not use: {', '.join(unused)}.")
-    else:
-        values = wide_table.measurements(sheet, others, remarks)
-        # A workload may be called "memory (score)" without being the machine's memory.
-        headings = ["" if at in others else text for at, text in enumerate(sheet.headings)]
-        machines = _machines(replace(sheet, headings=headings))
-    rows = values.sort_values("workload", kind="stable").join(machines).sort_index(kind="stable")
+    runs = read_runs(columns.read_cpu_sheet(file, _is_header))
+    sheet, suite = runs.sheet, _suite_column(runs.sheet)
+    machines = _machines(sheet, suite)
+    kept_apart = machines[["cpu", "sockets", "cores", "threads", "mhz", "memory_gb", "benchmark"]]
+    remarks = account_for(runs, kept_apart, map(sheet.position, (*_DESCRIBING, suite)))
+    if runs.values.both.any() and not layout.UNIT.is_in(sheet.headings):
+        time, score = runs.measures.values()
+        remarks.append(f"Where a row has both, {time!r} counts and {score!r} is not used.")
+    rows = runs.values.join(machines.assign(repeat=_repeats(sheet))).reset_index(names="line")
     guessed = rows.workload.map({name: _seems_parallel(name) for name in rows.workload.unique()})
     rows["parallel"] = rows.parallel.fillna(guessed.astype(float)).astype(bool)
-    # Lines that agree in every cell are one result; equal values on other lines are repeats.
-    lines = sheet.cells.groupby(list(sheet.cells)).ngroup()
-    rows = rows.assign(line=lines).reset_index(drop=True)
-    same = [name for name in rows if name != "line"]
-    rows["repeat"] = rows.groupby(same, dropna=False).line.rank(method="dense")
+    rows["measure"] = rows.measure.mask(rows.measure == "")
+    rows["repeat"] = _among_equals(rows)
     kept, blank = table.measured(table.results(rows), "the cell for the measurement is empty")
     if kept.empty:
         raise sheet.error("holds no measurement. Fill in the seconds or scores.")
-    return Reading(kept, remarks, totals + blank)
+    return Reading(kept, remarks, runs.rejected + blank)
 
 
-def _is_measuring(heading: str) -> bool:
-    return any(column.is_in([heading]) for column in (WORKLOAD, SECONDS, SCORE, _VALUE))
+def _suite_column(sheet: Sheet) -> Column:
+    both = {"workload", "benchmark"} <= set(map(plain, sheet.headings))
+    return Column(("benchmark",)) if both else layout.SUITE
 
 
-def _machines(sheet: Sheet) -> pd.DataFrame:
-    sizes = columns.machine_sizes(sheet)
-    suite = sheet.text(_SUITE)
-    headings = list(map(plain, sheet.headings))
-    if "workload" in headings and "benchmark" in headings:
-        suite = sheet.text(Column(("benchmark",)))
-    return sizes.assign(
-        sockets=sizes.sockets.mask(sizes.isna().all(axis="columns"), 1),
-        cpu=columns.cpu_names(sheet),
-        benchmark=suite,
-        parallel=sheet.flags(_PARALLEL),
-        mhz=columns.within(sheet, _MHZ, 100, 10_000),
-        memory_gb=columns.within(sheet, _MEMORY_GB, 0.1, 1e6),
-        l3_mb=columns.within(sheet, columns.L3_MB, 0, 4096),
-        microarchitecture=sheet.text(columns.MICROARCHITECTURE),
+def _machines(sheet: Sheet, suite: Column) -> pd.DataFrame:
+    machines = columns.machines(sheet)
+    no_size = machines[["sockets", "cores", "threads"]].isna().all(axis="columns")
+    return machines.assign(
+        sockets=machines.sockets.mask(no_size, 1),
+        benchmark=sheet.text(suite),
+        parallel=sheet.flags(layout.PARALLEL),
+        mhz=columns.within(sheet, layout.MHZ, 100, 10_000),
+        memory_gb=columns.within(sheet, layout.MEMORY_GB, 0.1, 1e6),
+        l3_mb=columns.within(sheet, L3_MB, 0, 4096),
+        microarchitecture=sheet.text(MICROARCHITECTURE),
     )
 
 
-def _long(sheet: Sheet) -> pd.DataFrame:
-    named = WORKLOAD.is_in(sheet.headings)
-    workloads = sheet.text(WORKLOAD) if named else pd.Series("workload", index=sheet.cells.index)
-    sheet.refuse(workloads.isna(), lambda _: "names no workload. Fill it in, or remove the row.")
-    units = sheet.text(UNIT).str.lower()
-    if SECONDS.is_in(sheet.headings) or SCORE.is_in(sheet.headings):
-        seconds, scores = columns.seconds(sheet), sheet.numbers(SCORE)
-    else:
-        factors = units.map(SECONDS.units).astype(float)
-        is_score = units.str.contains(r"^(?:score|points)$|/s(?:ec)?$")
-        sheet.refuse(
-            factors.isna() & ~is_score,
-            lambda _: "its unit says neither seconds nor score. Write s, ms, min, h or score.",
-        )
-        values = sheet.numbers(_VALUE)
-        seconds, scores = values * factors, values.where(is_score)
-    by_score = seconds.isna() | (scores.notna() & (units == "score"))
-    return pd.DataFrame(
-        {
-            "workload": workloads,
-            "seconds": columns.positive(sheet, seconds, "seconds"),
-            "score": columns.positive(sheet, scores, "score"),
-            "unit": by_score.map({True: "score", False: "seconds"}),
-        }
-    )
+def _repeats(sheet: Sheet) -> pd.Series:
+    """Every line is a run of its own, except one pasted twice, with its run's id and all."""
+    lines = sheet.cells.index.to_series()
+    ids = [at for at, text in enumerate(sheet.headings) if layout.RUN_ID.is_in([text])]
+    if not ids:
+        return lines
+    codes = pd.DataFrame({at: pd.factorize(sheet.cells[at])[0] for at in sheet.cells}, lines.index)
+    first = lines.groupby(pd.util.hash_pandas_object(codes, index=False)).transform("first")
+    return first.where(sheet.cells[ids].ne("").any(axis="columns"), lines)
+
+
+def _among_equals(rows: pd.DataFrame) -> pd.Series:
+    """Count the runs that have the same machine and value from 1, wherever they stand."""
+    same = [
+        "cpu",
+        "workload",
+        "seconds",
+        "score",
+        "mhz",
+        "memory_gb",
+        "sockets",
+        "cores",
+        "threads",
+    ]
+    equals = rows.groupby(same, dropna=False, sort=False).ngroup()
+    # Repeats may also stand side by side on one line.
+    beside = rows.groupby([equals, rows.line]).cumcount()
+    return (rows.repeat * (beside.max() + 1) + beside).groupby(equals).rank(method="dense")
 
 
 def _seems_parallel(workload: str) -> bool:

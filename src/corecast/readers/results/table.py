@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from corecast.readers.base import Rejection
-from corecast.readers.tabular.columns import SIZE_UNITS_MB
+from corecast.readers.catalogs.fields import memory_generation as memory_generation
+from corecast.readers.tabular.units import parse_unit
 from corecast.tables import Schema
 
 RESULTS: Schema = {
@@ -17,6 +18,7 @@ RESULTS: Schema = {
     "seconds": float,
     "score": float,
     "unit": str,  # which of the two measures the workload
+    "measure": str,  # the workload's own unit, such as ms or MB/s, where a user's table names one
     "parallel": bool,
     "benchmark": str,  # results of different benchmarks never share a suite
     "result": str,  # the publisher's id of the run
@@ -43,20 +45,22 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 
 def results(columns: Mapping[str, Any]) -> pd.DataFrame:
     """A RESULTS table from the columns that a format has; a single value fills its column."""
-    return pd.DataFrame({name: columns.get(name, nan) for name in RESULTS})
+    return pd.DataFrame({name: columns.get(name, nan) for name in RESULTS}, copy=False)
 
 
 def measured(table: pd.DataFrame, reason: str) -> tuple[pd.DataFrame, list[Rejection]]:
     """The rows that have a value above 0, and a count of the others."""
     has_value = table.seconds.where(table.unit == "seconds", table.score) > 0
     lost = int((~has_value).sum())
-    return table[has_value].reset_index(drop=True), [Rejection(reason, lost)] if lost else []
+    kept = table[has_value] if lost else table
+    return kept.reset_index(drop=True), [Rejection(reason, lost)] if lost else []
 
 
 def megabytes(text: str) -> float:
     """The first size in a text such as `1 TB (16 x 64 GB)`."""
     found = re.search(r"(?<![\d.])(\d+(?:\.\d+)?) ?([KMGT]i?B)", text, re.IGNORECASE)
-    return float(found[1]) * SIZE_UNITS_MB[found[2].lower()] or nan if found else nan
+    unit = parse_unit(found[2]) if found else None
+    return float(found[1]) * unit.factor / 2**20 or nan if found and unit else nan
 
 
 def installed_gb(usable_gb: float) -> float:
@@ -66,11 +70,6 @@ def installed_gb(usable_gb: float) -> float:
     step = 2.0 ** floor(log2(usable_gb))
     nominal = next(size for size in (step, 1.5 * step, 2 * step) if size >= usable_gb)
     return nominal if usable_gb > 0.9 * nominal else round(usable_gb, int(usable_gb < 4))
-
-
-def memory_generation(text: str) -> float:
-    found = re.search(r"(?:DDR|PC)([2-6])L?(?!\d)", text)
-    return float(found[1]) if found else nan
 
 
 def year_of(text: str) -> float:

@@ -1,95 +1,95 @@
 """The columns that users' own tables share, and the checks on their values."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pandas as pd
 
 from corecast.readers.base import Rejection
 from corecast.readers.input_file import InputFile
-from corecast.readers.tabular.sheet import Column, IsHeader, Sheet, read_sheet
+from corecast.readers.tabular.currencies import foreign_currency_in, names_us_dollars
+from corecast.readers.tabular.headings import parse_title
+from corecast.readers.tabular.sheet import Column, IsHeader, Sheet, plain, read_sheet
+from corecast.readers.tabular.sockets import socket_count, split_sockets
+from corecast.readers.tabular.summaries import is_summary
 
-_TIME_UNITS = {
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
-    **dict.fromkeys(("ms", "msec", "milliseconds"), 1e-3),
-    **dict.fromkeys(("us", "µs", "μs", "microseconds"), 1e-6),
-    **dict.fromkeys(("min", "mins", "minutes"), 60.0),
-    **dict.fromkeys(("h", "hours"), 3600.0),
-}
-_TIME_NAMES = ("time", "runtime", "elapsed", "elapsedtime", "walltime", "wallclock", "duration")
-SIZE_UNITS_MB = {"kb": 1 / 1024, "kib": 1 / 1024, "m": 1, "mb": 1, "mib": 1}
-SIZE_UNITS_MB |= {"gb": 1024, "gib": 1024, "tb": 1024**2, "tib": 1024**2}
+LIMIT_ROWS = 1_000_000
+"""Rows of a user's own table, and measurements in it."""
+TOTALS = "a total, a mean or a spread of other values"
 
-CPU = Column(
-    (
-        "cpu",
-        "cpuname",
-        "cpumodel",
-        "processor",
-        "processorname",
-        "modelname",
-        "model",
-        "sku",
-        "name",
-    )
+_MOST_SOCKETS = 64
+
+
+def _count_of(nouns: str, *others: str) -> Column:
+    """`sockets`, `socket`, `# of sockets`, `num_sockets`, `socket count`, and so on."""
+    forms = ["{}s", "{}", "{}count", "{}scount", "{}num", "{}sused"]
+    starts = ("of", "n", "no", "noof", "nr", "nrof", "num", "numof", "number", "numberof")
+    forms += [f"{start}{{}}s" for start in (*starts, "total", "enabled", "used")]
+    return Column((*(form.format(noun) for noun in nouns.split() for form in forms), *others))
+
+
+_CPU_HEADINGS = "cpu cpuname cpumodel cputype processor processorname processormodel prozessor"
+SURE_CPU = Column(tuple(_CPU_HEADINGS.split()))
+CPU = Column((*SURE_CPU.headings, "modelname", "model", "sku", "name"))
+SOCKETS = _count_of("socket cpusocket", "chips", "ofchips", "packages", "physicalcpus")
+CORES = _count_of("core cpucore physicalcore", "kerne")
+THREADS = _count_of(
+    "thread vcpu vcore cputhread hwthread hardwarethread logicalcpu logicalcore logicalprocessor "
+    "virtualcpu",
+    "nproc",
 )
-WORKLOAD = Column(("workload", "workloadname", "benchmark", "test", "program", "application"))
-SECONDS = Column(("seconds", "secs", *_TIME_NAMES), _TIME_UNITS)
-SCORE = Column(("score", "throughput", "rate", "points"))
-UNIT = Column(("unit", "units"))
-SOCKETS = Column(("sockets", "socketcount", "chips"))
-CORES = Column(("cores", "corecount", "totalcores", "cpucores", "ofcores", "enabledcores"))
-THREADS = Column(("threads", "threadcount", "totalthreads", "ofthreads", "vcpus", "enabledthreads"))
-L3_MB = Column(("l3mb", "l3", "l3cache", "cache", "llc"), SIZE_UNITS_MB)
+CORES_PER_SOCKET = Column(("corespersocket", "coressocket", "corespercpu", "coresperchip"))
+THREADS_PER_CORE = Column(("threadspercore", "threadscore"))
+MACHINE = (CPU, SOCKETS, CORES, THREADS, CORES_PER_SOCKET, THREADS_PER_CORE)
+L3_MB = Column(("l3mb", "l3", "l3cache", "cache", "llc"), "MB")
 MICROARCHITECTURE = Column(("microarchitecture", "uarch", "codename"))
 
 
-_SUMMARY = r"(grand )?totals?:?|sum|average|mean|median|geomean"
+def read_cpu_sheet(file: InputFile, is_header: IsHeader) -> Sheet:
+    return read_sheet(file, is_header, LIMIT_ROWS)
 
 
-def read_cpu_sheet(file: InputFile, is_header: IsHeader) -> tuple[Sheet, list[Rejection]]:
-    """A table with a CPU on each row, and the rows of totals that were left out of it."""
-    sheet = read_sheet(file, is_header)
-    if not CPU.is_in(sheet.headings) or sheet.cells.empty:
+def cpu_rows(sheet: Sheet) -> tuple[Sheet, list[Rejection]]:
+    """The table without its row of units, which joins the headings, and its rows of totals."""
+    if sheet.cells.empty:
         return sheet, []
     cells, names, headings = sheet.cells, sheet.text(CPU), sheet.headings
     if pd.isna(names.iloc[0]) and not cells.iloc[0].str.contains(r"\d").any():
         units = [unit.strip("()[]-") for unit in cells.iloc[0]]
         headings = [
-            f"{heading} ({unit})" if unit and "(" not in heading else heading
+            f"{heading} ({unit})" if unit and f"({unit})" not in heading else heading
             for heading, unit in zip(headings, units, strict=True)
         ]
         cells = cells.iloc[1:]
     labels = names.fillna(sheet.cells[0])[cells.index]
-    summary = labels.str.fullmatch(_SUMMARY, case=False).astype(bool)
-    left_out = [Rejection("a row of totals", 1, sheet.place(row)) for row in cells.index[summary]]
-    return replace(sheet, headings=headings, cells=cells[~summary]), left_out
+    alone = labels[sum(cells[at] != "" for at in cells) == 1]
+    notes = [label for label in alone.unique() if _is_footnote(label)]
+    if notes:
+        cells, labels = cells[~labels.isin(notes)], labels[~labels.isin(notes)]
+        sheet = replace(sheet, title=" ".join([sheet.title, *notes]))
+    summary = labels.isin([label for label in labels.unique() if is_summary(label)])
+    kept = cells[~summary] if summary.any() else cells
+    return replace(sheet, headings=headings, cells=kept), left_out(sheet, summary, TOTALS)
 
 
-def cpu_names(sheet: Sheet) -> pd.Series:
+def _is_footnote(text: str) -> bool:
+    """A line such as `All prices in EUR`, which says as much below a table as above it."""
+    title = parse_title(text)
+    return bool(title.stated or title.unit or foreign_currency_in(text) or names_us_dollars(text))
+
+
+def left_out(sheet: Sheet, gone: pd.Series, reason: str) -> list[Rejection]:
+    return [Rejection(reason, int(gone.sum()), sheet.place(gone.idxmax()))] if gone.any() else []
+
+
+def cpu_names(sheet: Sheet) -> tuple[pd.Series, pd.Series]:
+    """Each row's CPU, and the sockets that its name gives, as in `2x EPYC 7763`."""
     names = sheet.text(CPU)
     sheet.refuse(names.isna(), lambda _: "names no CPU. Fill in its name, or remove the row.")
-    return names
-
-
-def seconds(sheet: Sheet) -> pd.Series:
-    """The times in seconds. A column `unit` counts where their heading names no unit."""
-    times, units = sheet.numbers(SECONDS), sheet.text(UNIT).str.lower()
-    if SECONDS.unit_in(sheet.heading(SECONDS)):
-        return times
-    factors = units.map(SECONDS.units).astype(float)
-    sheet.refuse(
-        times.notna() & units.notna() & factors.isna(),
-        lambda row: f"{units[row]!r} is no unit of time. Write s, ms, min or h.",
-    )
-    return times * factors.fillna(1)
-
-
-def positive(sheet: Sheet, values: pd.Series, what: str) -> pd.Series:
-    sheet.refuse(
-        values <= 0,
-        lambda row: f"{what} is {values[row]:g}, but must be above 0. Correct or remove the row.",
-    )
-    return values
+    codes, distinct = pd.factorize(names)
+    split = pd.DataFrame(map(split_sockets, distinct), columns=["cpu", "sockets"])
+    split = split.astype({"cpu": str, "sockets": float}).take(codes).set_axis(names.index)
+    return split.cpu, split.sockets
 
 
 def within(sheet: Sheet, column: Column, low: float, high: float) -> pd.Series:
@@ -105,8 +105,8 @@ def within(sheet: Sheet, column: Column, low: float, high: float) -> pd.Series:
     return values
 
 
-def counts(sheet: Sheet, column: Column) -> pd.Series:
-    values = within(sheet, column, 1, 100_000)
+def counts(sheet: Sheet, column: Column, most: int = 100_000) -> pd.Series:
+    values = within(sheet, column, 1, most)
     sheet.refuse(
         values % 1 > 0,
         lambda row: f"{sheet.heading(column)} is {values[row]:g}. Write a whole number.",
@@ -114,11 +114,66 @@ def counts(sheet: Sheet, column: Column) -> pd.Series:
     return values
 
 
-def machine_sizes(sheet: Sheet) -> pd.DataFrame:
-    """The sockets, cores and threads of each row's whole machine; missing where not given."""
-    sizes = pd.DataFrame({c.headings[0]: counts(sheet, c) for c in (SOCKETS, CORES, THREADS)})
+def machines(sheet: Sheet) -> pd.DataFrame:
+    """Each row's CPU, and the sockets, cores and threads of its whole machine where given."""
+    names, in_name = cpu_names(sheet)
+    sockets = _sockets(sheet)
     sheet.refuse(
-        sizes.cores < sizes.sockets,
+        (in_name - sockets).abs() > 0,
+        lambda row: (
+            f"the name {sheet.text(CPU)[row]!r} says {in_name[row]:g} socket(s), but "
+            f"{sheet.heading(SOCKETS)!r} says {sockets[row]:g}. Correct one."
+        ),
+    )
+    sockets = sockets.fillna(in_name)
+    cores = counts(sheet, CORES).fillna(counts(sheet, CORES_PER_SOCKET) * sockets.fillna(1))
+    per_core = counts(sheet, THREADS_PER_CORE)
+    threads = counts(sheet, THREADS).fillna(cores * per_core)
+    sheet.refuse(
+        per_core.notna() & threads.isna(),
+        lambda _: "gives threads per core, but no cores. Add a column `cores`.",
+    )
+    sheet.refuse(
+        cores < sockets,
         lambda _: "has fewer cores than sockets. Give the cores of the whole machine.",
     )
-    return sizes
+    return pd.DataFrame({"cpu": names, "sockets": sockets, "cores": cores, "threads": threads})
+
+
+def machine_positions(sheet: Sheet) -> list[int | None]:
+    """The columns that `machines` reads."""
+    skipped = SOCKETS if _names_socket_types(sheet) else None
+    return [sheet.position(column) for column in MACHINE if column is not skipped]
+
+
+def _sockets(sheet: Sheet) -> pd.Series:
+    if (at := sheet.position(SOCKETS)) is None or _names_socket_types(sheet):
+        return pd.Series(float("nan"), index=sheet.cells.index)
+    text = sheet.cells[at]
+    digits = text.map({cell: str(socket_count(cell) or cell) for cell in text.unique()})
+    only = replace(sheet, headings=[sheet.headings[at]], cells=digits.astype(str).to_frame(0))
+    return counts(only, SOCKETS, _MOST_SOCKETS)
+
+
+def _names_socket_types(sheet: Sheet) -> bool:
+    """A column `socket` may hold SP3, LGA 4189 or 1151 instead of a count."""
+    if not plain(sheet.heading(SOCKETS)).endswith("socket"):
+        return False
+    cells = pd.Series(sheet.text(SOCKETS).dropna().unique(), dtype=str)
+    return bool(cells.str.contains(r"^[A-Za-z].*\d|\d{3}").all())
+
+
+def other_columns(sheet: Sheet, used: Iterable[int | None]) -> list[int]:
+    """The positions of the columns that are not `used`, and are not empty."""
+    rest = sorted(set(range(len(sheet.headings))) - set(used))
+    return [at for at in rest if (sheet.cells[at] != "").any()]
+
+
+def name_of(sheet: Sheet, at: int) -> str:
+    return sheet.headings[at] or f"number {at + 1}"
+
+
+def remark_on(sheet: Sheet, unused: list[int]) -> list[str]:
+    names = ", ".join(name_of(sheet, at) for at in unused)
+    kind = "Rows" if sheet.row_word == "column" else "Columns"  # of a table that was turned
+    return [f"{kind} that corecast does not use: {names}."] if unused else []

@@ -1,9 +1,7 @@
 """The ways to cut a file into rows of cells: by each delimiter, or by each sheet of a workbook."""
 
 import csv
-import io
 import re
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -12,9 +10,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from corecast.readers.input_file import InputFile
+from corecast.readers.tabular import workbook
 
 TABLE_LIMIT_BYTES = 256 << 20
-"""Decompressed size of delimited text or of a workbook."""
+"""Decompressed size of delimited text."""
 LIMIT_CELLS = 20_000_000
 """Rows times columns of one table."""
 
@@ -55,6 +54,8 @@ def cell_text(value: object) -> str:
     """A cell as text that reads back as the same value."""
     if isinstance(value, str):
         return " ".join((value if value.isascii() else value.translate(_PLAIN_FORMS)).split())
+    if isinstance(value, tuple):  # a number and its unit
+        return " ".join(map(cell_text, value))
     if pd.isna(value) is True:
         return ""
     if isinstance(value, float):
@@ -72,8 +73,8 @@ def _tidy(rows: Iterable[tuple[int, Iterable[object]]]) -> Iterator[Row]:
             yield Row(number, cells)
 
 
-def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 1
     for cells in reader:
         yield start, cells
@@ -82,15 +83,20 @@ def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def _first_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
     try:
-        yield from _tidy(_split(file.head, delimiter))
+        yield from _tidy(_split(_lines(file.head), delimiter))
     except csv.Error:
         return
+
+
+def _lines(text: str) -> Iterator[str]:
+    """One at a time: a StringIO would copy the text at four bytes a character."""
+    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
 
 
 def _all_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
     number = 1
     try:
-        for row in _tidy(_split(file.text_within(TABLE_LIMIT_BYTES), delimiter)):
+        for row in _tidy(_split(_lines(file.text_within(TABLE_LIMIT_BYTES)), delimiter)):
             number = row.number
             yield row
     except csv.Error as error:
@@ -100,42 +106,8 @@ def _all_rows(file: InputFile, delimiter: str) -> Iterator[Row]:
 
 @lru_cache(maxsize=1)  # every format asks for the same file's rows
 def _worksheets(file: InputFile) -> list[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    def rows_of(cells: list[list[object]]) -> Callable[[], Iterator[Row]]:
+        return lambda: _tidy(enumerate(cells, start=1))
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-            if "xl/workbook.xml" not in archive.namelist():
-                return []
-            _check_size(file, archive)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in book.sheet_names
-        }
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise file.error(f"is a damaged workbook or archive ({error}). Save it again.") from error
-    tidied = {name: list(_tidy(enumerate(rows, start=1))) for name, rows in sheets.items()}
-    return [Grid(rows.__iter__, rows.__iter__, name=name) for name, rows in tidied.items()]
-
-
-def _check_size(file: InputFile, archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell could take all memory."""
-    if sum(member.file_size for member in archive.infolist()) > TABLE_LIMIT_BYTES:
-        raise file.too_large(TABLE_LIMIT_BYTES)
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            filled = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>', archive.read(name))
-            columns = max(
-                (_column_number(letters) for letters in {c for c, _ in filled}), default=0
-            )
-            if columns * max((int(row) for _, row in filled), default=0) > LIMIT_CELLS:
-                raise file.error(
-                    f"a sheet spans more than the limit of {LIMIT_CELLS:,} cells. "
-                    "Delete the cells outside the table, or save it as CSV."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+    sheets = workbook.sheets_of(file).items()
+    return [Grid(rows_of(cells), rows_of(cells), name=name) for name, cells in sheets]

@@ -7,14 +7,14 @@ from typing import Self
 
 _WRITTEN = re.compile(
     r"(?P<prefix>[^\d.,+-]{0,4}?) ?(?P<sign>[+-]?)(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?)\.?"
-    r"(?P<exponent>e[+-]?\d{1,3})? ?(?P<suffix>[^\d.,]{0,12})"
+    r"(?P<exponent>[eE][+-]?\d{1,3})? ?(?P<suffix>[^\d.,]{0,30})\.?"
 )
-_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"\d*|\d{1,3}(?:[.,' ]\d{2,3})*[.,' ]\d{3}")
 _LOOK_ALIKES = str.maketrans("\u2019\u2212", "'-")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Written:
     """A number before its decimal mark is settled."""
 
@@ -25,16 +25,16 @@ class Written:
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
-        found = _WRITTEN.fullmatch(text.lower().translate(_LOOK_ALIKES))
+        found = _WRITTEN.fullmatch(text.translate(_LOOK_ALIKES))
         if not found:
             return None
-        unit = (found["prefix"] + found["suffix"]).replace(" ", "")
+        unit = f"{found['prefix']} {found['suffix']}".strip()
         return cls(found["sign"], found["digits"], found["exponent"] or "", unit)
 
     @property
     def ambiguous(self) -> bool:
         """Whether its one mark may be a decimal mark or a thousands separator, as in 1,234."""
-        return not self.exponent and bool(_EITHER_WAY.fullmatch(self.digits))
+        return not self.exponent and bool(EITHER_WAY.fullmatch(self.digits))
 
     @property
     def decimal_mark(self) -> str | None:

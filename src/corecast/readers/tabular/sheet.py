@@ -2,59 +2,37 @@
 
 if has_header(file, is_header):
     sheet = read_sheet(file, is_header)
-    sheet.numbers_at(2), sheet.numbers(Column(("time",), {"s": 1, "ms": 1e-3}))
+    sheet.numbers_at(2), sheet.numbers(Column(("time",), "s"))
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from math import nan
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from corecast.errors import InputError
 from corecast.readers.input_file import InputFile
+from corecast.readers.tabular.currencies import DOLLARS, currency_of
 from corecast.readers.tabular.grid import LIMIT_CELLS, Grid, Row, cell_text, grids_of
-from corecast.readers.tabular.numbers import Written, other_mark, shared_mark
+from corecast.readers.tabular.headings import Column as Column
+from corecast.readers.tabular.headings import plain as plain
+from corecast.readers.tabular.numbers import Written, shared_mark
+from corecast.readers.tabular.quantities import CellError, read_quantities
+from corecast.readers.tabular.units import Unit, parse_unit, scaled
 
 IsHeader = Callable[[list[str]], bool]
 
 _TITLE_ROWS = 30
+_BATCH_CELLS = 200_000
 _BLANKS = {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", "tbd"}
 _FLAGS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "x", "ja", "wahr"), 1.0)
 _FLAGS |= dict.fromkeys(("no", "n", "false", "0", "0.0", "nein", "falsch"), 0.0)
-
-
-def plain(heading: str) -> str:
-    """A heading without its case, spaces and punctuation."""
-    return re.sub(r"[^\w$€£]|_", "", heading.casefold())
-
-
-@dataclass(frozen=True)
-class Column:
-    """The `plain` headings that a column goes by, and the worth of each unit that it may have."""
-
-    headings: tuple[str, ...]
-    units: Mapping[str, float] = field(default_factory=dict)
-    whole: bool = False
-    """Never has three decimals, so 1,234 and 1.234 are both above a thousand."""
-
-    def unit_in(self, heading: str) -> str | None:
-        """The unit that a heading of this column names, or ''. None for any other heading."""
-        text = plain(heading)
-        for name in self.headings:
-            unit = text.removeprefix(name)
-            if text.startswith(name) and (not unit or unit.removeprefix("in") in self.units):
-                return unit.removeprefix("in") or (name if name in self.units else "")
-        name, _, bracketed = heading.replace("[", "(").partition("(")
-        if plain(name) in self.headings:
-            return plain(bracketed) if self.units else ""
-        return None
-
-    def is_in(self, headings: list[str]) -> bool:
-        return any(self.unit_in(heading) is not None for heading in headings)
 
 
 @dataclass
@@ -66,6 +44,7 @@ class Sheet:
     row_word: str = "line"
     delimiter: str = ""
     title: str = ""
+    """The rows above the header, the first comments, and the name of a worksheet."""
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, label: str) -> "Sheet":
@@ -122,50 +101,46 @@ class Sheet:
         return flags
 
     def numbers(self, column: Column) -> pd.Series:
-        """The column in its base unit; missing where blank or if there is no such column."""
+        """The column in its own unit; missing where blank or if there is no such column."""
         if (at := self.position(column)) is None:
             return pd.Series(nan, index=self.cells.index)
-        unit = column.unit_in(self.headings[at]) or ""
-        if unit and unit not in column.units:
-            raise self.error(
-                f"the unit of the column {self.headings[at]!r} is unknown. "
-                f"Convert it to one of: {', '.join(column.units)}."
-            )
-        return self.numbers_at(at, {**column.units, "": column.units.get(unit, 1)}, column.whole)
+        wanted = parse_unit(column.unit) or Unit("", "count")
+        named = column.unit_in(self.headings[at])
+        outer = parse_unit(named) if named else wanted
+        if outer is None or outer.dimension != wanted.dimension:
+            raise self.error(f"the column {self.headings[at]!r} {_wrong_unit(named or '', wanted)}")
+        values, labels = self.quantities_at(at, column.whole)
+        factors = {}
+        for label in labels.unique():
+            # A count may repeat its heading: `8 vCPUs`.
+            is_bare = not label or (not column.unit and plain(label) in column.headings)
+            unit = outer if is_bare else (inner := parse_unit(label)) and scaled(inner, outer)
+            if unit is None or unit.dimension != wanted.dimension:
+                raise self.cell_error(at, labels == label, _wrong_unit(label, wanted))
+            factors[label] = unit.factor / wanted.factor
+        return values * labels.map(factors).astype(float)
 
-    def numbers_at(
-        self, at: int, units: Mapping[str, float] | None = None, whole: bool = False
-    ) -> pd.Series:
-        """Column `at`, each cell times the worth of its unit. Text that is no number is refused."""
-        text, units = self.text_at(at), units or {"": 1}
-        written = {cell: Written.parse(cell) for cell in text.dropna().unique()}
-        column_mark, values = shared_mark(written.values()), {}
-        for cell, number in written.items():
-            value, problem = None, "is not a number. Correct it, or remove the row."
-            if number and number.unit not in units:
-                known = ", ".join(unit for unit in units if unit) or "none"
-                problem = f"is not a number in a known unit ({known}). Correct it."
-            elif number and (mark := self._mark_for(number, column_mark, whole)):
-                value = number.value(mark)
-            elif number:
-                problem = (
-                    "may have a decimal mark or a thousands separator. "
-                    "Write it without a thousands separator, or with a fourth decimal."
-                )
-            if number is None or value is None or abs(value) == float("inf"):
-                row = text.eq(cell).idxmax()
-                raise self.error(f"{cell[:60]!r} under {self.headings[at]!r} {problem}", row)
-            values[cell] = value * units[number.unit]
-        return text.map(values).astype(float)
+    def numbers_at(self, at: int) -> pd.Series:
+        """Column `at` as bare numbers. Any other text is refused."""
+        values, labels = self.quantities_at(at)
+        if (labels != "").any():
+            raise self.cell_error(at, labels != "", "is not a number. Remove the text.")
+        return values
 
-    def _mark_for(self, number: Written, column_mark: str | None, whole: bool) -> str | None:
-        if not number.ambiguous:
-            return "."
-        own = number.digits[-4]
-        if whole and not number.digits.endswith("000"):
-            return other_mark(own)
-        usual = "." if own == "." and self.delimiter != ";" else None
-        return column_mark or self._decimal_mark or usual or (other_mark(own) if whole else None)
+    def quantities_at(self, at: int, whole: bool = False) -> tuple[pd.Series, pd.Series]:
+        """The numbers of column `at`, and the unit that each cell names, or ''."""
+        text = self.text_at(at)
+        try:
+            return read_quantities(text, lambda: self._decimal_mark, self.delimiter != ";", whole)
+        except CellError as error:
+            cell, problem = error.args
+            raise self.cell_error(at, text == cell, problem) from None
+
+    def cell_error(self, at: int, bad: pd.Series, problem: str) -> InputError:
+        row = bad.idxmax()
+        return self.error(
+            f"{self.cells[at][row][:60]!r} under {self.headings[at]!r} {problem}", row
+        )
 
     @cached_property
     def _decimal_mark(self) -> str | None:
@@ -174,14 +149,20 @@ class Sheet:
         return shared_mark(number for number in numbers if number and not number.unit)
 
 
+def _wrong_unit(label: str, wanted: Unit) -> str:
+    if wanted.dimension == DOLLARS and currency_of(label):
+        return f"is in {label}, not in US dollars. Convert the prices, and call them price_usd."
+    return f"is not in a known unit. Write it {f'in {wanted.label}' if wanted.label else 'bare'}."
+
+
 def has_header(file: InputFile, is_header: IsHeader) -> bool:
     """Whether one of the file's first rows passes `is_header`. Looks only at the file's start."""
-    return _locate(file, is_header) is not None
+    return locate_header(file, is_header) is not None
 
 
 def find_header(file: InputFile, is_header: IsHeader) -> list[str]:
     """The first row that passes `is_header`, or an empty list."""
-    found = _locate(file, is_header)
+    found = locate_header(file, is_header)
     return found[1].cells if found else []
 
 
@@ -191,26 +172,44 @@ def rows_from(file: InputFile, is_header: IsHeader) -> Iterator[Row]:
     return (row for row in grid.rows() if row.number >= header.number)
 
 
-def read_sheet(file: InputFile, is_header: IsHeader) -> Sheet:
+def read_sheet(file: InputFile, is_header: IsHeader, limit_rows: int = LIMIT_CELLS) -> Sheet:
     """The table below the first row that passes `is_header`, without comments and empty rows."""
     grid, header = _located(file, is_header)
-    width, title = len(header.cells), []
-    body: dict[int, list[str]] = {}
-    for number, cells in grid.rows():
-        if number < header.number:
-            title += cells
-        elif cells != header.cells and not _is_comment(cells):
-            if len(cells) > width:
-                raise file.error(
-                    f"has {len(cells)} cells under {width} headings. Give each column a heading, "
-                    f"and put quotes around a cell that holds {grid.delimiter or ','!r}.",
-                    f"{grid.row_word} {number}",
-                )
-            if len(body) * width >= LIMIT_CELLS:
-                raise file.error(f"has more than the limit of {LIMIT_CELLS:,} cells. Split it.")
-            body[number] = cells + [""] * (width - len(cells))
-    frame = pd.DataFrame(list(body.values()), index=list(body), columns=range(width), dtype=str)
+    width, title = len(header.cells), [grid.name]
+    body = _body(file, grid, header, title, limit_rows)
+    numbers, chunks = [np.empty(0, int)], [[pa.array([], pa.large_string())] for _ in header.cells]
+    # Python's strings weigh ten times their text, so only one batch of them is kept at a time.
+    while batch := list(islice(body, _BATCH_CELLS // width + 1)):
+        numbers.append(np.array([row.number for row in batch]))
+        for at, cells in enumerate(zip(*(row.cells for row in batch), strict=True)):
+            chunks[at].append(pa.array(cells, pa.large_string()))
+    columns = {at: pa.chunked_array(parts).to_pandas() for at, parts in enumerate(chunks)}
+    frame = pd.DataFrame(columns, dtype=str).set_axis(np.concatenate(numbers))
     return Sheet(file.label, header.cells, frame, grid.row_word, grid.delimiter, " ".join(title))
+
+
+def _body(
+    file: InputFile, grid: Grid, header: Row, title: list[str], limit_rows: int
+) -> Iterator[Row]:
+    """The rows of values, at the header's width. The words around them go to `title`."""
+    width, count = len(header.cells), 0
+    for number, cells in grid.rows():
+        if cells == header.cells:
+            continue
+        if number < header.number or _is_comment(cells):
+            title += cells if len(title) < 10 * _TITLE_ROWS else []
+            continue
+        if len(cells) > width:
+            raise file.error(
+                f"has {len(cells)} cells under {width} headings. Give each column a heading, "
+                f"and put quotes around a cell that holds {grid.delimiter or ','!r}.",
+                f"{grid.row_word} {number}",
+            )
+        if (count := count + 1) > limit_rows:
+            raise file.error(f"has more than the limit of {limit_rows:,} rows. Split it.")
+        if count * width > LIMIT_CELLS:
+            raise file.error(f"has more than the limit of {LIMIT_CELLS:,} cells. Split it.")
+        yield Row(number, cells + [""] * (width - len(cells)))
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -218,12 +217,13 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _located(file: InputFile, is_header: IsHeader) -> tuple[Grid, Row]:
-    if found := _locate(file, is_header):
+    if found := locate_header(file, is_header):
         return found
     raise file.error("has no header row. Put the names of the columns above the values.")
 
 
-def _locate(file: InputFile, is_header: IsHeader) -> tuple[Grid, Row] | None:
+def locate_header(file: InputFile, is_header: IsHeader) -> tuple[Grid, Row] | None:
+    """The way to cut the file that gives the widest header, and that header."""
     found = []
     for grid in grids_of(file):
         rows = islice(grid.first_rows(), _TITLE_ROWS)

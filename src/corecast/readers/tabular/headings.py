@@ -1,0 +1,162 @@
+"""What a heading or a title says: a name, a unit, and which way is better."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from corecast.readers.tabular.currencies import DOLLARS, currency_of
+from corecast.readers.tabular.units import HIGHER, LOWER, TIME_UNITS, Unit, parse_unit
+
+_BETTER = {
+    LOWER: r"lower|less|fewer|smaller|shorter|lowest|low|niedriger|weniger|kleiner",
+    HIGHER: r"higher|more|bigger|larger|greater|highest|high|höher|mehr|größer",
+}
+_DIRECTIONS = {
+    better: re.compile(
+        rf"(?<![a-z])(?:the )?(?:{words})(?:[ _-](?:values?|scores?|numbers?|times?))?"
+        r"[ _,=:-]{0,3}(?:is|ist|are|means|the)?[ _-]?(?:better|best|faster|besser)(?![a-z])"
+        rf"|{sign}",
+        re.IGNORECASE,
+    )
+    for (better, words), sign in zip(
+        _BETTER.items(), (r"[↓⬇▼]|\(LIB\)", r"[↑⬆▲]|\(HIB\)"), strict=True
+    )
+}
+_BRACKETS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
+_TIME_WORD = re.compile(
+    r"(?:(?<![a-z])(?:(?:run|wall|real)?time|latency|duration|elapsed)|zeit|dauer)s?(?![a-z])", re.I
+)
+_RATE_WORD = re.compile(r"(?<![a-z])(?:throughput|bandwidth|speedup)(?![a-z])", re.IGNORECASE)
+_PREFIX_WORD = r"(?:(?:[kmg]|thousands?|millions?|billions?)[ _])?"
+_RATIO_AT_END = re.compile(
+    rf"(?<![^ _,:-]){_PREFIX_WORD}[^ _,:/-]+(?: ?/ ?|[ _-]per[ _-])[^ _/]+$", re.IGNORECASE
+)
+# Outside brackets these are more often something else: a size class, a weekday, 3D.
+_NO_UNITS = {"b", "d", "day", "hour", "j", "m", "mark", "marks", "point", "try", "php", "cad"}
+_LONGEST = 200
+
+
+def plain(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub(r"[^\w$€£]|_", "", heading.casefold())
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: str
+    """What is left without the unit and the direction. Empty for a heading such as `ms`."""
+    unit: Unit | None = None
+    stated: frozenset[int] = frozenset()
+    """The directions that it spells out, as in `lower is better`."""
+    note: str = ""
+    """The last bracket that holds no unit."""
+
+    @property
+    def implied(self) -> int:
+        """The direction that words such as `time` and `throughput` imply."""
+        return bool(_RATE_WORD.search(self.name)) - bool(_TIME_WORD.search(self.name))
+
+
+@lru_cache(maxsize=4096)
+def parse_heading(text: str) -> Heading:
+    if len(text) > _LONGEST:
+        return Heading(text)
+    stated = directions_in(text)
+    for pattern in _DIRECTIONS.values():
+        text = pattern.sub("", text)
+    unit, note = None, ""
+    for bracket in reversed(list(_BRACKETS.finditer(text))):
+        rest, found = _split_unit(bracket[1].strip(" ,;:-"), bracketed=True)
+        if found and unit:
+            continue
+        unit, note = unit or found, note or rest
+        text = text[: bracket.start()] + f" ({rest})" * bool(rest) + text[bracket.end() :]
+    name = text.strip(" ,;:-_")
+    if unit is None:
+        name, unit = _split_unit(name, bracketed=False)
+    return Heading(name, unit, stated, note)
+
+
+def parse_title(text: str) -> Heading:
+    """The unit of a line such as `Build times in ms` or `Results (fps)`, if it names just one."""
+    text = text[: 10 * _LONGEST]
+    after_in = re.findall(r"(?:\b(?:in|are)|\bunits?:) ([^\s,;()]+(?: per \w+)?)", text, re.I)
+    found = [parse_heading(f"({part})").unit for part in [*_BRACKETS.findall(text), *after_in]]
+    # A number before it makes it a setting: `best of 60 seconds`.
+    spelt = re.findall(r"(?<!\d )(?<![\w/-])(?<!per )((?:milli|micro|nano)?seconds)\b", text, re.I)
+    units = {
+        (unit.dimension, unit.factor): unit
+        for unit in (*found, *map(parse_unit, spelt))
+        if unit and unit.better
+    }
+    stated = directions_in(text)
+    return Heading(
+        text,
+        next(iter(units.values())) if len(units) == 1 else None,
+        stated if len(stated) == 1 else frozenset(),
+    )
+
+
+def directions_in(text: str) -> frozenset[int]:
+    return frozenset(better for better, pattern in _DIRECTIONS.items() if pattern.search(text))
+
+
+def _split_unit(text: str, bracketed: bool) -> tuple[str, Unit | None]:
+    if bracketed and not re.search(r"[,;]|\d ", text) and (unit := parse_unit(text)):
+        return "", unit
+    if not bracketed:
+        text = re.sub(r"(?<=[a-z])Per(?=[A-Z])", " per ", text)
+        text = re.sub(
+            r"(?<=[a-z])(?:In)?(?=(?:[MUN]s|Sec|Secs|Seconds|Millis|Minutes)$)", " ", text
+        )
+    name, _, below = (part.strip() for part in text.rpartition("/"))
+    if below.lower() in TIME_UNITS and _TIME_WORD.search(name):  # a physicist's `time / s`
+        return name, parse_unit(below)
+    ratio = _RATIO_AT_END.search(text)
+    last = ratio or re.search(r"[^ _,;:-]+$" if bracketed else r"[^ _,;:]+$", text)
+    first = re.match(r"[^,;]+(?=[,;])", text) if bracketed else None
+    for found in filter(None, (last, first)):
+        rest = (text[: found.start()] + text[found.end() :]).strip(" _,;:-")
+        unit = parse_unit(found[0])
+        is_setting = bracketed and found is last and re.search(r"(?<![a-z\d])\d+$", rest)
+        if unit and unit.dimension and found[0].lower() not in _NO_UNITS and not is_setting:
+            return re.sub(r"[ _]in$", "", rest), unit
+    return text, None
+
+
+@dataclass(frozen=True)
+class Column:
+    """The `plain` headings that a column goes by, and the unit that its numbers are wanted in."""
+
+    headings: tuple[str, ...]
+    unit: str = ""
+    whole: bool = False
+    """Never has three decimals, so 1,234 and 1.234 are both above a thousand."""
+
+    def unit_in(self, heading: str) -> str | None:
+        """The unit that a heading of this column names, or ''. None for any other heading."""
+        text = plain(heading)
+        if not any(name in text for name in self.headings):
+            return None
+        parsed = parse_heading(heading)
+        if parsed.unit and self._takes(parsed.unit.label) and plain(parsed.name) in self.headings:
+            label = parsed.unit.label
+            return label.lower() if label.lower() in TIME_UNITS else label
+        for name in self.headings:
+            unit = text.removeprefix(name).removeprefix("in")
+            if text == name or (text.startswith(name) and self._takes(unit)):
+                return unit or (name if self._takes(name) else "")
+        name, _, bracketed = heading.replace("[", "(").partition("(")
+        # `Core(s) per socket` and `threads (per core)` count something else.
+        if plain(name) in self.headings and (self.unit or not re.search(r"\bper\b", bracketed)):
+            return bracketed.strip(" )]") if self.unit else ""
+        return None
+
+    def is_in(self, headings: list[str]) -> bool:
+        return any(self.unit_in(heading) is not None for heading in headings)
+
+    def _takes(self, label: str) -> bool:
+        unit, own = parse_unit(label), parse_unit(self.unit)
+        if self.unit == DOLLARS and currency_of(label):  # so that it can be refused
+            return True
+        return bool(unit and own and unit.dimension == own.dimension)

@@ -1,0 +1,26 @@
+"""Remarks on unused columns reach whoever gave the table."""
+
+import pandas as pd
+import planted
+from support import corecast
+
+from corecast import api
+from corecast.cpu.advice.advisor import Advisor
+from corecast.cpu.advice.store import save_advisor
+
+REMARK = "Columns that corecast does not use: rack."
+
+
+def test_rank_predict_and_read_name_unused_columns(tmp_path):
+    cpus = planted.catalog()
+    advisor = Advisor.fit(cpus, [planted.suite(cpus[:30])], 300, 0, synthetic=True)
+    save_advisor(advisor, tmp_path / "advisor")
+    runs = pd.DataFrame({"cpu": cpus.cpu[:4], "seconds": [90, 70, 50, 30], "rack": "B7"})
+    specs = pd.DataFrame({"cpu": ["Next 1"], "cores": 8, "base_ghz": 3, "rack": "B7"})
+    assert f"measurements: {REMARK}" in api.rank(runs, results=tmp_path).attrs["remarks"]
+    assert f"specs: {REMARK}" in api.predict(specs=specs, results=tmp_path).attrs["remarks"]
+    runs.to_csv(tmp_path / "runs.csv", index=False)
+    specs.to_csv(tmp_path / "specs.csv", index=False)
+    for command in (["rank", "runs.csv"], ["predict", "--specs", "specs.csv"]):
+        assert REMARK in corecast(*command, "--results", ".", cwd=tmp_path).stdout
+    assert REMARK in corecast("read", "runs.csv", cwd=tmp_path).stderr
