@@ -21,13 +21,11 @@ def init(
 
     if out.exists():
         raise InputError(f"{out} exists already. Remove it, or choose another name with --out.")
-    found = survey(files or ["."])
+    found = survey(files or ["."], print)
     try:
         write_text(out, starter_config(found))
     except OSError as error:
         raise InputError(f"{out}: cannot be written ({error.strerror}). Check the path.") from error
-    for problem in found.problems:
-        print(f"Left out {problem}")
     flag = "" if out == OWN_CONFIG else f" --configfile {out}"
     print(
         f"Wrote {out}: {len(found.suites)} suite(s), {len(found.catalogs)} catalog(s) and "
