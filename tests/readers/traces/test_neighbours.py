@@ -1,9 +1,9 @@
 """Synthetic files in the layouts of other tools."""
 
 import pytest
+from support import corecast
 
 from corecast.errors import InputError
-from corecast.jobs.starter import survey
 from corecast.readers.input_file import InputFile
 from corecast.readers.registry import recognise
 from corecast.readers.traces.neighbours import refusal
@@ -14,6 +14,8 @@ FILES = {
     "pcm": ("System,,,\nDate,Time,EXEC,IPC\n2026-02-03,08:00:00,1.1,1.3\n", "Intel PCM.*-I"),
     "perfspect": ("TS,SKT,CPU,CID,CPI\n17,,,,0.7\n", "PerfSpect.*--raw"),
     "metrics": ("time,cpu,insn per cycle,\n0.500000000,CPU0,1.2,\n", "--metric-only"),
+    "no metrics": (" time,\n     0.500000000,,,\n", "--metric-only"),
+    "no metrics json": ('{"interval" : 0.5}{"metric-value" : ""}\n', "--metric-only"),
     "metrics json": ('{"interval" : 0.5, "insn per cycle" : "1.2"}\n', "--metric-only"),
     "repeats": ("CPU2;71;;cycles;900;100.00;;\nCPU3;72;;cycles;900;100.00;;\n" * 3, "without -I"),
     "repeats by core": ("S0-D0-C1,2,71,,cycles,900,100.00,,\n", "without -I"),
@@ -39,10 +41,8 @@ def test_a_neighbours_file_is_refused_by_name_with_the_remedy(tmp_path, tool, ki
 
 def test_init_takes_repeats_for_no_suite(tmp_path):
     (tmp_path / "runs.csv").write_text(FILES["repeats"][0])
-    found = survey([str(tmp_path / "runs.csv")])
-    assert not found.suites
-    assert not found.traces
-    assert "without -I" in found.problems[0]
+    done = corecast("init", cwd=tmp_path, check=False)
+    assert "runs.csv: holds perf's totals" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(

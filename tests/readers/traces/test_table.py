@@ -43,6 +43,7 @@ FORMS = {
     "not counted": CLEAN.replace("1234,", "1234,<not counted>"),
     "spaces between thousands": CLEAN.replace("2500000", "2\u00a0500\u00a0000"),
     "dashes below the header": CLEAN.replace("\n", "\n-,-,-,-\n", 1),
+    "a note of two lines": FRAME.assign(note=["a,\nb", "c", "d"]).to_csv(index=False),
     "short row": CLEAN.replace("1234,", "1234"),
     "last line cut": f"{CLEAN}1.5,33",
     "milliseconds": FRAME.assign(time=FRAME["time"] * 1000)
@@ -91,6 +92,27 @@ def test_times_with_nine_decimals_do_not_make_a_table_perfs(read):
     assert table.loc[0, "cycles":].tolist() == [5, 6]
 
 
+@pytest.mark.parametrize(
+    ("heading", "first", "second"),
+    [
+        ("Time (h)", "0.025", "0.05"),
+        ("elapsed_minutes", "1.5", "3"),
+        ("time [µs]", "90000000", "180000000"),
+        ("time", "90000ms", "3 min"),
+        ("time", "0:01:30", "0:03:00"),
+        ("time", "1m30s", "3m0s"),
+    ],
+)
+def test_times_in_any_unit(read, heading, first, second):
+    table = read(f"{heading},cycles\n{first},5\n{second},4\n").table
+    assert table["time_s"].tolist() == pytest.approx([90, 180])
+
+
+def test_parquets_durations_are_times(read):
+    frame = FRAME.assign(time=pd.to_timedelta(FRAME["time"], unit="s"))
+    assert read(frame.to_parquet()).table["time_s"].tolist() == [0.5, 1, 1.25]
+
+
 def test_dates_give_durations(read):
     table = read("timestamp,cycles\n2026-03-02 09:15:00.5,1\n2026-03-02 09:15:01,2\n").table
     assert table["duration_s"].tolist() == pytest.approx([nan, 0.5], nan_ok=True)
@@ -122,7 +144,7 @@ def test_busy_cpus_depend_on_their_own_interval_alone(rows):
         (CLEAN.replace("1200", "1,200,5"), "line 3: has 5 cells"),
         ("cycles;instructions\n1,234;5\n", "line 2: .*decimal mark or a thousands separator"),
         ("time,cpu,cycles\n1,0,5\n1,0,6\n", "line 3: repeats the time and the cpu"),
-        ("time (h),cycles\n1,5\n", "unit of the column"),
+        ("time (ticks),cycles\n1,5\n", "unit of the column"),
         ("cycles,instructions\n", "no rows"),
         ("cycles instructions\n1 2\n3\n", "line 3: has not 2 cells"),
         (FRAME.assign(cycles="9" * 1000).to_parquet(), "holds long texts"),

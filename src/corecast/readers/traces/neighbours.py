@@ -70,8 +70,10 @@ _SIGNS = {
         "holds perf's totals for whole runs, not a time series: it was recorded without -I. "
         + _AGAIN
     ),
-    rf"^[# ]*time\b(?=.*(?i:{_METRICS})).*\n(?:.*\n)? *\d+\.\d{{9}}\D"
-    rf'|^\{{"interval"(?!.*"event").*(?:{_METRICS})': _METRIC_ONLY,
+    # Without hardware counters the header names no metric, and only perf's padding tells.
+    rf"^(?:[# ]*time\b(?=.*(?i:{_METRICS}))|(?:# {{5,}}| )time\b(?!.*(?:cycles|instructions)))"
+    r".*\n(?:.*\n)? *\d+\.\d{9}\D"
+    rf'|^\{{"interval"(?!.*"event").*(?:{_METRICS}|"metric-value")': _METRIC_ONLY,
     r"\A# started on .*\s*\Z": (
         f"holds no counts: perf stopped before its first interval ended. {_AGAIN}"
     ),

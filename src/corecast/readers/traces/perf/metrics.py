@@ -21,7 +21,9 @@ _NEGLIGIBLE = 1e-6
 
 
 def may_hold_metrics(text: str) -> bool:
-    return any(word in text for word in ("tma_", "etiring"))
+    """Cheap, as most traces have none. One character is found much faster than a word."""
+    has_percent = "%" in text or "percent" in text[: 1 << 18]
+    return has_percent and ("tma_" in text or "etiring" in text)
 
 
 def column_names(names: pa.Array) -> pa.Array:

@@ -20,8 +20,9 @@ from corecast.readers.traces.intervals import (
 from corecast.readers.traces.lines import merge_codes
 from corecast.readers.traces.neighbours import RECORD
 from corecast.readers.traces.perf import hybrid, metrics
+from corecast.readers.traces.perf.fields import Style
 from corecast.readers.traces.perf.rows import Rows
-from corecast.readers.traces.perf.styles import Style, is_cpu, style_of, without_size
+from corecast.readers.traces.perf.styles import is_cpu, style_of, without_size
 
 
 def read(file: InputFile) -> Reading:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.lines import Batch, LeftOut, Vocabulary, batches, matches, numbers
 from corecast.readers.traces.perf import metrics
-from corecast.readers.traces.perf.styles import Style
+from corecast.readers.traces.perf.fields import Style
 
 ROWS_PER_INTERVAL_LIMIT = 1_000_000
 _CONTEXT = 200

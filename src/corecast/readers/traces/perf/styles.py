@@ -1,40 +1,27 @@
-"""The ways in which perf prints one count: human-readable, separated, JSON and `perf script`.
-
-Each style turns lines into the same text fields, null where a line holds no count.
-"""
+"""The ways in which perf prints one count: human-readable, separated, JSON and `perf script`."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from corecast.readers.traces.events import MODIFIERS, parse
+from corecast.readers.traces.perf import json_style
+from corecast.readers.traces.perf.fields import (
+    DECIMAL,
+    NOT_COUNTED,
+    Fields,
+    Style,
+    extract,
+    with_points,
+)
 from corecast.readers.traces.perf.metrics import METRIC
 
-Fields = dict[str, pa.Array]
-"""`time`, `unit` (CPU, core, thread), `name`, `value`, and any of `run`, `percent`, `enabled`."""
-
-_NOT_COUNTED = r"<not [a-z]+>"
-_DECIMAL = r"\d+(?:[.,]\d+)?"
 _EXACT_TIME = r"\d+\.\d{9}"
 _AGGREGATE = r"[SN]\d+(?:-[A-Z]+\d+)*"
 # Any mark outside ASCII groups digits too: among a program's stray bytes it may arrive garbled.
 _GROUPING = ",.' "
 _OTHER_GROUPING = r"[^\x00-\x7f]+"
-_JSON_UNITS = "cpu|core|die|socket|node|cache|cluster|thread"
-
-
-@dataclass(frozen=True)
-class Style:
-    fields: Callable[[pa.Array], Fields]
-    event_and_cgroup: Callable[[str], tuple[str, str]]
-    """Splits the `name` field. It runs once per distinct name, not once per line."""
-    metrics: Callable[[pa.Array], Fields] | None = None
-    """`time`, `unit`, `name` and `value` of the lines with a top-down percentage."""
-    totals: bool = False  # running totals in nanoseconds, not yet scaled
 
 
 def style_of(head: str) -> Style | None:
@@ -42,7 +29,7 @@ def style_of(head: str) -> Style | None:
     if re.search(r"(?m)^\s?CPU +THREAD +VAL +ENA +RUN +TIME +EVENT", head):
         return Style(_script_fields, lambda name: (name, ""), totals=True)
     if re.search(r'(?m)^\{(?=.*"counter-value").*"interval" *:', head):
-        return Style(_json_fields, _json_name, _json_metrics)
+        return json_style.STYLE
     timed = re.findall(r"(?m)^[ \t]*\d+\.\d+\D.{0,500}", head)[:200]
     for line in timed:
         # The separator is whatever follows the time and also stands before the percentage.
@@ -58,16 +45,6 @@ def style_of(head: str) -> Style | None:
     return None
 
 
-def _extract(lines: pa.Array, pattern: str) -> Fields:
-    found = pc.extract_regex(lines, pattern)
-    return dict(zip((field.name for field in found.type), found.flatten(), strict=True))
-
-
-def _with_points(fields: Fields) -> Fields:
-    decimals = {"value", "percent"} & set(fields)
-    return fields | {key: pc.replace_substring(fields[key], ",", ".") for key in decimals}
-
-
 def _unit(gap: str) -> str:
     """An optional CPU, thread, or group of CPUs with its size. Thread names can hold anything."""
     return rf"(?:(?:(?P<unit>CPU\d+|{_AGGREGATE}(?:{gap}\d+)?|.+?-\d+)){gap})??"
@@ -75,15 +52,15 @@ def _unit(gap: str) -> str:
 
 def _separated_pattern(separator: str, timing: bool) -> str:
     gap, first = re.escape(separator), re.escape(separator[0])
-    value = rf"(?P<value>{_NOT_COUNTED}|{_DECIMAL}){gap}"
+    value = rf"(?P<value>{NOT_COUNTED}|{DECIMAL}){gap}"
     measure = rf"(?:[^\d{first}][^{first}]*)?{gap}"
     if not timing:  # perf before 4.0
         name = rf"(?P<name>[A-Za-z][^{first}/]*(?:/[^/]*/\w*)?)"
-        value = value.replace(_DECIMAL, r"\d+(?:\.\d+)?")  # or a table's 5,6 would pass as a count
+        value = value.replace(DECIMAL, r"\d+(?:\.\d+)?")  # or a table's 5,6 would pass as a count
         return rf"^\s*(?P<time>{_EXACT_TIME}){gap}{_unit(gap)}{value}(?:{measure})?{name}\s*$"
     return (
         rf"^\s*(?P<time>\d+(?:\.\d+)?){gap}{_unit(gap)}{value}{measure}(?P<name>[^\d{first}].*?)"
-        rf"(?:{gap}{_DECIMAL}%)?{gap}(?P<run>\d+){gap}(?P<percent>{_DECIMAL})(?:{gap}|\s*$)"
+        rf"(?:{gap}{DECIMAL}%)?{gap}(?P<run>\d+){gap}(?P<percent>{DECIMAL})(?:{gap}|\s*$)"
     )
 
 
@@ -104,14 +81,14 @@ def _separated(separator: str, timing: bool) -> Style:
     )
 
     def fields(lines: pa.Array) -> Fields:
-        quick = _extract(lines, usual)
+        quick = extract(lines, usual)
         is_done = quick["time"].is_valid()
-        rest = _with_points(_extract(pc.if_else(is_done, None, lines), pattern))
+        rest = with_points(extract(pc.if_else(is_done, None, lines), pattern))
         return {key: pc.if_else(is_done, quick.get(key, ""), text) for key, text in rest.items()}
 
     def metrics(lines: pa.Array) -> Fields:
         # With a comma as both separator and decimal mark, a metric has no decimals.
-        value = _DECIMAL.replace(",", "") if separator == "," else _DECIMAL
+        value = DECIMAL.replace(",", "") if separator == "," else DECIMAL
         return _metrics(lines, gap, rf"(?:.*?{gap})??(?P<value>-?{value}){gap}")
 
     return Style(fields, event_and_cgroup, metrics)
@@ -119,29 +96,29 @@ def _separated(separator: str, timing: bool) -> Style:
 
 def _metrics(lines: pa.Array, gap: str, value: str) -> Fields:
     unit = rf"(?:(?P<unit>CPU\d+|{_AGGREGATE}|[^\d\s#<,;][^#]{{0,15}}?-\d+){gap})?"
-    return _with_points(_extract(lines, rf"^\s*(?P<time>\d+\.\d+){gap}{unit}{value}{METRIC}"))
+    return with_points(extract(lines, rf"^\s*(?P<time>\d+\.\d+){gap}{unit}{value}{METRIC}"))
 
 
 _HUMAN = (
     rf"^\s*(?P<time>{_EXACT_TIME}) +{_unit(' +')}"
-    rf"(?P<value>{_NOT_COUNTED}|\d+(?:(?:[{_GROUPING}]|{_OTHER_GROUPING})\d+)*) "
-    rf"(?P<name> *[A-Za-z][^#(]*)(?:.*\( *(?P<percent>{_DECIMAL})%\) *$)?"
+    rf"(?P<value>{NOT_COUNTED}|\d+(?:(?:[{_GROUPING}]|{_OTHER_GROUPING})\d+)*) "
+    rf"(?P<name> *[A-Za-z][^#(]*)(?:.*\( *(?P<percent>{DECIMAL})%\) *$)?"
 )
 
 
 def _human_fields(lines: pa.Array) -> Fields:
-    fields = _extract(lines, _HUMAN)
+    fields = extract(lines, _HUMAN)
     # In every locale a fraction has two digits and the last group three, so none need be guessed.
     value = pc.replace_substring_regex(fields["value"], r"[.,](\d\d)$", r"\1e-2")
     for mark in _GROUPING:
         value = pc.replace_substring(value, mark, "")
     if not pc.all(pc.string_is_ascii(value)).as_py():
         value = pc.replace_substring_regex(value, _OTHER_GROUPING, "")
-    return _with_points(fields | {"value": value})
+    return with_points(fields | {"value": value})
 
 
 def _human_metrics(lines: pa.Array) -> Fields:
-    return _metrics(lines, " +", rf"[^#]*# *(?P<value>-?{_DECIMAL}) *")
+    return _metrics(lines, " +", rf"[^#]*# *(?P<value>-?{DECIMAL}) *")
 
 
 def _human_name(text: str) -> tuple[str, str]:
@@ -152,55 +129,8 @@ def _human_name(text: str) -> tuple[str, str]:
     return words[0], " ".join(words[1:])
 
 
-def _json_field(lines: pa.Array, key: str, text: str) -> pa.Array:
-    # Not a JSON parser: under a decimal comma, perf writes `100,00`, which is not JSON.
-    return _extract(lines, rf'"{key}" *: *"?(?P<text>{text})')["text"]
-
-
-def _json_place(lines: pa.Array) -> Fields:
-    unit = _json_field(lines, f"(?:{_JSON_UNITS})", r'[^",}]*(?:,[^" ][^"]*)?')
-    whole = pc.match_substring_regex(lines, r"^\s*\{.*\}\s*$")
-    time = _json_field(lines, "interval", r"\d+(?:\.\d+)?(?:e-?\d+)?")
-    return {
-        "time": pc.if_else(whole, time, None),
-        "unit": pc.replace_substring_regex(pc.fill_null(unit, ""), r"^(\d+)$", r"CPU\1"),
-    }
-
-
-def _json_metrics(lines: pa.Array) -> Fields:
-    place = _json_place(lines)
-    # Some versions give an event's further metrics no time or CPU of their own.
-    has_place = place["time"].is_valid()
-    place = {k: pc.fill_null_forward(pc.if_else(has_place, v, None)) for k, v in place.items()}
-    value = _json_field(lines, "metric-value", f"-?{_DECIMAL}")
-    return _with_points(place | _extract(lines, f'"metric-unit" *: *"{METRIC}') | {"value": value})
-
-
-def _json_fields(lines: pa.Array) -> Fields:
-    field = partial(_json_field, lines)
-
-    def optional(key: str, text: str) -> pa.Array:
-        return pc.fill_null(field(key, text), "")
-
-    name = pc.binary_join_element_wise(field("event", '[^"]+'), optional("cgroup", '[^"]*'), "\t")
-    return _with_points(
-        {
-            **_json_place(lines),
-            "name": name,
-            "value": field("counter-value", f"{_NOT_COUNTED}|{_DECIMAL}"),
-            "run": optional("event-runtime", r"\d+"),
-            "percent": optional("pcnt-running", _DECIMAL),
-        }
-    )
-
-
-def _json_name(name: str) -> tuple[str, str]:
-    event, _, cgroup = name.partition("\t")
-    return event, cgroup
-
-
 def _script_fields(lines: pa.Array) -> Fields:
-    fields = _extract(
+    fields = extract(
         lines,
         r"^\s*(?P<unit>-?\d+ +-?\d+) +(?P<value>\d+) +(?P<enabled>\d+) +(?P<run>\d+) +"
         r"(?P<time>\d+) +(?P<name>\S.*?)\s*$",

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from corecast.readers.tabular.sheet import Column, plain
 from corecast.readers.traces.events import parse
 
-_SECONDS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "min": 60}
-_SECONDS |= {"us": 1e-6, "μs": 1e-6, "usec": 1e-6, "ns": 1e-9, "nsec": 1e-9}
-_ROLES = {
-    "time": Column(("time", "timestamp", "datetime", "elapsed", "elapsedtime", "t"), _SECONDS),
-    "duration": Column(("duration", "dt"), _SECONDS),
+ROLES = {
+    "time": Column(("time", "timestamp", "datetime", "elapsed", "elapsedtime", "t"), "s"),
+    "duration": Column(("duration", "dt"), "s"),
     "interval": Column(("interval", "sample", "index", "step", "row", "unnamed0", "indexlevel0")),
     "busy_cpus": Column(("busycpus",)),
     "cpu": Column(("cpu", "core", "socket", "cpuid", "coreid", "processor")),
@@ -49,11 +47,6 @@ class Layout:
     def used(self) -> list[int]:
         return [*self.roles.values(), *self.events]
 
-    def seconds_per_unit(self, role: str) -> float | None:
-        """The worth of the unit in a heading such as `time (ms)`; None for an unknown unit."""
-        unit = _ROLES[role].unit_in(self.headings[self.roles[role]])
-        return _SECONDS.get(unit or "s")
-
 
 def is_event(heading: str) -> bool:
     """Whether a heading surely names an event."""
@@ -65,7 +58,7 @@ def names_counts(headings: list[str]) -> bool:
     """Whether a row could be the header of a trace."""
     if any(re.fullmatch(r"[\d.,]+", heading) for heading in headings):
         return False
-    is_long = _ROLES["event"].is_in(headings) and _ROLES["value"].is_in(headings)
+    is_long = ROLES["event"].is_in(headings) and ROLES["value"].is_in(headings)
     return is_long or any(map(is_event, headings))
 
 
@@ -75,7 +68,7 @@ def layout_of(headings: list[str], above: list[str], is_text: list[bool]) -> Lay
     events = {}
     cpus = _cpus_in(above, headings)
     for at, heading in enumerate(headings):
-        role = next((r for r, use in _ROLES.items() if use.unit_in(heading) is not None), None)
+        role = next((r for r, use in ROLES.items() if use.unit_in(heading) is not None), None)
         if heading == "duration_time":  # perf's event of that name
             role = None
         if role:

@@ -6,11 +6,11 @@ import pyarrow as pa
 
 from corecast.readers.traces.table.columns import LABELS
 
-_CLOCK = r"\s*\d+[-/.:]\d+[-/.:]\d+[ T].*:.*|\d+:\d\d:\d\d.*"
+_CLOCK = r"\s*\d+[-/.:]\d+[-/.:]\d+[ T].*:.*|\d+:\d\d:\d\d[.\d]* ?([AaPp][Mm]|Z|[-+].*)"
 
 
 def clock_seconds(column: pa.Array) -> np.ndarray | None:
-    """Seconds since 1970 if the column holds dates or times of day, and otherwise None."""
+    """Seconds since 1970 if the column holds dates, and otherwise None."""
     if not pa.types.is_timestamp(column.type):
         if not column[:20].to_pandas().astype(str).str.fullmatch(_CLOCK).any():
             return None

@@ -10,8 +10,9 @@ import pyarrow.parquet as pq
 
 from corecast.readers.input_file import STREAM_LIMIT_BYTES, InputFile
 from corecast.readers.traces.intervals import check_size
-from corecast.readers.traces.table.cells import Cells, Header
+from corecast.readers.traces.table.cells import Cells
 from corecast.readers.traces.table.columns import layout_of, names_counts
+from corecast.readers.traces.table.header import Header
 
 
 def is_parquet(file: InputFile) -> bool:

@@ -8,19 +8,22 @@ import pyarrow as pa
 
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
+from corecast.readers.tabular.sheet import Column
 from corecast.readers.traces.events import is_metric
 from corecast.readers.traces.intervals import check_size, combine, finish, number_repeats, spread
 from corecast.readers.traces.lines import LeftOut, Vocabulary, merge_codes
 from corecast.readers.traces.table import cells as table_cells
+from corecast.readers.traces.table import header as table_header
 from corecast.readers.traces.table import parquet as table_parquet
-from corecast.readers.traces.table.cells import Cells, Header, IrregularError
-from corecast.readers.traces.table.columns import LABELS
+from corecast.readers.traces.table.cells import Cells, IrregularError
+from corecast.readers.traces.table.columns import LABELS, ROLES
+from corecast.readers.traces.table.header import Header
 from corecast.readers.traces.table.order import clock_seconds, intervals_of
 from corecast.readers.traces.table.totals import Events, to_changes
 
 
 def find_header(file: InputFile) -> Header | None:
-    return (table_parquet if table_parquet.is_parquet(file) else table_cells).find_header(file)
+    return (table_parquet if table_parquet.is_parquet(file) else table_header).find_header(file)
 
 
 def read(file: InputFile) -> Reading:
@@ -83,16 +86,15 @@ def _seconds(file: InputFile, header: Header, cells: Cells, role: str) -> np.nda
     at = header.layout.roles[role]
     if (clock := clock_seconds(cells.columns[at])) is not None:
         return clock
-    if (worth := header.layout.seconds_per_unit(role)) is None:
-        heading = header.layout.headings[at]
-        raise file.error(f"the unit of the column {heading!r} is unknown. Use s, ms, us or ns.")
-    return _not_negative(file, header, cells, at) * worth
+    return _not_negative(file, header, cells, at, ROLES[role])
 
 
-def _not_negative(file: InputFile, header: Header, cells: Cells, at: int) -> np.ndarray:
+def _not_negative(
+    file: InputFile, header: Header, cells: Cells, at: int, unit: Column | None = None
+) -> np.ndarray:
     heading = header.layout.headings[at]
     try:
-        values = cells.numbers(at, file, header)
+        values = cells.numbers(at, file, header, unit)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
         raise file.error(f"the column {heading!r} holds no numbers. Remove it.") from error
     if (bad := (values < 0) & (not is_metric(heading)) | np.isinf(values)).any():

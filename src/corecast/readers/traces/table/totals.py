@@ -24,6 +24,7 @@ _FEWEST_RISES, _CONVINCING_RISES = 3, 8
 _FALLS_PER_RISE = 0.1
 _NEAR_ZERO_STEPS = 3
 _EARLY_STEPS = 5
+_QUICK_LOOK = 1000
 
 
 @dataclass
@@ -50,7 +51,7 @@ class _Counter:
 
     def falls_only_by_reset(self) -> bool:
         falls = self.step < 0
-        return self.rarely_falls() and bool((self.value[falls] < -self.step[falls]).all())
+        return bool((self.value[falls] < -self.step[falls]).all())
 
     def starts_near_zero(self) -> bool:
         early = self.rises[self.rises > 0][:_EARLY_STEPS]
@@ -74,23 +75,27 @@ def to_changes(
     names = list(dict.fromkeys(events.values() if isinstance(events, dict) else events))
     names = [name for name in names if not is_metric(name)]
 
-    def places(name: str) -> Iterator[tuple[str | int, np.ndarray]]:
+    def places(name: str, most: int | None = None) -> Iterator[tuple[str | int, np.ndarray]]:
         if isinstance(events, dict):
-            yield from ((at, order) for at, event in events.items() if event == name)
+            yield from ((at, order[:most]) for at, event in events.items() if event == name)
         else:
-            yield "value", order[rows["event"].to_numpy()[order] == events.index(name)]
+            yield "value", order[rows["event"].to_numpy()[order] == events.index(name)][:most]
 
-    def counter(name: str) -> _Counter:
+    def counter(name: str, most: int | None = None) -> _Counter:
         parts = [
             (rows[at].to_numpy()[its], interval[its], np.diff(series[its], prepend=-1) != 0)
-            for at, its in places(name)
+            for at, its in places(name, most)
         ]
         return _Counter(*map(np.concatenate, zip(*parts, strict=True)))
 
     judges = []
     for name in [name for name in choose(names) if name] or names[:1]:
+        if not counter(name, _QUICK_LOOK).falls_only_by_reset():
+            return
         judges.append(judge := counter(name))
-        if not judge.falls_only_by_reset() or np.count_nonzero(judge.rises) < _FEWEST_RISES:
+        if not (judge.rarely_falls() and judge.falls_only_by_reset()):
+            return
+        if np.count_nonzero(judge.rises) < _FEWEST_RISES:
             return
     if not judges:
         return
