@@ -1,19 +1,18 @@
 """`report.html`: one page with everything in it, which needs no network."""
 
-import base64
 import platform
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import date
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 import yaml
 
 from corecast.report import cpu_findings, phase_findings
+from corecast.report.templating import pictures, render
 from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
 
@@ -22,12 +21,6 @@ _PACKAGES += ["tensorflow", "tensorflow-cpu"]
 _SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
 _SHARES |= {"median_regret", "mae_planned", "mae_random"}
 _NAMED_FILES = 3
-
-
-@dataclass(frozen=True)
-class Picture:
-    caption: str
-    png: str
 
 
 def render_report(
@@ -46,22 +39,20 @@ def render_report(
         every = sorted((figures / "cpu").glob("*.png"))
         own = {name: [p for p in every if p.stem.rpartition("--")[0] == name] for name in suites}
         common = [path for path in every if not any(path in paths for paths in own.values())]
-        page["cpu_figures"] = _pictures(common)
+        page["cpu_figures"] = pictures(common)
         page["skipped"] = _skipped(read_table(results / "cpu" / "skipped.parquet"))
         page["audit"] = _audit(read_table(results / "data" / "audit.parquet"))
-        page["suites"] = {name: _pictures(paths) for name, paths in own.items()}
+        page["suites"] = {name: pictures(paths) for name, paths in own.items()}
     if traces:
         page["findings"]["What next?"] = phase_findings.findings(results)
-        page["phase_figures"] = _pictures((figures / "phases").glob("*.png"))
+        page["phase_figures"] = pictures((figures / "phases").glob("*.png"))
         page["traces"] = {
-            name: _pictures((figures / "traces" / folder).glob("*.png"))
+            name: pictures((figures / "traces" / folder).glob("*.png"))
             for folder, name in traces.items()
         }
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("corecast.report"), autoescape=True
-    )
-    environment.filters["cell"] = _cell
-    return environment.get_template("report.html").render(
+    return render(
+        "report.html",
+        filters={"cell": _cell},
         **page,
         name=config["name"],
         synthetic=any(entry["synthetic"] for entry in entries),
@@ -71,16 +62,6 @@ def render_report(
         versions=_versions(),
         today=date.today().isoformat(),
     )
-
-
-def _pictures(paths: Iterable[Path]) -> list[Picture]:
-    return [
-        Picture(
-            path.with_suffix(".txt").read_text(encoding="utf-8"),
-            base64.b64encode(path.read_bytes()).decode(),
-        )
-        for path in sorted(paths)
-    ]
 
 
 def _cell(value: object, column: str) -> str:

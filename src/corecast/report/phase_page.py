@@ -1,11 +1,9 @@
 """One trace's analysis in words and tables, for the terminal and for a page of its own."""
 
-import base64
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import fill
 
-import jinja2
 import numpy as np
 import pandas as pd
 
@@ -15,6 +13,7 @@ from corecast.phases.metrics import run_lengths, run_starts
 from corecast.phases.schemas import SCORED
 from corecast.report.phase_timeline import trace_figures
 from corecast.report.style import save_figures
+from corecast.report.templating import pictures, render
 from corecast.tables import spreadsheet_safe
 
 FILES = ("report.html", "labels.csv", "phases.csv", "forecast.csv", "timeline.png", "signature.png")
@@ -60,13 +59,8 @@ def write_outputs(analysis: Analysis, trace: str, folder: Path) -> None:
         with atomic(folder / name) as partial:
             spreadsheet_safe(table).to_csv(partial, index=False, float_format="%.10g")
 
-    pictures = {
-        item.caption: base64.b64encode((folder / f"{item.name}.png").read_bytes()).decode()
-        for item in figures
-    }
-    templates = jinja2.Environment(loader=jinja2.PackageLoader("corecast.report"), autoescape=True)
-    page = templates.get_template("phase_page.html")
-    text = page.render(trace=trace, sections=sections(analysis), pictures=pictures)
+    shown = pictures(folder / f"{item.name}.png" for item in figures)
+    text = render("phase_page.html", trace=trace, sections=sections(analysis), pictures=shown)
     write_text(folder / "report.html", text)
 
 
