@@ -111,7 +111,7 @@ def test_a_count_in_the_name_must_agree_with_its_column(either, read, tmp_path):
     assert listed[["cpu", "sockets", "place"]].to_numpy().tolist() == [["R100", 2, "line 2"]]
 
 
-@pytest.mark.parametrize("heading", ["scenario", "compiler", "size (MB)", "price", "jobs"])
+@pytest.mark.parametrize("heading", ["scenario", "compiler", "size (MB)", "price", "n"])
 def test_an_unknown_column_is_refused_if_it_tells_rows_apart(either, heading):
     with pytest.raises(InputError, match=r"line 3: would be averaged with line 2") as error:
         either(f"cpu,{heading},seconds\nR100,10,300\nFictium R100,20,30")
@@ -268,6 +268,8 @@ def test_memory_generations():
 def test_rows_and_measurements_have_a_limit(read, monkeypatch):
     for module in (columns, runs):
         monkeypatch.setattr(module, "LIMIT_ROWS", 3)
+    with pytest.raises(InputError, match="limit of 2,000 workloads"):
+        read("cpu" + "".join(f",w{at} (s)" for at in range(2001)) + "\nR100,1")
     with pytest.raises(InputError, match="limit of 3 rows"):
         read("cpu,seconds" + "\nR100,1" * 4)
     with pytest.raises(InputError, match="limit of 3 measurements"):

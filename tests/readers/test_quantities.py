@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corecast.errors import InputError
+from corecast.readers.labels import read_labels
 from corecast.readers.measurements.own_table import parse_measurements, read_measurements
 from corecast.readers.registry import read_file
 from corecast.readers.tabular.durations import parse_duration
@@ -71,6 +72,7 @@ def test_headings_of_times(measured, heading, seconds):
     [
         *("requests/s", "Requests/sec", "requests_per_second", "requestsPerSecond", "req / min"),
         *("ops/s", "fps", "FPS", "QPS", "IOPS", "GFLOPS", "MB/s", "Gbps", "ns/day", "tokens/s"),
+        *("ops_sec", "req_s", "read_mb_s"),
         *("redis (kops/s)", "x265 fps", "score (higher is better)", "marks (more is better)"),
         *("throughput (MiB/s)", "jobs per hour", "Cinebench score", "score (R23)", "ops/ms"),
     ],
@@ -132,6 +134,7 @@ def test_durations(measured, cell, seconds):
         ("cpu,workload,score\nA100,link (ms),600", "seconds", [0.6]),
         ("cpu,mean (s),stddev (s),user (s),system (s)\nA100,6,1,20,2", "seconds", [6]),
         ("test,A100 (ms),B200 (s)\nlink,600,2", "seconds", [0.6, 2]),
+        ("cpu,seconds,statistic\nA100,6,min", "seconds", [6]),
         ("cpu,score,higher_is_better\nA100,6,no", "seconds", [6]),
         ("cpu,value,unit,direction\nA100,6,J,lower", "seconds", [6]),
         ("cpu,duration (s),requests/s\nA100,30,6\nB200,30,9", "score", [6, 9]),
@@ -221,3 +224,9 @@ def test_any_heading_or_cell_is_read_or_refused(text):
         assert str(error).startswith("runs")
     else:
         assert table.seconds[0] > 0
+
+
+def test_labels_take_the_same_durations(tmp_path):
+    (tmp_path / "labels").write_text("start,phase\n0:00,load\n1m0s,solve\n90000 ms,write")
+    samples = pd.DataFrame({"interval": range(4), "time_s": [30, 60, 90, 120], "duration_s": 30})
+    assert list(read_labels(tmp_path / "labels", samples, 4)) == ["load", "load", "solve", "write"]

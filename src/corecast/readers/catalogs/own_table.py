@@ -128,7 +128,7 @@ def _check_currency(sheet: Sheet) -> None:
     stated = sheet.position(_CURRENCY)
     for at in columns.other_columns(sheet, [price]):
         text = sheet.text_at(at)[prices.index].dropna()
-        money = text.map({cell: currency_of(cell) for cell in text.unique()})
+        money = text.map({cell: currency_of(cell.removesuffix(".")) for cell in text.unique()})
         # Under any heading, or none, a column of nothing but currencies is the prices' own.
         if at == stated or money.notna().all():
             if (wrong := money != DOLLARS).any():

@@ -19,15 +19,17 @@ DIRECTION = Column(("direction", "better", "proportion", "higherisbetter", "lowe
 RUN_ID = Column(
     ("run", "runid", "runno", "runnumber", "repeat", "repetition", "rep", "trial", "id")
 )
-REPEAT = Column((*RUN_ID.headings, "iteration", "date", "timestamp", "host", "hostname"))
+REPEAT = Column(
+    (*RUN_ID.headings, "iteration", "date", "timestamp", "host", "hostname", "machine", "node")
+)
 MHZ = Column(("mhz", "ghz", "clock", "frequency"), "MHz")
 MEMORY_GB = Column(("memorygb", "memory", "ram"), "GB")
 PARALLEL = Column(("parallel", "multithreaded"))
 SUITE = Column(("suite", "version"))
-NOTES = Column(("machine", "system", "vendor", "note", "notes", "comment", "comments", "remarks"))
+NOTES = Column(("note", "notes", "comment", "comments", "remarks"))
 _DESCRIBING = [*columns.MACHINE, columns.L3_MB, columns.MICROARCHITECTURE, WORKLOAD, UNIT]
 _DESCRIBING += (DIRECTION, REPEAT, MHZ, MEMORY_GB, PARALLEL, SUITE, NOTES)
-_DESCRIBING += (Column(("os", "compiler", "instance", "cpus")),)
+_DESCRIBING += (Column(("os", "compiler", "instance", "system", "vendor", "cpus")),)
 
 # Headings that name a measurement, but no workload.
 _TIMES = "seconds secs time runtime elapsed elapsedtime walltime wallclock wallclocktime duration"

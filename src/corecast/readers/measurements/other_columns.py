@@ -17,7 +17,7 @@ from corecast.readers.tabular.summaries import is_summary, summaries_among
 _BY_PRODUCT = re.compile(
     r"(user|sys|system|cpu)(time)?|(max|peak)(rss|memory|mem)(kb|mb)?|rss|exit(code|status)|"
     r"(cpu)?temp(erature)?c?|energyj?|powerw?|rank|speedup|index|unnamed0|time|datetime|"
-    r"(start|end)(time|ed)?|n|no|nr|runs"
+    r"(start|end)(time|ed)?|no|nr|runs"
 )
 
 
@@ -44,7 +44,10 @@ def _may_tell_apart(sheet: Sheet, at: int) -> bool:
     heading = heading_of(text)
     is_figure = layout.says_measurement(text) and not re.search(r"(?i)timeout|limit|warm", text)
     is_statistic = is_summary(heading.name) or summaries_among([heading.name])
-    is_known = layout.NOTES.is_in([text]) or _BY_PRODUCT.fullmatch(plain(heading.name))
+    is_number = sheet.text_at(at).dropna().str.match(r"\d").all()
+    is_known = layout.NOTES.is_in([text]) or (
+        is_number and _BY_PRODUCT.fullmatch(plain(heading.name))
+    )
     return not (is_figure or is_statistic or is_known)
 
 

@@ -8,7 +8,7 @@ from corecast.readers.base import Rejection
 from corecast.readers.measurements import layout
 from corecast.readers.measurements.layout import REPEAT, WORKLOAD, heading_of
 from corecast.readers.measurements.measures import Measure, measures_of
-from corecast.readers.measurements.values import read_values
+from corecast.readers.measurements.values import read_values, row_signs
 from corecast.readers.tabular import columns
 from corecast.readers.tabular.columns import CPU, LIMIT_ROWS, TOTALS
 from corecast.readers.tabular.headings import directions_in
@@ -18,6 +18,7 @@ from corecast.readers.tabular.units import LOWER, parse_unit
 
 UNNAMED = "workload"
 """The workload of a table that names none."""
+LIMIT_WIDE = 2000
 _FIRST_ROWS = 1000
 
 
@@ -41,6 +42,11 @@ class Runs:
 def read_runs(sheet: Sheet) -> Runs:
     if sheet.cells.empty:
         raise sheet.error("has no measurements. Add one row for each run.")
+    if (len(sheet.headings) if CPU.is_in(sheet.headings) else len(sheet.cells)) > LIMIT_WIDE:
+        raise sheet.error(
+            f"has more than the limit of {LIMIT_WIDE:,} workloads for a wide table. "
+            "Give it the columns cpu, workload, and seconds or score."
+        )
     sheet, rejected = columns.cpu_rows(
         sheet if CPU.is_in(sheet.headings) else layout.transposed(sheet)
     )
@@ -55,7 +61,13 @@ def read_runs(sheet: Sheet) -> Runs:
     if named is not None:
         sheet.refuse(named.isna(), lambda _: "names no workload. Fill it in, or remove the row.")
     _check_names(sheet, [] if paired else measures)
-    parts = [_read(sheet, m, named, paired, len(measures) > 1) for m in measures]
+    signs = row_signs(sheet, named)
+    parts = [
+        read_values(sheet, measure, signs, paired)
+        .reindex(sheet.cells.index)
+        .assign(workload=_workloads(measure, named, len(measures) > 1))
+        for measure in measures
+    ]
     values = _either(sheet, *parts) if paired else pd.concat(parts)
     values = _in_one_unit(
         sheet, values.sort_values("workload", kind="stable").sort_index(kind="stable")
@@ -83,11 +95,18 @@ def _with_signs_named(sheet: Sheet, workload_at: int | None) -> Sheet:
         if at == workload_at or not len(cells) or layout.UNIT.is_in([text]):
             continue
         units = (parse_unit(cell) if cell == "s" or len(cell) > 1 else None for cell in cells)
-        if not layout.UNIT.is_in(headings) and all(unit and unit.better for unit in units):
-            headings[at] = layout.UNIT.headings[0]
-        elif not layout.DIRECTION.is_in(headings) and all(map(directions_in, cells)):
+        # `min` alone may be a minimum.
+        if all(unit and unit.better for unit in units) and set(cells) - {"min", "day", "hour"}:
+            if not any(layout.UNIT.is_in([h]) or _names_unit(h) for h in headings):
+                headings[at] = layout.UNIT.headings[0]
+        elif all(map(directions_in, cells)) and not layout.DIRECTION.is_in(headings):
             headings[at] = layout.DIRECTION.headings[0]
     return replace(sheet, headings=headings)
+
+
+def _names_unit(heading: str) -> bool:
+    unit = heading_of(heading).unit
+    return bool(unit and unit.better) and layout.says_measurement(heading)
 
 
 def _without_summaries(sheet: Sheet, workload_at: int | None, rejected: list[Rejection]) -> Sheet:
@@ -113,15 +132,10 @@ def _check_names(sheet: Sheet, measures: list[Measure]) -> None:
         raise sheet.error(f"the workload {twice.iloc[0]!r} is there twice. Rename or remove one.")
 
 
-def _read(
-    sheet: Sheet, measure: Measure, named: pd.Series | None, paired: bool, several: bool
-) -> pd.DataFrame:
+def _workloads(measure: Measure, named: pd.Series | None, several: bool) -> pd.Series | str:
     if named is None:
-        named = pd.Series(measure.workload or UNNAMED, index=sheet.cells.index)
-    elif several and measure.workload:
-        named = named + " " + measure.workload
-    values = read_values(sheet, measure, named, paired)
-    return values.reindex(sheet.cells.index).assign(workload=named)
+        return measure.workload or UNNAMED
+    return named + " " + measure.workload if several and measure.workload else named
 
 
 def _either(sheet: Sheet, times: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:

@@ -28,7 +28,16 @@ class _ConflictError(Exception):
     pass
 
 
-def read_values(sheet: Sheet, measure: Measure, workloads: pd.Series, paired: bool) -> pd.DataFrame:
+def row_signs(sheet: Sheet, workloads: pd.Series | None) -> pd.DataFrame:
+    """The `unit` and the direction (`way`) that each row states for all its measurements."""
+    units = sheet.text(UNIT)
+    if workloads is not None:
+        in_names = {name: _bracketed_signs(name) for name in workloads.unique()}
+        units = units.fillna(workloads.map(in_names))
+    return pd.DataFrame({"unit": units.fillna(""), "way": directions(sheet)})
+
+
+def read_values(sheet: Sheet, measure: Measure, rows: pd.DataFrame, paired: bool) -> pd.DataFrame:
     """Columns `value` (as written), `label`, `dimension`, `factor`, `better` and `assumed`.
 
     In a `paired` table, with a time and a score, the column `unit` speaks of only one of them.
@@ -41,16 +50,13 @@ def read_values(sheet: Sheet, measure: Measure, workloads: pd.Series, paired: bo
             f"{heading} is {values[row]:g}, but must be above 0. Correct or remove the row."
         ),
     )
-    signs = pd.DataFrame({"cell": labels, "row": sheet.text(UNIT).fillna("")})
-    in_names = {name: _bracketed_signs(name) for name in workloads.unique()}
-    signs = signs.assign(way=directions(sheet), name=workloads.map(in_names))[values.notna()]
+    signs = rows.assign(cell=labels)[values.notna()]
     distinct, title, units = signs.drop_duplicates(), parse_title(sheet.title), []
     if len(distinct) > _MOST_UNITS:
         raise sheet.error(f"has more than {_MOST_UNITS} different units. Check {heading!r}.")
     if title.unit is None and titled_score(sheet) and not measure.usual:
         title = replace(title, unit=_POINTS)
-    for row, cell, beside, way, name in distinct.itertuples():
-        beside = beside or name
+    for row, beside, way, cell in distinct.itertuples():
         if paired and not _speaks_of(parse_heading(f"({beside})").unit, measure):
             beside, way = "", 0
         try:
@@ -60,8 +66,8 @@ def read_values(sheet: Sheet, measure: Measure, workloads: pd.Series, paired: bo
     table = pd.DataFrame(
         [(u.label, u.dimension, u.factor, u.better, u is _SECONDS) for u in units],
         columns=["label", "dimension", "factor", "better", "assumed"],
-    ).astype({"label": "category", "dimension": "category", "factor": float, "assumed": bool})
-    kinds = signs.groupby(list(signs), sort=False).ngroup()
+    ).astype({"label": str, "dimension": str, "factor": float, "better": float})
+    kinds = signs.groupby(list(signs), sort=False).ngroup() if len(units) > 1 else [0] * len(signs)
     return table.take(kinds).set_axis(signs.index).assign(value=values.dropna())
 
 

@@ -31,6 +31,11 @@ _PREFIX_WORD = r"(?:(?:[kmg]|thousands?|millions?|billions?)[ _])?"
 _RATIO_AT_END = re.compile(
     rf"(?<![^ _,:-]){_PREFIX_WORD}[^ _,:/-]+(?: ?/ ?|[ _-]per[ _-])[^ _/]+$", re.IGNORECASE
 )
+_RATE_WITHOUT_SLASH = re.compile(
+    r"(?<![a-z])([kmgt]i?b|[km]?(?:ops|reqs?|requests|tok|tokens|frames|bytes|msgs|hashes))"
+    r"_(s|sec)$",
+    re.IGNORECASE,
+)
 # Outside brackets these are more often something else: a size class, a weekday, 3D.
 _NO_UNITS = {"b", "d", "day", "hour", "j", "m", "mark", "marks", "point", "try", "php", "cad"}
 _LONGEST = 200
@@ -105,6 +110,7 @@ def _split_unit(text: str, bracketed: bool) -> tuple[str, Unit | None]:
     if bracketed and not re.search(r"[,;]|\d ", text) and (unit := parse_unit(text)):
         return "", unit
     if not bracketed:
+        text = _RATE_WITHOUT_SLASH.sub(r"\1/\2", text)
         text = re.sub(r"(?<=[a-z])Per(?=[A-Z])", " per ", text)
         text = re.sub(
             r"(?<=[a-z])(?:In)?(?=(?:[MUN]s|Sec|Secs|Seconds|Millis|Minutes)$)", " ", text

@@ -8,7 +8,7 @@ _USABLE = (
     r"(?<!geo )(?<!geometric )(?<!harmonic )"
     r"(?:arithmetic )?(?:means?|averages?|avg|mittelwert|durchschnitt)",
     r"median|p50",
-    r"(?:grand |sub ?)?totals?|sum|summe|gesamt|overall|combined",
+    r"(?:grand |sub ?)?totals?|sum|summe|gesamt|overall|combined|合計|总计|итого",
     r"geo(?:metric)? ?mean|gmean|harmonic mean|hmean",
     r"min(?:imum)?|best|fastest",
     r"max(?:imum)?|worst|slowest|p\d\d(?: ?\d)?|\d\d(?:th)? percentile",
@@ -20,8 +20,8 @@ _SPREADS = (
 )
 _STATISTICS = [re.compile(rf"(?<!\S)(?:{words})(?!\S)") for words in (_SPREADS, *_USABLE)]
 _FILLERS = re.compile(
-    r"\b(?:of|all|the|(?:run|wall)?times?|elapsed|duration|seconds|scores?|results?|values?|runs|"
-    r"tests|workloads|benchmarks|cpus)\b"
+    r"\b(?:\d+ (?:cpus|runs|tests)|of|all|the|(?:run|wall)?times?|elapsed|duration|seconds|"
+    r"scores?|results?|values?|runs|tests|workloads|benchmarks|cpus)\b"
 )
 _NOT_USABLE = len(_USABLE) + 1
 
