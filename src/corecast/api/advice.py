@@ -1,8 +1,4 @@
-"""`predict`, `plan` and `rank` for Python programs.
-
-Each returns a DataFrame, whose `attrs["remarks"]` lists what the command would say beside it, and
-raises `InputError` for anything that the caller can fix.
-"""
+"""Buying advice: `predict`, `plan` and `rank`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,8 +18,6 @@ from corecast.errors import InputError
 from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
 from corecast.readers.measurements.own_table import parse_measurements, read_measurements
 from corecast.tables import stack
-
-__all__ = ["Filters", "InputError", "plan", "predict", "rank"]
 
 Table: TypeAlias = str | Path | pd.DataFrame
 Cpus: TypeAlias = Table | Sequence[str]
