@@ -1,1 +1,1 @@
-"""Getting bytes: local files, pinned downloads and crawls."""
+"""Getting bytes: local files, pinned downloads, git and crawls."""

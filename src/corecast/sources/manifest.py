@@ -20,6 +20,7 @@ class Entry:
     retrieved: str  # ISO date of the download, or of a local file's last change
     credit: str = ""
     synthetic: bool = False
+    member: str = ""  # where `path` is the archive of a git source, the file in it
 
 
 def describe(path: str | Path, origin: str, credit: str = "", synthetic: bool = False) -> Entry:

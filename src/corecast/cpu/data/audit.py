@@ -8,7 +8,7 @@ import pandas as pd
 from corecast.cpu.data.schemas import AUDIT
 from corecast.errors import InputError
 from corecast.readers.base import Format, Kind, Reading, UnusableFileError
-from corecast.readers.input_file import InputFile
+from corecast.readers.member import file_of
 from corecast.readers.registry import recognise
 from corecast.sources.manifest import Entry
 from corecast.tables import stack
@@ -56,20 +56,27 @@ class Audit:
         glob swept up, but one that is `named` on its own does.
         """
         for entry in entries:
-            file, format = InputFile(entry.path, entry.origin), None
+            file, format = file_of(entry), None
             try:
                 format = recognise(file, kind)
                 reading = format.read(file)
             except UnusableFileError as error:
                 if format is None and entry.origin in named:
                     raise
-                self.unusable.append((entry.origin, error))
-                self._count(entry.origin, f"the whole file: {error.reason}", 1)
+                self.skip(entry.origin, error)
                 continue
-            for rejection in reading.rejected:
-                self._count(entry.origin, rejection.reason, rejection.rows)
-            self._remarks += [f"{entry.origin}: {remark}" for remark in reading.remarks]
+            self.note(entry.origin, reading)
             yield entry, format, reading
+
+    def skip(self, file: str, error: UnusableFileError) -> None:
+        self.unusable.append((file, error))
+        self._count(file, f"the whole file: {error.reason}", 1)
+
+    def note(self, file: str, reading: Reading) -> None:
+        """Account for what a reader left out, and keep its remarks."""
+        for rejection in reading.rejected:
+            self._count(file, rejection.reason, rejection.rows)
+        self._remarks += [f"{file}: {remark}" for remark in reading.remarks]
 
     def table(self) -> pd.DataFrame:
         frames = [pd.DataFrame(self._counted), *self._recorded]
