@@ -9,6 +9,7 @@ cpu:
     - url: https://raw.githubusercontent.com/JosuaCarl/cpu-spec-dataset/edf12ad53dcbfaa2f03044b559c9440ab7d63ee4/dataset/intel-cpus.csv
       sha256: f2fd024dd0813d689f3559373dd457637ac99f3691891423998dd29b430b4203
       credit: Intel ARK data, collected by JosuaCarl/cpu-spec-dataset (AGPL-3.0)
+      retrieved: 2025-02
     - url: https://raw.githubusercontent.com/suraj1kc/intel-processor-recommendation-system/9b21c22f493953d9c427de4a4c6a72b61068920a/data/intel_processors_flat.csv
       sha256: cc1043cefc1a9511799171e5a72139327a1a97d6bfbf4c948bddc0184d6f85a5
       credit: Intel ARK data, collected by suraj1kc/intel-processor-recommendation-system
@@ -18,6 +19,19 @@ cpu:
     - url: https://raw.githubusercontent.com/anshchug/Dashboard_database/64ce057571fc36b1d5939b62aabd1652e895d089/Server%20Processor%20Specifications.csv
       sha256: 5ea9dbcae026b098ebd8a5823f45811f84b94b5e4c4a7f7f12cbf8467b2f746a
       credit: AMD's server processor specifications, saved by anshchug/Dashboard_database
+    - &geekbench-chart
+      url: https://raw.githubusercontent.com/r59q/geekbench-cpu-specs/436ebeea587f10cc192c9c872e0904c65374a25b/cpu-list.v1.json
+      sha256: 5c521e697643a21f67fb24307bb6442727e76650116e5d7fde35674fff081811
+      credit: Geekbench 6 chart by Primate Labs, saved by r59q/geekbench-cpu-specs (MIT)
+    - &passmark
+      url: https://raw.githubusercontent.com/clouedoc/hzfind/32181170146fc867b837a32e8e6a0d0c1c0da4ca/assets/passmark.json
+      sha256: 7dfc2c65c9ecb2a218e683aa14a44fdce430eca2278135341b69dbec47b2fd9b
+      credit: CPU chart by PassMark Software, saved by clouedoc/hzfind (MIT)
+      retrieved: 2026-04
+    - &nanoreview
+      url: https://raw.githubusercontent.com/crfdiab/xbenchmarks/5d4abde7b50612b9152bfae003004b99ec15d057/data/cpus.json
+      sha256: 31549dddbd5803c9bb1e559729935505490acce63f0a399b53a214223278de58
+      credit: NanoReview's CPU data, saved by crfdiab/xbenchmarks (MIT)
   suites:
     - name: spec2017-speed
       reference: Xeon E-2176G
@@ -50,6 +64,16 @@ cpu:
       files:
         - pinned_list: resources/sources/geekbench6.txt
           credit: Geekbench 6 runs by Spare Cores (SpareCores/sc-inspector-data, CC BY-SA 4.0)
+    # These only feed the advisor. The charts are the files that are named under catalogs.
+    - {name: passmark, study: false, files: [*passmark]}
+    - {name: geekbench-chart, study: false, files: [*geekbench-chart]}
+    - {name: nanoreview, study: false, files: [*nanoreview]}
+    - name: openbenchmarking
+      study: false
+      files:
+        - url: https://raw.githubusercontent.com/llesoil/poc_phoronix/66618f84391d7e6f872c886be83c42cf798aedd4/data/merge.csv
+          sha256: 07d94058bb33c3308c8c357ca0fbef8f7c5ec78a0f47792412b43841838ff54d
+          credit: OpenBenchmarking.org results, collected by llesoil/poc_phoronix
   cross_suite_pairs:
     - {suite: geekbench6, trained_on: spec2017-speed}
     - {suite: spec2017-speed, trained_on: geekbench6}

@@ -19,6 +19,7 @@ except InputError as error:
 OUT = f"results/{CONFIG.name}"
 LOGS = f"{OUT}/logs"
 SUITES = {suite.name: suite for suite in CONFIG.cpu.suites}
+STUDIED = CONFIG.cpu.studied
 LOCK = FileLock(f"{OUT}/.lock", timeout=0, thread_local=False)
 
 if CONFIG.synthetic and workflow.is_main_process:
@@ -78,7 +79,7 @@ def of_tasks(table):
 
 
 def of_suites(table):
-    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in SUITES]
+    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
 
 
 def named_one_by_one(sources):

@@ -8,7 +8,7 @@ BY_SUITE = ["composition", "generations", "workloads", "linear_weights"]
 SCORES = ["accuracy", "summary", "ranking", "ranking_by_split", "agreement", "weight_sweep"]
 SCORES += ["outliers", "skipped"]
 COMPARISONS = ["footrule", "suite_ranks", "releases", *BY_SUITE]
-CPU_TABLES = [f"{OUT}/cpu/{name}.parquet" for name in SCORES + COMPARISONS if SUITES]
+CPU_TABLES = [f"{OUT}/cpu/{name}.parquet" for name in SCORES + COMPARISONS if STUDIED]
 
 
 wildcard_constraints:
@@ -118,7 +118,7 @@ rule cpu_describe:
 rule cpu_compare:
     input:
         **{table: of_suites(table) for table in BY_SUITE},
-        suites=[measurements(suite) for suite in SUITES],
+        suites=[measurements(suite) for suite in STUDIED],
         catalog=f"{OUT}/data/catalog.parquet",
     output:
         **{table: with_csv(f"cpu/{table}") for table in COMPARISONS},

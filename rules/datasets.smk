@@ -10,6 +10,7 @@ if SUITES:
     ]
 
 CPU_FACTS = ["microarchitectures.csv", "model_numbers.csv", "cpuids.csv", "sku_relations.csv"]
+CPU_FACTS += ["aliases.csv", "series.csv", "not_for_sale.csv", "programs.csv"]
 CPU_READERS = ["corecast.readers.results", "corecast.readers.catalogs"]
 
 
@@ -35,6 +36,7 @@ rule catalog:
             resources=CPU_FACTS,
             since_year=CONFIG.cpu.since_year,
             named=named_one_by_one(CONFIG.cpu.catalogs),
+            dates={i["url"]: i["retrieved"] for i in GROUPS.items["catalogs"] if "url" in i},
         ),
     script:
         "../workflow/scripts/catalog.py"

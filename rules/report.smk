@@ -3,7 +3,7 @@
 from corecast.paths import PACKAGE
 from corecast.sources.manifest import file_digest
 
-CPU_FIGURES = [f"{OUT}/figures/cpu"] if SUITES else []
+CPU_FIGURES = [f"{OUT}/figures/cpu"] if STUDIED else []
 CPU_TARGETS = [*CPU_DATA_TARGETS, *CPU_TABLES, *ADVICE_TABLES, *CPU_FIGURES]
 
 
@@ -42,7 +42,7 @@ rule report_page:
         spec=spec(
             "report_page",
             config=CONFIG.model_dump_json(),
-            suites=list(SUITES),
+            suites=STUDIED,
             traces=GROUPS.traces,
             template=file_digest(PACKAGE / "report/templates/report.html"),
         ),

@@ -1,6 +1,6 @@
 # In: a suite's measurements. Out: cpu/selection/SUITE.yaml, the best network, and the sweep's table.
 
-SELECTION_TARGETS = [f"{OUT}/cpu/selection/{suite}.yaml" for suite in SUITES]
+SELECTION_TARGETS = [f"{OUT}/cpu/selection/{suite}.yaml" for suite in STUDIED]
 
 
 rule selection_candidate:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from corecast.errors import InputError
 from corecast.paths import atomic
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _VERSION_KEY = b"corecast.format"
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
@@ -42,9 +42,10 @@ def read_table(path: str | Path) -> pd.DataFrame:
         table = pq.ParquetFile(path).read()
     except (OSError, pa.ArrowInvalid) as error:
         raise InputError(f"{path}: cannot be read ({error}). Delete it and run again.") from error
-    if int((table.schema.metadata or {}).get(_VERSION_KEY, 0)) > FORMAT_VERSION:
+    version = int((table.schema.metadata or {}).get(_VERSION_KEY, 0))
+    if version > FORMAT_VERSION:
         raise InputError(f"{path}: written by a newer corecast. Upgrade corecast to open it.")
-    return table.to_pandas()
+    return table.to_pandas() if version >= 2 else _from_format_1(table.to_pandas())
 
 
 def read_tables(paths: Iterable[str | Path], schema: Schema) -> pd.DataFrame:
@@ -68,6 +69,20 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         safe[name] = frame[name].map(quote)
     return safe.rename(columns=quote)
+
+
+def _from_format_1(frame: pd.DataFrame) -> pd.DataFrame:
+    """Only catalogs have changed. They held vendors' downloads and the user's own files."""
+    if not {"key", "price_usd", "source"} <= set(frame) or "price_kind" in frame:
+        return frame
+    kinds = frame.source.str.match("https?://").map({True: "list", False: "own"}).astype(str)
+    return frame.drop(columns="source").assign(
+        price_kind=kinds.where(frame.price_usd.notna()),
+        price_date=pd.Series(index=frame.index, dtype=str),
+        candidate=True,
+        from_chart=False,
+        source=frame.source,
+    )
 
 
 def _to_arrow(frame: pd.DataFrame, schema: Schema) -> pa.Table:

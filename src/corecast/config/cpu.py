@@ -56,11 +56,11 @@ class Cpu(CpuData):
 
     @model_validator(mode="after")
     def _pairs_exist(self) -> Self:
-        names = {suite.name for suite in self.suites}
+        names = set(self.studied)
         for pair in self.cross_suite_pairs:
             if len({pair.suite, pair.trained_on} & names) < 2:
                 raise ValueError(
                     f"cross_suite_pairs has {pair.suite} and {pair.trained_on}; "
-                    f"name two different suites out of: {', '.join(sorted(names))}"
+                    f"name two different studied suites out of: {', '.join(sorted(names))}"
                 )
         return self

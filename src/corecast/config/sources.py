@@ -30,6 +30,16 @@ class Pinned(Section):
         None, pattern=r"^[0-9a-fA-F]{40}$", description="Its git blob id, in place of sha256."
     )
     credit: str = Field("", description=_CREDIT)
+    retrieved: str | None = Field(
+        None,
+        pattern=r"^\d{4}-(0[1-9]|1[0-2])(-\d\d)?$",
+        description="When a catalog was saved, as 2025-02 or 2025-02-14. It dates the prices.",
+    )
+
+    @field_validator("retrieved", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any) -> Any:
+        return value.isoformat() if isinstance(value, date) else value
 
     @model_validator(mode="after")
     def _has_one_hash(self) -> Self:

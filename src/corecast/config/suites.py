@@ -11,6 +11,11 @@ from corecast.config.sources import Source
 class Suite(Section):
     name: Name = Field(description="What tables and commands call the suite.")
     files: list[Source] = Field(min_length=1, description="Results of one benchmark.")
+    study: bool = Field(
+        True,
+        description="If false, the suite only feeds the advisor: the study and `since_year` "
+        "leave it alone, and no workload needs a reference CPU.",
+    )
     reference: str | None = Field(
         None, description="The CPU that runtimes are relative to; by default the best covered."
     )
@@ -38,11 +43,13 @@ class Suite(Section):
 class CpuData(Section):
     catalogs: list[Source] = Field(
         default_factory=list,
-        description="CPU specifications and prices. Own tables beat vendors', later files earlier.",
+        description="CPU specifications and prices. Own tables beat vendors', vendors' beat "
+        "charts, and later files beat earlier ones.",
     )
-    suites: list[Suite] = Field(default_factory=list, description="The benchmark suites to study.")
+    suites: list[Suite] = Field(default_factory=list, description="The benchmark suites.")
     since_year: int = Field(
-        2011, description="Leave out microarchitectures launched earlier. 2011 is Sandy Bridge."
+        2011,
+        description="Leave earlier microarchitectures out of the study. 2011 is Sandy Bridge.",
     )
 
     @field_validator("suites")
@@ -54,6 +61,10 @@ class CpuData(Section):
         if unknown := {suite.withdrawals_from or suite.name for suite in suites} - set(names):
             raise ValueError(f"withdrawals_from names {min(unknown)}, which is not a suite")
         return suites
+
+    @property
+    def studied(self) -> list[str]:
+        return [suite.name for suite in self.suites if suite.study]
 
     def sources(self) -> list[Source]:
         return [*self.catalogs, *(source for suite in self.suites for source in suite.sources())]

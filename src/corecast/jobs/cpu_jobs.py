@@ -21,7 +21,7 @@ class CpuJobs:
 
     def tasks(self) -> list[str]:
         """`CASE/SUITE/TRAINED_ON` for each evaluation."""
-        names = [suite.name for suite in self.cpu.suites]
+        names = self.cpu.studied
         pairs = [(pair.suite, pair.trained_on) for pair in self.cpu.cross_suite_pairs]
         within, across = [(name, name) for name in names], pairs or list(permutations(names, 2))
         return [

@@ -28,6 +28,7 @@ Item = dict[str, Any]
 
 _ENDINGS = {".gz", ".bz2", ".xz", ".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".log"}
 _ENDINGS |= {".parquet", ".xlsx", ".out", ".perf"}
+_NOTES = {"credit": "", "retrieved": None}
 
 
 class Groups:
@@ -62,7 +63,7 @@ def resolve(sources: Iterable[Source]) -> list[Item]:
     items: dict[object, Item] = {}
     for source in sources:
         for item in _items(source):
-            same = Path(item["path"]).resolve() if "path" in item else repr(item | {"credit": ""})
+            same = Path(item["path"]).resolve() if "path" in item else repr(item | _NOTES)
             items.setdefault(same, item)
     return list(items.values())
 

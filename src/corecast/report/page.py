@@ -30,10 +30,12 @@ def render_report(
     suites: list[str],
     traces: dict[str, str],
 ) -> str:
-    """`traces` maps the folder of each trace to its name."""
+    """`suites` are the studied ones. `traces` maps the folder of each trace to its name."""
     entries = [asdict(entry) for path in manifests for entry in read_manifest(path)]
     figures = results / "figures"
     page: dict[str, Any] = {"findings": {}}
+    if config["cpu"]["suites"]:
+        page["audit"] = _audit(read_table(results / "data" / "audit.parquet"))
     if suites:
         page["findings"]["Which CPU?"] = cpu_findings.findings(results)
         every = sorted((figures / "cpu").glob("*.png"))
@@ -41,7 +43,6 @@ def render_report(
         common = [path for path in every if not any(path in paths for paths in own.values())]
         page["cpu_figures"] = pictures(common)
         page["skipped"] = _skipped(read_table(results / "cpu" / "skipped.parquet"))
-        page["audit"] = _audit(read_table(results / "data" / "audit.parquet"))
         page["suites"] = {name: pictures(paths) for name, paths in own.items()}
     if traces:
         page["findings"]["What next?"] = phase_findings.findings(results)

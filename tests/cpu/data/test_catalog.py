@@ -43,7 +43,8 @@ def test_a_vendor_table_is_parsed_merged_and_accounted_for(tmp_path):
     assert [pentium.turbo_ghz, pentium.turbo_boost] == [3, 0]
     assert pentium[["price_usd", "isa_level", "ecc", "tdp_w"]].isna().all()
     assert pentium.generation < catalog.generation["Intel Xeon Gold 6140"]
-    assert audit.groupby("outcome").rows.sum().to_dict() == {"dropped": 1, "kept": 2, "merged": 1}
+    assert audit.groupby("outcome").rows.sum().to_dict() == {"kept": 3, "merged": 1}
+    assert "Intel Xeon X5999" not in catalog.index  # too old for the study
 
 
 def test_an_m_variant_has_its_siblings_specifications_but_not_its_price(tmp_path):

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from result_files import entries, spec_csv, spec_dump, spec_text, speed_run
@@ -41,3 +43,13 @@ def test_a_file_named_on_its_own_must_be_understood(tmp_path):
     done = snakemake(tmp_path, config, TARGET, check=False)
     assert done.returncode
     assert "corecast: error: b.csv: is in no format" in done.stderr
+
+
+def test_the_study_leaves_an_unstudied_suite_alone(tmp_path):
+    entries(tmp_path, {"a.csv": spec_csv(speed_run()), "b.csv": spec_csv(speed_run(2))})
+    suites = [{"name": "a", "files": ["a.csv"]}, {"name": "b", "files": ["b.csv"], "study": False}]
+    config = {"cpu": {"suites": suites}}
+    planned = snakemake(tmp_path, config, "results/mine/cpu/summary.parquet", TARGET, "-n").stdout
+    assert "cpu/tasks/new_cpu/a/a" in planned
+    assert "data/suites/b/measurements" in planned
+    assert not re.search(r"cpu/(tasks|suites)\S*/b/", planned)

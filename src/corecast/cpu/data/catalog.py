@@ -1,56 +1,68 @@
 """One catalog from many, and a user's table of CPUs that are in none."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from corecast.cpu.data import microarchitectures
+from corecast.cpu.data import listings, market, microarchitectures
 from corecast.cpu.data.audit import Audit
-from corecast.cpu.data.names import CpuIndex, parse_name
+from corecast.cpu.data.listings import ROWS
+from corecast.cpu.data.names import parse_name
 from corecast.cpu.data.schemas import CATALOG, SPECIFICATIONS
-from corecast.errors import InputError
-from corecast.paths import RESOURCES
 from corecast.readers.base import Reading
-from corecast.readers.catalogs import own_table
-from corecast.readers.catalogs.table import LISTING
+from corecast.readers.catalogs import charts, own_table
 from corecast.readers.registry import read_file
 from corecast.readers.tabular.sheet import Sheet
 from corecast.sources.manifest import Entry
 from corecast.tables import conform, stack
 
-RELATIONS = "sku_relations.csv"
-_EPYC_4004_LAUNCH = 2024.25  # long after the other Zen 4 parts
-_ROWS = {**LISTING, "source": str, "file": str, "key": str}
+_YEARS_OF_LEAKS = 0.75
+_RARE_SAMPLES = 20
+_YEARS_OF_LAUNCHES = 3
+"""How long after a microarchitecture's first CPU its last one usually comes."""
 
 
 def build_catalog(
-    entries: Iterable[Entry], audit: Audit, since_year: int, named: Collection[str] = ()
+    entries: Iterable[Entry],
+    audit: Audit,
+    since_year: int,
+    named: Collection[str] = (),
+    dates: Mapping[str, str] | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every CPU that the files list, and those of them that can be modelled and recommended.
+    """Every CPU that the files list, and those of them that the study takes.
 
-    Field by field, the user's own tables beat the vendors', and later files beat earlier ones.
+    Field by field, the user's own tables beat the vendors', those beat the charts, and later files
+    beat earlier ones. `dates` says when the files of some origins were saved.
     """
-    vendors: list[pd.DataFrame] = []
-    own: list[pd.DataFrame] = []
+    tables: dict[str, list[pd.DataFrame]] = {"own": [], "vendor": [], "chart": []}
     for entry, format, reading in audit.read(entries, "catalogs", named):
-        table = reading.table.assign(file=entry.origin, source=entry.origin)
-        (own if format is own_table.FORMAT else vendors).append(table)
-    rows = _vendor_rows(vendors, audit)
-    rows = stack([rows, _relatives(_merged(rows))], _ROWS)
-    for table in own:
-        rows = stack([_own_rows(table, rows.drop_duplicates("key")), rows], _ROWS)
-    listed = _complete_catalog(_merged(rows))
+        is_own, is_chart = format is own_table.FORMAT, format in charts.FORMATS
+        lister = "own" if is_own else "chart" if is_chart else "vendor"
+        table = reading.table.assign(file=entry.origin, source=entry.origin, lister=lister)
+        tables[lister].append(_priced(table, entry, (dates or {}).get(entry.origin)))
+    rows = listings.vendor_rows(tables["vendor"], audit)
+    charted = listings.chart_rows(tables["chart"], rows, audit)
+    for table in tables["own"]:
+        known = stack([rows, charted], ROWS).drop_duplicates("key")
+        rows = stack([listings.own_rows(table, known), rows], ROWS)
+    series = listings.series_rows(stack([rows, charted], ROWS).drop_duplicates("key"))
+    rows = stack([rows, series, charted], ROWS)
+    listed = _catalog_of(rows)
 
     rows = rows.dropna(subset="file")
-    for left_out, reason in [
-        (too_old(listed, since_year), too_old_reason(since_year)),
-        (~is_specified(listed), "no catalog gives its cores and clock"),
-    ]:
-        rows = audit.without(rows, rows.key.isin(listed.key[left_out]), reason)
+    vague = rows.key.isin(listed.key[~is_specified(listed)])
+    rows = audit.without(rows, vague, "no catalog gives its cores and clock")
     rows = audit.without(rows, rows.key.duplicated(), "another row has the same CPU", "merged")
+    unstudied = {
+        too_old_reason(since_year): too_old(listed, since_year),
+        "only a chart has it, and it is not for sale": listed.from_chart & ~listed.candidate,
+    }
+    for reason, left_out in unstudied.items():
+        gone = rows.key.isin(listed.key[left_out])
+        rows = audit.without(rows, gone, f"listed, but not in the catalog: {reason}", "kept")
     audit.record(rows, "kept", "in the catalog")
-    return listed, listed[~too_old(listed, since_year) & is_specified(listed)]
+    return listed, listed[is_specified(listed) & ~pd.DataFrame(unstudied).any(axis=1)]
 
 
 def is_specified(cpus: pd.DataFrame) -> pd.Series:
@@ -74,12 +86,13 @@ def complete(cpus: pd.DataFrame) -> pd.DataFrame:
     usual_isa = family.map(microarchitectures.known("isa_level")).astype(float)
     turbo = cpus.turbo_ghz.fillna(cpus.base_ghz.where(cpus.turbo_boost == 0))
     threads = cpus.threads.fillna(cpus.cores.where(cpus.hyper_threading == 0))
-    vendor = cpus.cpu.map(lambda cpu: parse_name(cpu).vendor or cpu.split()[0])
+    vendor = cpus.cpu.map(lambda cpu: parse_name(cpu).vendor or None).astype(str)
     return cpus.assign(
         vendor=cpus.vendor.str.lower()
         .map({"intel": "Intel", "amd": "AMD"})
         .fillna(cpus.vendor)
-        .fillna(vendor),
+        .fillna(vendor)
+        .fillna(family.map(microarchitectures.vendors()).astype(str)),
         microarchitecture=family,
         efficient_cores=cpus.efficient_cores.fillna(0),
         threads=threads,
@@ -114,27 +127,25 @@ def specifications_from(
 def _specifications(reading: Reading, catalog: pd.DataFrame | None) -> pd.DataFrame:
     table, places = reading.table, microarchitectures.generations(catalog)
     spellings = {name.casefold(): name for name in places}
-    cpus = complete(_identified(table.assign(cpu=table.cpu.map(_tidy_name))))
+    cpus = complete(_identified(table.assign(cpu=table.cpu.map(listings.tidy_name))))
     family = cpus.microarchitecture.str.casefold().map(spellings).fillna(cpus.microarchitecture)
     family = family.mask(family == microarchitectures.UNIDENTIFIED)
     cpus = cpus.assign(microarchitecture=family, generation=family.map(places), in_catalog=False)
+    if catalog is not None:
+        makers = catalog.groupby("microarchitecture").vendor.first()
+        named = _first_words(cpus).where(lambda words: words.isin(catalog.vendor))
+        cpus["vendor"] = cpus.vendor.fillna(named).fillna(family.map(makers).astype(str))
     cpus = conform(cpus, SPECIFICATIONS)
     cpus.attrs["remarks"] = reading.remarks
     return cpus
 
 
+def _first_words(cpus: pd.DataFrame) -> pd.Series:
+    return cpus.cpu.str.extract(r"^([^\W\d]+) ")[0]
+
+
 def _exceeds(values: pd.Series, base: pd.Series) -> pd.Series:
     return (values > base).astype(float).where(values.notna() & base.notna())
-
-
-def _tidy_name(written: str) -> str:
-    name = parse_name(written)
-    return name.text if name.model else written
-
-
-def _key(cpu: str) -> str:
-    name = parse_name(cpu)
-    return name.key if name.model else cpu.casefold()
 
 
 def _identified(rows: pd.DataFrame) -> pd.DataFrame:
@@ -143,60 +154,49 @@ def _identified(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(microarchitecture=pd.Series(found, index=rows.index, dtype=str))
 
 
-def _merged(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each CPU's first value of every field."""
-    return rows.groupby("key", as_index=False).first()
+def _priced(table: pd.DataFrame, entry: Entry, date: str | None) -> pd.DataFrame:
+    """A vendor's undated table is at least as new as the newest CPU in it."""
+    if "price_kind" in table:
+        return table.assign(price_date=date) if date else table
+    if (table.lister == "own").all():
+        return table.assign(price_kind="own", price_date=date or entry.retrieved or None)
+    if not date and (newest := table.launch_year.max()) > 0:
+        date = f"{int(newest)}-{int(newest % 1 * 12) + 1:02}"
+    return table.assign(price_kind="list", price_date=date)
 
 
-def _complete_catalog(cpus: pd.DataFrame) -> pd.DataFrame:
-    cpus = complete(_identified(cpus)).assign(in_catalog=True)
-    # AMD gives no date for its older EPYCs, which came a whole series at a time.
-    series = cpus.microarchitecture.map(microarchitectures.known("launch_year")).astype(float)
-    series = series.mask(cpus.cpu.str.contains(r"EPYC 4\d\d4"), _EPYC_4004_LAUNCH)
-    cpus["launch_year"] = cpus.launch_year.fillna(series.where(cpus.cpu.str.contains("EPYC")))
-    places = microarchitectures.generations(cpus)
-    cpus["generation"] = microarchitectures.generation_of(cpus, places)
+def _catalog_of(rows: pd.DataFrame) -> pd.DataFrame:
+    cpus = complete(_identified(listings.merged(_consistent(rows)))).assign(in_catalog=True)
+    # A maker that corecast does not know shows as the first word of several names.
+    maker = _first_words(cpus)
+    cpus["vendor"] = cpus.vendor.fillna(maker.where(maker.duplicated(keep=False)))
+    # A first result can precede the launch, and a rare CPU's may come years after it.
+    start = cpus.microarchitecture.map(microarchitectures.known("launch_year")).astype(float)
+    first_result = cpus.first_result.clip(lower=start)
+    latest = (start + _YEARS_OF_LAUNCHES).where(cpus.samples < _RARE_SAMPLES)
+    # AMD gives some CPUs the date of a later edition, such as the boxed one.
+    relaunched = (cpus.vendor == "AMD") & (cpus.launch_year - first_result >= _YEARS_OF_LEAKS)
+    cpus["launch_year"] = cpus.launch_year.mask(relaunched, first_result)
+    cpus["launch_year"] = cpus.launch_year.fillna(first_result.clip(upper=latest))
+    cpus["generation"] = microarchitectures.generation_of(
+        cpus, microarchitectures.generations(cpus)
+    )
+    cpus["candidate"] = market.candidates(cpus, rows)
+    described = rows.key[rows.lister.isin(["own", "vendor"]) & rows.cores.notna()]
+    cpus["from_chart"] = cpus.key.isin(rows.key[rows.lister == "chart"]) & ~cpus.key.isin(described)
+    prices = market.prices(rows, cpus.set_index("key").launch_year)
+    cpus = cpus.assign(**{name: cpus.key.map(prices[name].to_dict()) for name in market.PRICE})
     return conform(cpus.sort_values("cpu"), CATALOG)
 
 
-def _vendor_rows(tables: list[pd.DataFrame], audit: Audit) -> pd.DataFrame:
-    """The rows under corecast's names, best first."""
-    # ARK lists some CPUs a second time as embedded parts.
-    ordered = (
-        t.sort_values("segment", key=lambda s: s == "embedded", kind="stable") for t in tables[::-1]
+def _consistent(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, without what a chart would add that contradicts a better row."""
+    best = rows.groupby("key")[["cores", "base_ghz", "turbo_boost"]].transform("first")
+    is_chart = rows.lister == "chart"
+    other_cores = is_chart & (rows.cores != best.cores)
+    no_turbo = is_chart & ((best.turbo_boost == 0) | (rows.turbo_ghz < best.base_ghz))
+    return rows.assign(
+        threads=rows.threads.mask(other_cores),
+        efficient_cores=rows.efficient_cores.mask(other_cores),
+        turbo_ghz=rows.turbo_ghz.mask(no_turbo),
     )
-    rows = stack(ordered, _ROWS)
-    numbered = rows.cpu.map(lambda cpu: bool(parse_name(cpu).model) and "Hz, " not in cpu)
-    bundled = rows.cpu.str.contains(r"i\d\+")
-    rows = audit.without(rows, bundled, "a bundle of a CPU and Optane memory")
-    rows = audit.without(rows, ~numbered[rows.index].astype(bool), "the name has no model number")
-    rows = rows.assign(cpu=rows.cpu.map(_tidy_name))
-    return rows.assign(key=rows.cpu.map(_key))
-
-
-def _relatives(cpus: pd.DataFrame) -> pd.DataFrame:
-    """SKUs that ARK no longer lists, from the SKU that each is like. Their price is another."""
-    relations = pd.read_csv(RESOURCES / RELATIONS)
-    relations = relations[relations.like.isin(cpus.cpu) & ~relations.cpu.isin(cpus.cpu)]
-    models = cpus.set_index("cpu").loc[relations.like].set_axis(relations.index)
-    relatives = relations.combine_first(models.drop(columns=["price_usd", "file"]))
-    return relatives.assign(key=relations.cpu.map(_key), source="like " + relations.like)
-
-
-def _own_rows(table: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
-    """The user's rows under the names of the CPUs that they mean."""
-    index, label, names = CpuIndex(known.cpu), table.file.iloc[0], {}
-    for written in table.cpu.unique():
-        try:
-            names[written] = index.find(written) if index.matches(written) else _tidy_name(written)
-        except InputError as error:
-            raise InputError(f"{label}: {error}") from None
-    rows = table.assign(cpu=table.cpu.map(names), key=table.cpu.map(names).map(_key))
-    differing = rows.drop(columns="cpu").groupby("key").nunique() > 1
-    if differing.any(axis=None):
-        key, column = differing.stack().idxmax()
-        raise InputError(
-            f"{label}: {rows.cpu[rows.key == key].iloc[0]} is listed twice, with different "
-            f"values of {column}. Keep one of the rows."
-        )
-    return rows

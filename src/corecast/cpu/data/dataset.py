@@ -16,6 +16,7 @@ from corecast.errors import InputError
 from corecast.tables import conform
 
 _CONFIGURATION = ["cpu", *MACHINE]
+_RUN = ["workload", "parallel", "unit", "runtime", "samples", "note"]
 _AVERAGED = "averaged with other submissions of its configuration"
 
 
@@ -29,6 +30,7 @@ class Recipe:
     benchmark: str | None = None
     configuration_key: str = "machine"
     microarchitectures: Collection[str] = ()
+    study: bool = True
 
 
 def build_dataset(
@@ -55,10 +57,12 @@ def build_dataset(
         rows = like_runs.without_outliers(rows, audit)
     if rows.empty:
         raise audit.nothing_left(f"Suite {recipe.name}", "Add runs that give their size.")
-    rows = rows[["file", *_CONFIGURATION, "workload", "parallel", "unit", "runtime", "note"]]
+    rows = rows.assign(samples=rows.samples.fillna(1))
+    rows = rows[["file", *_CONFIGURATION, *_RUN]]
 
     reference_cpu = _reference_cpu(rows, recipe)
     covered = rows.workload.isin(rows.workload[rows.cpu == reference_cpu].unique())
+    covered |= not recipe.study
     for workload, lost in rows[~covered].groupby("workload"):
         audit.record(lost, "dropped", f"the reference CPU has no result for {workload}")
     rows = rows[covered]
@@ -93,7 +97,7 @@ def summary(measurements: pd.DataFrame) -> dict[str, object]:
 
 def _aligned(cpus: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     needed = ["cores", "threads", "base_ghz", "turbo_ghz", "max_sockets", "in_catalog", "overruled"]
-    return cpus.set_index("cpu").filter(needed).loc[rows.cpu].set_axis(rows.index)
+    return cpus.set_index("cpu").filter([*needed, "segment"]).loc[rows.cpu].set_axis(rows.index)
 
 
 def _joined(
@@ -107,7 +111,7 @@ def _joined(
     left_out = {
         "no catalog has the CPU, and the result does not describe it": ~rows.cpu.isin(cpus.cpu),
         too_old_reason(recipe.since_year): rows.cpu.isin(
-            cpus.cpu[too_old(cpus, recipe.since_year)]
+            cpus.cpu[too_old(cpus, recipe.since_year) & recipe.study]
         ),
     }
     if wanted := {from_code_name(name) or name for name in recipe.microarchitectures}:
@@ -124,6 +128,8 @@ def _joined(
         left_out["not one of the suite's microarchitectures"] = rows.cpu.isin(others)
     for reason, gone in left_out.items():
         rows = audit.without(rows, gone[rows.index], reason)
+    virtual = describe.has_too_many_sockets(rows, _aligned(cpus, rows))
+    rows = audit.without(rows, virtual, "a number of sockets that the named CPU cannot have")
     wrong = describe.contradicts(rows, _aligned(cpus, rows))
     return audit.without(rows, wrong, "more cores to a socket than the named CPU has"), cpus
 
@@ -146,10 +152,12 @@ def _reference_cpu(rows: pd.DataFrame, recipe: Recipe) -> str:
 
 def _averaged(rows: pd.DataFrame) -> pd.DataFrame:
     # Summing in order of size makes the mean the same whatever the order of the files.
-    groups = rows.sort_values("runtime").groupby(
-        [*_CONFIGURATION, "workload", "unit"], dropna=False
-    )
-    table = groups.runtime.agg(runtime="mean", submissions="size", deviation="std").reset_index()
+    rows = rows.assign(total=rows.runtime * rows.samples).sort_values(["runtime", "samples"])
+    groups = rows.groupby([*_CONFIGURATION, "workload", "unit"], dropna=False)
+    table = groups.agg(
+        total=("total", "sum"), submissions=("samples", "sum"), deviation=("runtime", "std")
+    ).reset_index()
+    table["runtime"] = table.total / table.submissions
     machines = table[_CONFIGURATION].drop_duplicates()
     machines["configuration"] = [_label(*machine) for machine in machines.itertuples(index=False)]
     return table.merge(machines).assign(

@@ -52,18 +52,23 @@ def specifications_of(rows: pd.DataFrame, listed: pd.DataFrame) -> pd.DataFrame:
     """The SPECIFICATIONS of the rows' CPUs, without those that nothing describes well enough."""
     listed = listed.set_index("cpu", drop=False)
     specified = listed[is_specified(listed)]
-    unlisted = rows[~rows.cpu.isin(specified.index)]
+    clocked = rows.cpu[rows[["mhz", "seen_mhz", "turbo_mhz"]].notna().any(axis=1)]
+    unlisted = rows[rows.cpu.isin(clocked) & ~rows.cpu.isin(specified.index[~specified.from_chart])]
     own_fields = [_from_results(str(cpu), runs) for cpu, runs in unlisted.groupby("cpu")]
     described = conform(pd.DataFrame(list(filter(None, own_fields))), LISTING)
     # A row that has only a price, or only some fields, still beats the results.
     partial = listed[list(LISTING)].replace(
         {"microarchitecture": {microarchitectures.UNIDENTIFIED: None}}
     )
-    described = partial.reindex(described.cpu).combine_first(described.set_index("cpu", drop=False))
+    names = described.cpu
+    described = described.set_index("cpu", drop=False)
+    described = partial[~listed.from_chart].reindex(names).combine_first(described)
+    described = described.combine_first(partial.reindex(names))  # a chart only fills gaps
     described = complete(conform(described, LISTING)).assign(in_catalog=False)
     places = microarchitectures.generations(listed)
     described["generation"] = microarchitectures.generation_of(described, places)
-    return stack([specified[specified.cpu.isin(rows.cpu)], described], SPECIFICATIONS)
+    wanted = specified.cpu.isin(rows.cpu) & ~specified.cpu.isin(names)
+    return stack([specified[wanted], described], SPECIFICATIONS)
 
 
 def _from_results(cpu: str, runs: pd.DataFrame) -> dict[str, object] | None:
@@ -139,6 +144,12 @@ def _nominal_mhz(rows: pd.DataFrame, cpus: pd.DataFrame) -> pd.Series:
     overclocked = rows.seen_mhz.where(cpus.in_catalog & (rows.seen_mhz > cpus.turbo_ghz * 1100))
     mhz = overclocked.fillna(rows.mhz).fillna(base)
     return mhz.mask((mhz / base - 1).abs() < 0.005, base)
+
+
+def has_too_many_sockets(rows: pd.DataFrame, cpus: pd.DataFrame) -> pd.Series:
+    """Whether a chart's row is of virtual machines, whose virtual CPUs it took for sockets."""
+    most = cpus.max_sockets.fillna(cpus.segment.map({"desktop": 1, "mobile": 1}))
+    return rows.samples.notna() & ((rows.sockets > most) | ~rows.sockets.isin([1, 2, 4, 8]))
 
 
 def contradicts(rows: pd.DataFrame, cpus: pd.DataFrame) -> pd.Series:

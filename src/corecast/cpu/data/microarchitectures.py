@@ -1,29 +1,26 @@
 """Which microarchitecture a CPU has, and the order in which microarchitectures came."""
 
-import csv
 import re
 from functools import cache
 from math import inf, nan
 
 import pandas as pd
 
-from corecast.paths import RESOURCES
+from corecast.facts import facts
 
 UNIDENTIFIED = "Unidentified"
-
-
-@cache
-def _rows(name: str) -> list[dict[str, str]]:
-    with (RESOURCES / name).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def known(column: str) -> dict[str, float]:
     """The `launch_year` or `isa_level` of each known microarchitecture, in launch order."""
     return {
         row["microarchitecture"]: float(row[column] or nan)
-        for row in _rows("microarchitectures.csv")
+        for row in facts("microarchitectures.csv")
     }
+
+
+def vendors() -> dict[str, str]:
+    return {row["microarchitecture"]: row["vendor"] for row in facts("microarchitectures.csv")}
 
 
 def _spelling(text: str) -> str:
@@ -34,7 +31,7 @@ def _spelling(text: str) -> str:
 def _by_code_name() -> dict[str, str]:
     return {
         _spelling(name): row["microarchitecture"]
-        for row in _rows("microarchitectures.csv")
+        for row in facts("microarchitectures.csv")
         for name in (row["microarchitecture"], *row["code_names"].split("|"))
         if name
     }
@@ -51,15 +48,21 @@ def from_code_name(code_name: str) -> str | None:
     return None
 
 
+@cache
 def from_name(cpu: str) -> str | None:
     """The microarchitecture that a vendor's numbering gives to a name as corecast writes it."""
-    rows = _rows("model_numbers.csv")
-    return next((r["microarchitecture"] for r in rows if re.search(r["name"], cpu, re.I)), None)
+    return next((family for pattern, family in _numberings() if pattern.search(cpu)), None)
+
+
+@cache
+def _numberings() -> list[tuple[re.Pattern[str], str]]:
+    rows = facts("model_numbers.csv")
+    return [(re.compile(row["name"], re.IGNORECASE), row["microarchitecture"]) for row in rows]
 
 
 def from_cpuid(cpuid: str) -> tuple[str | None, float]:
     """The microarchitecture of `GenuineIntel Family 6 Model 85 ...`, and its level if unusual."""
-    row = next((row for row in _rows("cpuids.csv") if re.search(row["cpuid"], cpuid)), None)
+    row = next((row for row in facts("cpuids.csv") if re.search(row["cpuid"], cpuid)), None)
     return (row["microarchitecture"], float(row["isa_level"] or nan)) if row else (None, nan)
 
 

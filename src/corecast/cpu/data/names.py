@@ -5,37 +5,26 @@ while only one CPU fits. The model must be equal, since +, L, M, P, R and v2 eac
 """
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from corecast.cpu.data.spellings import apple_chip, unaliased, without_noise
 from corecast.errors import InputError
 
-_VENDORS = {"intel": "Intel", "amd": "AMD"}
+_MAKERS = "Intel AMD Apple Qualcomm Ampere NVIDIA MediaTek Samsung Rockchip VIA Hygon Zhaoxin "
+_MAKERS += "Huawei HiSilicon Phytium Loongson ZXIC Fujitsu IBM"
+_VENDORS = {name.lower(): name for name in _MAKERS.split()}
 _BRANDS = dict.fromkeys(("xeon", "core", "pentium", "celeron", "atom", "itanium"), "intel")
 _BRANDS |= dict.fromkeys(("epyc", "ryzen", "opteron", "athlon", "phenom", "sempron"), "amd")
-_SPELLINGS = {word: word.capitalize() for word in (*_BRANDS, "threadripper", "ultra", "max")}
+_BRANDS |= {"threadripper": "amd", "snapdragon": "qualcomm"}
+_SPELLINGS = {word: word.capitalize() for word in (*_BRANDS, "ultra", "max", "max+")}
 _SPELLINGS |= {word: word.capitalize() for word in ("bronze", "silver", "gold", "platinum")}
 _SPELLINGS |= {**_VENDORS, "epyc": "EPYC", "pro": "PRO"}
 
 _NAME_LIMIT = 200
-_NOISE = re.compile(
-    r"^model name ?:|\bgenuine\b|\b\d+(st|nd|rd|th) gen(eration)?\b|\([^)]*\)?|\b(with|w/) .*"
-    r"|\b(\d+|dual|triple|quad|six|eight|twelve|sixteen)-cores?\b|(@ ?|\bt )?[\d.]+ ?ghz\b.*"
-    r"|\b(processor|prozessor|cpu|apu|mobile|scalable|x-series|supporting ht technology)\b"
-    r"|\b(extreme|dual|black|microsoft surface) edition\b",
-    re.IGNORECASE,
-)
-_REWRITES = [
-    (r"(?<=\d{4}) 0$|(?<=\d{4}[A-Z]) 0$", ""),  # the first E5 and E3 Xeons end in a zero
-    (r"\b(xeon|epyc|ryzen|core|gold|silver|platinum|bronze|ultra)-?(?=\d|i[3579])", r"\1 "),
-    (r"\bi([3579])[ -]*(?=N?\d{3})", r"i\1-"),
-    (r"(?<=\w)[ -]?v(?=[2-6]$)", " v"),
-    (r"^(amd )?r([3579]) (?=\d{4})", r"Ryzen \2 "),
-    (r"\bxeon 6 (?=6\d{3})", "Xeon "),
-]
+_NEAREST = 150
+_BETWEEN = re.compile(r"pro|[\W_]")
 # "Intel Xeon 5120" is a CPU of 2006, not the Xeon Gold 5120.
 _REUSED_NUMBERS = {"5120"}
 
@@ -48,15 +37,23 @@ class CpuName:
     words: frozenset[str]
     model: str
     """Empty if the name has no number, as when a hypervisor hides it."""
+    cores: int = 0
+    """Where the name of one of Apple's chips gives them."""
 
     @property
     def key(self) -> str:
-        return " ".join(filter(None, (self.vendor, *sorted(self.words), self.model)))
+        parts = (self.vendor, *sorted(self.words), self.model, str(self.cores or ""))
+        return " ".join(filter(None, parts))
 
 
 @lru_cache(maxsize=1 << 16)
 def parse_name(written: str) -> CpuName:
-    text = _clean(written[:_NAME_LIMIT])
+    text = unaliased(written[:_NAME_LIMIT])
+    if apple := apple_chip(text):
+        chip, cores = apple
+        text = f"Apple {chip} {cores}-core" if cores else f"Apple {chip}"
+        return CpuName(text, "Apple", frozenset(), chip.lower().replace(" ", ""), cores)
+    text = without_noise(text)
     words, model = _split(text.lower())
     vendor = next((name for name in _VENDORS if name in words), "")
     vendor = vendor or next((_BRANDS[word] for word in sorted(words) if word in _BRANDS), "")
@@ -64,15 +61,6 @@ def parse_name(written: str) -> CpuName:
     if vendor and vendor not in words:
         text = f"{_VENDORS[vendor]} {text}"
     return CpuName(text, _VENDORS.get(vendor, ""), frozenset(words - {vendor}), model)
-
-
-def _clean(written: str) -> str:
-    text = unicodedata.normalize("NFKC", re.sub("[®™\u200b]", " ", written))
-    text = re.sub("[\u2010-\u2015\u2212]", "-", text).replace("(AF)", "AF").replace("_", " ")
-    text = " ".join(_NOISE.sub(" ", " ".join(text.split())).split()).strip(" .,")
-    for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    return text
 
 
 def _split(text: str) -> tuple[set[str], str]:
@@ -90,6 +78,8 @@ def _split(text: str) -> tuple[set[str], str]:
         words.add("core")
     if "threadripper" in words:
         words.add("ryzen")
+    if "max+" in words:
+        words.add("max")
     if "pentium" in words:
         words -= {"gold", "silver"}
     return words, model if re.search(r"\d", model) else ""
@@ -100,10 +90,8 @@ class CpuIndex:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._exact = {name.casefold(): name for name in names}
-        self._by_model: dict[str, list[tuple[str, CpuName]]] = defaultdict(list)
-        for name in sorted(self._exact.values()):
-            parsed = parse_name(name)
-            self._by_model[parsed.model].append((name, parsed))
+        self._names = sorted(self._exact.values())
+        self._squashed = [_squashed(name) for name in self._names]
 
     def find(self, text: str) -> str:
         """The one known name that `text` means; an InputError with suggestions otherwise."""
@@ -123,14 +111,16 @@ class CpuIndex:
         wanted = parse_name(text)
         if not wanted.model:
             return []
-        fitting = [pair for pair in self._by_model.get(wanted.model, []) if _fits(wanted, pair[1])]
+        fitting = [pair for pair in self._of_model(wanted.model) if _fits(wanted, pair[1])]
+        if wanted.vendor == "Apple" and any(known.cores for _, known in fitting):
+            return [max(fitting, key=lambda pair: pair[1].cores)[0]]  # the full chip
         whole = [name for name, parsed in fitting if parsed.key == wanted.key]
         if wanted.model in _REUSED_NUMBERS and wanted.words == {"xeon"}:
             return whole if "intel" in text.lower() else [name for name, _ in fitting]
         return whole or [name for name, _ in fitting]
 
     def suggestions(self, text: str, count: int = 3) -> list[str]:
-        from rapidfuzz import fuzz
+        from rapidfuzz import fuzz, process
 
         wanted = parse_name(text)
 
@@ -142,10 +132,26 @@ class CpuIndex:
                 else by_name
             )
 
-        scored = [
-            (likeness(known), name) for same in self._by_model.values() for name, known in same
-        ]
+        near = {
+            self._names[at]
+            for part in (wanted.model, wanted.text)
+            for *_, at in process.extract(
+                _squashed(part), self._squashed, scorer=fuzz.partial_ratio, limit=_NEAREST
+            )
+        }
+        scored = [(likeness(parse_name(name)), name) for name in sorted(near)]
         return [name for score, name in sorted(scored, key=lambda s: -s[0])[:count] if score >= 55]
+
+    def _of_model(self, model: str) -> list[tuple[str, CpuName]]:
+        """Parsing every name would take most of a command's time, so only likely ones are."""
+        part = _squashed(model)
+        likely = (self._names[at] for at, name in enumerate(self._squashed) if part in name)
+        return [(name, known) for name in likely if (known := parse_name(name)).model == model]
+
+
+def _squashed(text: str) -> str:
+    """Text in which a name's model is in one piece."""
+    return _BETWEEN.sub("", text.lower())
 
 
 def _fits(wanted: CpuName, known: CpuName) -> bool:
@@ -155,4 +161,5 @@ def _fits(wanted: CpuName, known: CpuName) -> bool:
     distinct |= (
         "ultra" in left_out and "core" in wanted.words and any(map(str.isdigit, wanted.words))
     )
+    distinct |= bool(wanted.cores and known.cores and wanted.cores != known.cores)
     return wanted.vendor in ("", known.vendor) and wanted.words <= known.words and not distinct

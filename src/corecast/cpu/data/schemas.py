@@ -28,7 +28,15 @@ SPECIFICATIONS: Schema = {
     "in_catalog": bool,  # false when described from a result's own fields
 }
 
-CATALOG: Schema = {"key": str, **SPECIFICATIONS, "source": str}
+CATALOG: Schema = {
+    "key": str,
+    **SPECIFICATIONS,
+    "price_kind": str,  # own, street, list or last seen
+    "price_date": str,  # ISO, to the month or the day; a price last seen may be far older
+    "candidate": bool,  # whether people can buy it, alone or in a computer
+    "from_chart": bool,  # whether only a chart describes it, and no vendor and no own table
+    "source": str,
+}
 
 MACHINE: Schema = {
     "mhz": float,
@@ -44,8 +52,8 @@ MEASUREMENTS: Schema = {
     "workload": str,
     "parallel": bool,  # whether the workload uses more than one thread
     "unit": str,  # "seconds" if runtime is in seconds, "score" if it is 1 / score
-    "runtime": float,  # mean over the submissions
-    "relative_runtime": float,  # runtime / the reference configuration's runtime - 1
+    "runtime": float,  # mean over the submissions, of which a chart's value stands for many
+    "relative_runtime": float,  # runtime / the reference configuration's runtime - 1, if it has one
     "submissions": int,
     "spread": float,  # standard deviation over mean among the submissions; missing for one
     "reference_cpu": bool,  # any configuration of the reference CPU

@@ -23,6 +23,7 @@ RESULTS: Schema = {
     "benchmark": str,  # results of different benchmarks never share a suite
     "result": str,  # the publisher's id of the run
     "repeat": float,  # tells apart equal values of one table that has no ids
+    "samples": float,  # how many runs a chart's value is the mean of; missing for one run
     "mhz": float,  # nominal
     "memory_gb": float,
     "sockets": float,
