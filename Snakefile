@@ -7,6 +7,7 @@ min_version("9.27")
 
 include: "rules/common.smk"
 include: "rules/sources.smk"
+include: "rules/cloud.smk"
 include: "rules/datasets.smk"
 include: "rules/cpu.smk"
 include: "rules/selection.smk"

@@ -11,6 +11,9 @@ cpu:
     - name: toy-desktop
       reference: Fictium Desk D1400
       files: [example: desktop-results.tsv]
+  cloud:
+    results: [example: cloud/results.csv]
+    prices: [example: cloud/prices.csv]
   # Few draws and a short training, to finish in a few minutes.
   repetitions: 2
   measured: [1, 5, 10]

@@ -5,6 +5,7 @@ if SUITES:
     CPU_DATA_TARGETS = [
         f"{OUT}/data/catalog.parquet",
         *expand(f"{OUT}/data/suites/{{suite}}/measurements.parquet", suite=SUITES),
+        *CLOUD_TABLES,
         *with_csv("data/audit"),
         *with_csv("data/suites"),
     ]
@@ -78,6 +79,7 @@ rule data_summary:
         audits=[
             f"{OUT}/data/catalogs/audit.parquet",
             *expand(f"{OUT}/data/suites/{{suite}}/audit.parquet", suite=SUITES),
+            *CLOUD_AUDITS,
         ],
     output:
         audit=with_csv("data/audit"),

@@ -1,6 +1,7 @@
 """Fetch one group's files and list them in its manifest."""
 
 from corecast.jobs.job import Job, run
+from corecast.sources.git import Tree, entries_of
 from corecast.sources.manifest import cache_folder, describe, files_of, write_manifest
 from corecast.sources.pinned import Pin, fetch
 
@@ -15,6 +16,10 @@ def main(job: Job) -> None:
             entries.append(describe(item["path"], item["path"]))
         elif "crawl" in item:
             entries += files_of(next(crawls))
+        elif "git" in item:
+            tree = Tree(item["git"], item["commit"], item["paths"], item["sha256"])
+            with cache_folder(job.settings["cache"]) as cache:
+                entries += entries_of(tree, cache, item["only"], item["credit"], job.say)
         else:
             pin = Pin(item["url"], item["sha256"], item["git_blob"])
             with cache_folder(job.settings["cache"]) as cache:
@@ -22,7 +27,8 @@ def main(job: Job) -> None:
             if number % 50 == 0 or number == len(items):
                 job.say(f"{job.wildcards.group}: {number} of {len(items)} files")
     # Two index pages can link to one result.
-    write_manifest({entry.path: entry for entry in entries}.values(), job.output[0])
+    once = {(entry.path, entry.member): entry for entry in entries}
+    write_manifest(once.values(), job.output[0])
 
 
 run(main)

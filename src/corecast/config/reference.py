@@ -26,6 +26,7 @@ Wherever a config lists files, an entry is a path, a folder, a glob or one of th
 _SOURCE_KINDS: dict[str, type[BaseModel]] = {
     "A pinned download": sources.Pinned,
     "A list of pinned downloads": sources.PinnedList,
+    "Files of a git commit": sources.Git,
     "A crawl of spec.org": sources.SpecOrg,
     "A list of pages": sources.Pages,
 }

@@ -15,7 +15,7 @@ from corecast.config.sources import Example, Source
 from corecast.errors import InputError
 from corecast.paths import WORKFLOW_ROOT
 
-_DATA_KEYS = (("cpu", "catalogs"), ("cpu", "suites"), ("phases", "traces"))
+_DATA_KEYS = (("cpu", "catalogs"), ("cpu", "suites"), ("cpu", "cloud"), ("phases", "traces"))
 
 
 class Config(Section):
@@ -35,6 +35,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _data_is_usable(self) -> Self:
+        if self.cpu.cloud.results and not self.cpu.suites:
+            raise ValueError("cpu.cloud needs cpu.suites too; add it to a preset, or name a suite")
         if not self.cpu.suites and not self.phases.traces:
             raise ValueError("there is nothing to study; name cpu.suites or phases.traces")
         if self.synthetic and not all(isinstance(source, Example) for source in self.sources):

@@ -1,5 +1,6 @@
 """The ways in which a config can name a file."""
 
+import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -53,6 +54,37 @@ class PinnedList(Section):
     credit: str = Field("", description=_CREDIT)
 
 
+def _git_address(url: str) -> str:
+    parts = urlsplit(url)
+    if not re.fullmatch(r"(https?|git)://[^\s-]\S*", url) or not parts.hostname or parts.password:
+        raise ValueError(
+            "a git address starts with https://, http:// or git://, and has no password"
+        )
+    return url
+
+
+class Git(Section):
+    git: Annotated[str, AfterValidator(_git_address)] = Field(
+        description="The repository's address."
+    )
+    commit: str = Field(pattern=r"^[0-9a-fA-F]{40}$", description="The commit's full id.")
+    paths: list[str] = Field([], description="Patterns for the files to fetch.")
+    path_list: str | None = Field(None, description="A file with one such pattern on each line.")
+    sha256: str = Field(
+        pattern=r"^[0-9a-fA-F]{64}$", description="The hash of those files' paths and contents."
+    )
+    only: list[str] = Field(
+        [], description="Patterns for the fetched files to use here; by default all."
+    )
+    credit: str = Field("", description=_CREDIT)
+
+    @model_validator(mode="after")
+    def _names_files(self) -> Self:
+        if not self.paths and not self.path_list:
+            raise ValueError("a git source needs paths or a path_list")
+        return self
+
+
 class Crawl(Section):
     delay_s: float = Field(
         1, ge=0, le=3600, description="Seconds between requests, unless robots.txt asks for more."
@@ -91,7 +123,7 @@ class Example(Section):
     example: str = Field(description="A file of the synthetic example.")
 
 
-_TAGS = {key: f"<{key}>" for key in ("pinned_list", "spec_org", "pages", "example")}
+_TAGS = {key: f"<{key}>" for key in ("pinned_list", "git", "spec_org", "pages", "example")}
 _TAGS["page_list"] = "<pages>"
 
 
@@ -107,12 +139,13 @@ Source = Annotated[
     Annotated[str, Field(min_length=1), Tag("<path>")]
     | Annotated[Pinned, Tag("<url>")]
     | Annotated[PinnedList, Tag("<pinned_list>")]
+    | Annotated[Git, Tag("<git>")]
     | Annotated[SpecOrg, Tag("<spec_org>")]
     | Annotated[Pages, Tag("<pages>")]
     | Annotated[Example, Tag("<example>")],
     Discriminator(
         _kind,
         custom_error_type="source",
-        custom_error_message="a source is a path, a glob, {url, sha256}, {spec_org} or {pages}",
+        custom_error_message="a source is a path, a glob, {url}, {git}, {spec_org} or {pages}",
     ),
 ]

@@ -1,8 +1,8 @@
 """The config of the CPU data: catalogs and benchmark suites."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from corecast.config.base import Name, Section
 from corecast.config.sources import Source
@@ -40,6 +40,24 @@ class Suite(Section):
         return self.files
 
 
+class Cloud(Section):
+    results: list[Source] = Field(
+        default_factory=list, description="Benchmark results of cloud instances."
+    )
+    prices: list[Source] = Field(
+        default_factory=list, description="Their hourly prices. Later files beat earlier ones."
+    )
+
+    @model_validator(mode="after")
+    def _prices_have_results(self) -> Self:
+        if self.prices and not self.results:
+            raise ValueError("there are prices but no results; name cpu.cloud.results")
+        return self
+
+    def sources(self) -> list[Source]:
+        return [*self.results, *self.prices]
+
+
 class CpuData(Section):
     catalogs: list[Source] = Field(
         default_factory=list,
@@ -47,6 +65,7 @@ class CpuData(Section):
         "charts, and later files beat earlier ones.",
     )
     suites: list[Suite] = Field(default_factory=list, description="The benchmark suites.")
+    cloud: Cloud = Field(default_factory=Cloud)
     since_year: int = Field(
         2011,
         description="Leave earlier microarchitectures out of the study. 2011 is Sandy Bridge.",
@@ -67,4 +86,5 @@ class CpuData(Section):
         return [suite.name for suite in self.suites if suite.study]
 
     def sources(self) -> list[Source]:
-        return [*self.catalogs, *(source for suite in self.suites for source in suite.sources())]
+        of_suites = (source for suite in self.suites for source in suite.sources())
+        return [*self.catalogs, *of_suites, *self.cloud.sources()]

@@ -7,12 +7,16 @@ from corecast.errors import InputError
 from corecast.paths import atomic
 from corecast.registry import load
 
-GENERATORS = ("corecast.example.cpus", "corecast.example.traces")
-"""Modules with a `FILES` mapping from a file's name to a function that returns its text."""
+GENERATORS = {
+    "": "corecast.example.cpus",
+    "traces": "corecast.example.traces",
+    "cloud": "corecast.example.instances",
+}
+"""By folder, modules whose `FILES` maps a file's name to a function that returns its text."""
 
 
 def generator_of(name: str) -> str:
-    return GENERATORS[name.startswith("traces/")]
+    return GENERATORS.get(name.rpartition("/")[0], GENERATORS[""])
 
 
 def write_example(name: str, path: str | Path) -> None:

@@ -142,9 +142,11 @@ def _submissions(
                 yield cpu, sockets, 16 * cpu.channels * sockets, list(noise * seconds)
 
 
-def _table(header: list[str], rows: Iterable[list[object]], delimiter: str = ",") -> str:
+def as_table(
+    header: list[str], rows: Iterable[list[object]], delimiter: str = ",", notice: str = _NOTICE
+) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows([[_NOTICE], header, *rows])
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows([[notice], header, *rows])
     return text.getvalue()
 
 
@@ -172,7 +174,7 @@ def _catalog() -> str:
         }
         for cpu in cpus()
     ]
-    return _table(list(rows[0]), (list(row.values()) for row in rows))
+    return as_table(list(rows[0]), (list(row.values()) for row in rows))
 
 
 def _server_results() -> str:
@@ -187,7 +189,7 @@ def _server_results() -> str:
             for (name, workload), seconds in zip(SERVER_WORKLOADS.items(), times, strict=True)
         ]
         rows += lines * (2 if run % 10 == 0 else 1)
-    return _table(["run", "cpu", "sockets", "memory_gb", "workload", "parallel", "seconds"], rows)
+    return as_table(["run", "cpu", "sockets", "memory_gb", "workload", "parallel", "seconds"], rows)
 
 
 def _desktop_results() -> str:
@@ -197,7 +199,7 @@ def _desktop_results() -> str:
         for cpu, sockets, memory, times in _submissions("desktop", DESKTOP_WORKLOADS)
     ]
     header = ["cpu", "sockets", "memory_gb", *(f"{name} score" for name in DESKTOP_WORKLOADS)]
-    return _table(header, rows + rows[::15], "\t")
+    return as_table(header, rows, "\t")
 
 
 FILES: dict[str, Callable[[], str]] = {

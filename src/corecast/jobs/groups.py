@@ -17,14 +17,14 @@ from urllib.parse import unquote, urlsplit
 from pydantic import ValidationError
 
 from corecast.config.root import Config
-from corecast.config.sources import Crawl, Example, Pages, Pinned, PinnedList, Source, SpecOrg
+from corecast.config.sources import Crawl, Example, Git, Pages, Pinned, PinnedList, Source, SpecOrg
 from corecast.errors import InputError
 from corecast.paths import WORKFLOW_ROOT, slug
 from corecast.sources.local import expand, listed
 from corecast.sources.manifest import file_digest
 
 Item = dict[str, Any]
-"""One resolved source, with a `path`, `url`, `example` or `crawl` key."""
+"""One resolved source, with a `path`, `url`, `git`, `example` or `crawl` key."""
 
 _ENDINGS = {".gz", ".bz2", ".xz", ".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".log"}
 _ENDINGS |= {".parquet", ".xlsx", ".out", ".perf"}
@@ -36,12 +36,16 @@ class Groups:
         self.items: dict[str, list[Item]] = {"catalogs": resolve(config.cpu.catalogs)}
         for suite in config.cpu.suites:
             self.items[f"suites/{suite.name}"] = resolve(suite.files)
+        self.items["cloud/results"] = resolve(config.cpu.cloud.results)
+        self.items["cloud/prices"] = resolve(config.cpu.cloud.prices)
         self.crawls = {
             i["crawl"]: i for group in self.items.values() for i in group if "crawl" in i
         }
         """Each crawl by its name. Groups that name the same crawl share it."""
         if any(isinstance(source, Crawl) for source in config.phases.traces):
             raise InputError("phases.traces: a crawl brings no traces. Name files or downloads.")
+        if any(isinstance(source, Git) for source in config.phases.traces):
+            raise InputError("phases.traces: takes no git source. Name files or downloads.")
         self.traces: dict[str, str] = {}
         """The name of each trace, by its folder name."""
         for name, item in _name_traces(resolve(config.phases.traces)).items():
@@ -77,6 +81,10 @@ def _items(source: Source) -> Iterator[Item]:
                 yield {"path": path}
         case PinnedList():
             yield from (pin.model_dump() for pin in _pins(source))
+        case Git():
+            lists = _lists(source.path_list) if source.path_list else []
+            more = [" ".join(words) for path in lists for _, words in listed(path)]
+            yield source.model_dump(exclude={"path_list"}) | {"paths": [*source.paths, *more]}
         case Pages():
             urls = [*source.pages, *(_urls_in(source.page_list) if source.page_list else [])]
             if not urls:
@@ -88,10 +96,14 @@ def _items(source: Source) -> Iterator[Item]:
             yield source.model_dump()
 
 
+def _lists(pattern: str) -> list[str]:
+    """The user's own lists, or else one that comes with corecast."""
+    shipped = WORKFLOW_ROOT / pattern
+    return expand(pattern if Path(pattern).exists() or not shipped.exists() else str(shipped))
+
+
 def _pins(source: PinnedList) -> Iterator[Pinned]:
-    shipped = WORKFLOW_ROOT / source.pinned_list
-    own = Path(source.pinned_list).exists() or not shipped.exists()
-    for path in expand(source.pinned_list if own else str(shipped)):
+    for path in _lists(source.pinned_list):
         for number, (url, *rest) in listed(path):
             try:
                 yield Pinned(url=url, sha256=" ".join(rest), git_blob=None, credit=source.credit)

@@ -1,0 +1,159 @@
+"""The catalog of cloud instances, and their benchmark results."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.instance_runs import KEY, read_runs
+from corecast.cpu.data.instance_types import TRAITS, family_of, has_trait
+from corecast.readers.base import Reading, UnusableFileError
+from corecast.readers.cloud.own_table import read_own_prices, read_own_results
+from corecast.readers.cloud.price_lists import is_price_list, read_price_list
+from corecast.readers.cloud.spare_cores import place_of
+from corecast.readers.input_file import InputFile
+from corecast.readers.member import file_of
+from corecast.sources.manifest import Entry
+from corecast.tables import Schema, conform, stack
+
+INSTANCES: Schema = {
+    "instance": str,  # in the provider's own spelling
+    "provider": str,
+    "family": str,  # the provider's types that differ only in size
+    "cpu": str,
+    "microarchitecture": str,
+    "architecture": str,  # x86_64 or arm64
+    "vcpus": int,
+    "cores": float,
+    "memory_gb": float,  # as sold, in GiB
+    "price_usd_per_hour": float,
+    "price_region": str,
+    "price_date": str,  # ISO, to the month or the day
+    "burstable": bool,  # also types that share a core
+    "gpu": bool,  # any accelerator
+    "bare_metal": bool,
+}
+INSTANCE_RESULTS: Schema = {
+    "instance": str,
+    "provider": str,
+    "suite": str,
+    "workload": str,
+    "parallel": bool,  # whether the workload uses all vCPUs
+    "score": float,  # higher is better
+}
+CLOUD = "(cloud)"
+"""Stands in the audit's `suite` column."""
+
+_PRICE = ["price_usd_per_hour", "price_region", "price_date"]
+_DESCRIBED: Schema = INSTANCES | dict.fromkeys(["vcpus", "estimated_gb", *TRAITS], float)
+_DESCRIBED |= {"file": str}
+_SCORED: Schema = INSTANCE_RESULTS | {"file": str}
+
+
+def build_instances(
+    results: list[Entry],
+    prices: list[Entry],
+    audit: Audit,
+    named: Collection[str] = (),
+    dates: Mapping[str, str | None] | None = None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The tables INSTANCES and INSTANCE_RESULTS. `dates` says when each price list was saved."""
+    places = [(place_of(entry.member or entry.origin), entry) for entry in results]
+    machines, scores = read_runs(((at, file_of(entry)) for at, entry in places if at), audit)
+    tables = (entry for at, entry in places if not at)
+    own = list(_read(tables, read_own_results, audit, named, dates or {}))
+    described = stack([machines, *own], _DESCRIBED)
+    scores = stack([scores, *own], _SCORED)
+    offers = stack([*own, *_read(prices, read_prices, audit, named, dates or {})], _DESCRIBED)
+
+    instances = _merged(described, audit)
+    scores = _one_each(scores, instances, audit)
+    if scores.empty:
+        raise audit.nothing_left("cpu.cloud.results", "docs/cloud-data.md describes the files.")
+    instances = _priced(instances, offers.dropna(subset="price_usd_per_hour"), audit)
+    instances["memory_gb"] = instances.memory_gb.fillna(instances.estimated_gb)
+    is_priced = instances.price_usd_per_hour.notna()
+    audit.record(instances[is_priced], "kept", "an instance with a price")
+    audit.record(instances[~is_priced], "kept", "an instance without a price")
+    return conform(instances, INSTANCES), conform(scores, INSTANCE_RESULTS)
+
+
+def read_prices(file: InputFile) -> Reading:
+    """A provider's price list or the user's own table: instance, provider and the price."""
+    return read_price_list(file) if is_price_list(file) else read_own_prices(file)
+
+
+def _read(
+    entries: Iterable[Entry],
+    read: Callable[[InputFile], Reading],
+    audit: Audit,
+    named: Collection[str],
+    dates: Mapping[str, str | None],
+) -> Iterator[pd.DataFrame]:
+    for entry in entries:
+        try:
+            reading = read(file_of(entry))
+        except UnusableFileError as error:
+            if entry.origin in named:
+                raise
+            audit.skip(entry.origin, error)
+            continue
+        audit.note(entry.origin, reading)
+        # The day of a download says nothing about the age of its prices.
+        is_local = not entry.synthetic and "://" not in entry.origin
+        date = entry.retrieved if is_local else dates.get(entry.origin)
+        table = reading.table.assign(file=entry.origin)
+        stated = table.get("price_date", pd.Series(index=table.index, dtype=str))
+        yield table.assign(price_date=stated.where(stated.notna(), date or None))
+
+
+def _keys(table: pd.DataFrame) -> pd.Series:
+    return (table.provider + "/" + table.instance.str.lower()).rename("key")
+
+
+def _merged(described: pd.DataFrame, audit: Audit) -> pd.DataFrame:
+    """One row for each instance. What a later file says about it wins, except its spelling."""
+    groups = described.drop(columns=_PRICE).groupby(_keys(described))
+    table = groups.last().assign(instance=groups.instance.first())
+    audit.record(table[table.vcpus.isna()].assign(cpu=table.instance), "dropped", "no vcpus given")
+    table = table[table.vcpus.notna()]
+    names = list(zip(table.provider, table.instance, strict=True))
+    table["family"] = table.family.where(table.family.notna(), [family_of(*n) for n in names])
+    for trait in TRAITS:
+        by_name = [float(has_trait(*name, trait)) for name in names]
+        table[trait] = table[trait].where(table[trait].notna(), by_name).astype(bool)
+    return table
+
+
+def _one_each(scores: pd.DataFrame, instances: pd.DataFrame, audit: Audit) -> pd.DataFrame:
+    """The geometric mean of a workload's repeats."""
+    rows = scores.assign(cpu=scores.instance, instance=_keys(scores).map(instances.instance))
+    rows = audit.without(rows, rows.instance.isna(), "no vcpus given")
+    rows = audit.without(rows, rows.score.isna(), "the cell for the measurement is empty")
+    same = [*KEY, "suite", "workload"]
+    repeats = np.log(rows.score).groupby(rows.groupby(same).ngroup())
+    mean = np.exp(repeats.transform("mean"))
+    rows = rows.assign(score=rows.score.where(repeats.transform("size") == 1, mean))
+    rows = audit.without(rows, rows.duplicated(same), "a repeat of a workload", "merged")
+    audit.record(rows, "kept", "a score")
+    return rows.sort_values(same)
+
+
+def _priced(instances: pd.DataFrame, offers: pd.DataFrame, audit: Audit) -> pd.DataFrame:
+    """Later files win. A price without a provider needs a name that only one provider has."""
+    names = instances.instance.str.lower()
+    sole = instances.provider.set_axis(names)[~names.duplicated(keep=False).to_numpy()]
+    offers = offers.assign(provider=offers.provider.fillna(offers.instance.str.lower().map(sole)))
+    offers = offers.assign(key=_keys(offers), cpu=offers.instance)
+    unknown = ~offers.key.isin(instances.index)
+    offers = audit.without(
+        offers, unknown, "a price whose instance has no results, or is ambiguous"
+    )
+    memory_gb = offers.groupby("key").memory_gb.last()
+    offers = offers.drop_duplicates(["key", "file"])  # a table of results repeats it in each row
+    replaced = offers.key.duplicated(keep="last")
+    offers = audit.without(offers, replaced, "a later file gives the price", "merged")
+    audit.record(offers, "kept", "a price")
+    priced = instances.join(offers.set_index("key")[_PRICE])
+    return priced.assign(memory_gb=priced.memory_gb.fillna(memory_gb))

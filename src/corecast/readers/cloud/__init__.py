@@ -1,0 +1,1 @@
+"""Cloud instances: their benchmark runs and their prices."""

@@ -1,0 +1,86 @@
+import pandas as pd
+import pytest
+import yaml
+from git_server import git_server, pin_of
+from support import ROOT, snakemake
+
+from corecast.config.root import load_config
+from corecast.errors import InputError
+from corecast.example import cpus, instances
+from corecast.jobs.groups import Groups
+
+SOURCE = {"git": "https://example.org/a/b", "commit": "c" * 40, "sha256": "f" * 64, "paths": ["x"]}
+
+
+@pytest.mark.workflow
+def test_one_fetch_feeds_the_catalog_a_suite_and_the_instances(tmp_path):
+    files = {name: write().encode() for name, write in (cpus.FILES | instances.FILES).items()}
+    (tmp_path / "paths.txt").write_text("# synthetic\n*.?sv\n")
+    with git_server(tmp_path / "server") as server:
+        source = {"git": server.url, "commit": server.commit(files), "sha256": pin_of(files)}
+        source |= {"paths": ["cloud"], "path_list": "paths.txt"}
+        only = {name: [source | {"only": [name]}] for name in files}
+        cpu = {
+            "catalogs": only["catalog.csv"],
+            "suites": [{"name": "toy", "files": only["desktop-results.tsv"]}],
+            "cloud": {"results": only["cloud/results.csv"], "prices": only["cloud/prices.csv"]},
+        }
+        offline = {"CORECAST_MIRROR": "", "no_proxy": "127.0.0.1"}
+        done = snakemake(tmp_path, {"cpu": cpu}, "data", env=offline)
+    assert len(server.packs) == 2  # the trees, and the blobs
+    assert "no price for 1 of 31 instances" in done.stderr
+    data = tmp_path / "results" / "mine" / "data"
+    assert len(pd.read_csv(data / "instances.csv")) == 31
+    assert len(pd.read_parquet(data / "instance_results.parquet")) == 31 * 11
+    audit = pd.read_csv(data / "audit.csv").groupby(["suite", "reason"]).rows.sum()["(cloud)"]
+    assert audit.to_dict() == {
+        "a price": 30,
+        "a score": 31 * 11,
+        "an instance with a price": 30,
+        "an instance without a price": 1,
+    }
+
+
+@pytest.mark.workflow
+def test_the_public_instances(mirror, tmp_path):
+    public = yaml.safe_load((ROOT / "config" / "public.yaml").read_text(encoding="utf-8"))
+    target = "results/public/data/instances.parquet"
+    snakemake(tmp_path, public, target, env={"CORECAST_MIRROR": str(mirror)})
+    table = pd.read_parquet(tmp_path / target).set_index("instance")
+    assert table.index.is_unique and len(table) == 2723
+    priced = table.groupby("provider").price_usd_per_hour.count()
+    assert priced.to_dict() == {"aws": 1123, "azure": 0, "gcp": 382}
+    shown = table[["family", "cpu", "vcpus", "cores", "memory_gb"]]
+    assert list(shown.loc["c7g.xlarge"]) == ["c7g", "Graviton3", 4, 4, 8]
+    assert list(shown.loc["Standard_D4ps_v6"]) == ["Dps_v6", "Cobalt 100", 4, 4, 16]
+    assert list(shown.loc["n1-standard-4"].drop("cpu")) == ["n1-standard", 4, 2, 15]
+    assert table.price_date["n2-standard-4"] == "2026-08"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"git": "--upload-pack=x"}, "a git address starts with"),
+        ({"git": "ext::sh -c x"}, "a git address starts with"),
+        ({"git": "git://-x/a"}, "a git address starts with"),
+        ({"git": "https://me:word@example.org/a"}, "has no password"),
+        ({"commit": "main"}, "commit"),
+        ({"paths": []}, "needs paths or a path_list"),
+    ],
+)
+def test_a_bad_git_source_is_refused_with_the_config(change, message):
+    with pytest.raises(InputError, match=message):
+        load_config({"cpu": {"suites": [{"name": "s", "files": [SOURCE | change]}]}})
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"phases": {"traces": [SOURCE]}}, "takes no git source"),
+        ({"cpu": {"cloud": {"prices": [SOURCE]}}}, "prices but no results"),
+        ({"cpu": {"cloud": {"results": [SOURCE]}}}, "needs cpu.suites"),
+    ],
+)
+def test_sources_that_cannot_be_used_are_explained(values, message):
+    with pytest.raises(InputError, match=message):
+        Groups(load_config(values))

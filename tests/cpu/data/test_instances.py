@@ -1,0 +1,244 @@
+"""Synthetic files in the layouts of Spare Cores, AWS and Google, and users' own tables."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.instance_types import family_of, has_trait, nominal_memory_gb
+from corecast.cpu.data.instances import CLOUD, build_instances
+from corecast.errors import InputError
+from corecast.example import instances as example
+from corecast.sources.manifest import Entry
+
+XEON = "Intel(R) Xeon(R) Gold 6999X CPU @ 2.10GHz"
+TESTS = "SUMM_CPU CPU_INTEGER_MATH CPU_FLOATINGPOINT_MATH CPU_PRIME CPU_SORTING CPU_ENCRYPTION "
+TESTS += "CPU_COMPRESSION CPU_PHYSICS CPU_MATRIX_MULT_SSE CPU_SINGLETHREAD SUMM_ME ME_ALLOC_S "
+TESTS += "ME_READ_S ME_READ_L ME_WRITE ME_THREADED ME_LARGE"
+OWN = "instance,provider,vcpus,workload,score\nbox-2,home,2,zip,10\nbox-4,home,4,zip,18\n"
+
+
+def files(place, vcpus=4, cpu=XEON, rps=1000, **passmark):
+    is_arm = cpu.startswith("Neoverse")
+    fields = {"Architecture": "aarch64" if is_arm else "x86_64", "CPU(s)": vcpus, "Model name": cpu}
+    fields |= {"Vendor ID": "GenuineIntel", "CPU family": 6, "Model": 106, "Stepping": 6}
+    fields |= {"Thread(s) per core": 1 if is_arm else 2}
+    lscpu = [{"field": f"{name}:", "data": str(value)} for name, value in fields.items()]
+    run = dict.fromkeys(TESTS.split(), 500) | {"ME_LATENCY": 40, "Major": 11, "Memory": 15990}
+    run |= {"Results Complete": "true", "NumTestProcesses": vcpus}
+    run |= {"Processor": f"ARM {cpu} {vcpus} Core 0 MHz" if is_arm else cpu} | passmark
+    names = ["Score", *(f"Test {number}" for number in range(16))]
+    geekbench = {
+        f"{kind}-Core Performance": {name: {"score": score} for name in names}
+        for kind, score in (("Single", 700), ("Multi", 2100))
+    }
+    return {
+        f"{place}/lscpu/stdout": json.dumps({"lscpu": [{**lscpu[0], "children": lscpu[1:]}]}),
+        f"{place}/passmark/stdout": "".join(f"  {key}: {value}\n" for key, value in run.items()),
+        f"{place}/geekbench/results.json": json.dumps(geekbench),
+        f"{place}/redis/stdout": '"operation","threads","pipeline","rps"\n'
+        f'"SET",1,8,{rps * vcpus}\n"SET",2,8,1\n',
+    }
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Gives the instances by name, the scores by instance and workload, and the audit."""
+
+    def entries(texts):
+        for name, text in texts.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+            yield Entry(str(tmp_path / name), name, "", "2020-02-02")
+
+    def build_from(results, prices=None):
+        audit, prices = Audit(CLOUD), prices or {}
+        instances, scores = build_instances(
+            list(entries(results)), list(entries(prices)), audit, [*results, *prices]
+        )
+        counts = audit.table().groupby("reason").rows.sum().to_dict()
+        return instances.set_index("instance"), scores.set_index(["instance", "workload"]), counts
+
+    return build_from
+
+
+def test_an_instance_from_its_four_files(build):
+    instances, scores, audit = build(files("data/azure/Standard_B4xs_v9"))
+    assert instances.iloc[0].dropna().to_dict() == {
+        **{"provider": "azure", "family": "Bxs_v9", "cpu": "Intel Xeon Gold 6999X"},
+        **{"microarchitecture": "Ice Lake", "architecture": "x86_64", "vcpus": 4, "cores": 2},
+        **{"memory_gb": 16, "burstable": True, "gpu": False, "bare_metal": False},
+    }
+    rows = scores.droplevel(0)[["suite", "parallel", "score"]]
+    assert list(rows.loc["CPU Mark"]) == ["passmark", True, 500]
+    assert list(rows.loc["Memory Latency"]) == ["passmark", False, 25]
+    assert list(rows.loc["Test 3 (multi-core)"]) == ["geekbench", True, 2100]
+    assert list(rows.loc["SET, pipeline 8"]) == ["redis", True, 4000]
+    assert audit == {"a score": 17 + 34 + 1, "an instance without a price": 1}
+
+
+@pytest.mark.parametrize(
+    ("place", "written", "name"),
+    [
+        ("aws/x.large", "Neoverse-V2", "Graviton4"),
+        ("gcp/x-2", "Neoverse-V2", "Axion"),
+        ("gcp/x-2", "Intel(R) Xeon(R) CPU @ 2.10GHz", "Intel Xeon (Ice Lake)"),
+    ],
+)
+def test_cpus_get_readable_names(build, place, written, name):
+    instances, scores, _ = build(files(place, cpu=written))
+    assert list(instances.cpu) == [name] and len(scores) == 52
+
+
+@pytest.mark.parametrize(
+    ("change", "reason", "lost", "counted"),
+    [
+        ({"Processor": XEON.replace("6999X", "6998X")}, "another CPU", 17, 17),
+        ({"NumTestProcesses": 2}, "number of vCPUs", 17, 17),
+        ({"ME_LATENCY": 0, "SUMM_ME": "nan"}, "scored 0", 2, 2),
+        ({"Results Complete": "false"}, "did not finish", 17, 1),
+        ({"Major": 10}, "PerformanceTest 11", 17, 1),
+    ],
+)
+def test_a_run_that_does_not_fit_is_left_out_and_counted(build, change, reason, lost, counted):
+    _, scores, audit = build(files("aws/x.large", **change))
+    assert len(scores) == 52 - lost
+    assert [n for why, n in audit.items() if reason in why] == [counted]
+
+
+def test_missing_empty_and_cut_files_are_counted(build):
+    texts = files("aws/x.large") | files("aws/y.large")
+    del texts["aws/x.large/redis/stdout"]
+    texts["aws/x.large/passmark/stdout"] = texts["aws/y.large/lscpu/stdout"] = ""
+    texts |= files("aws/z.large") | {"aws/z.large/geekbench/results.json": '{"Single'}
+    instances, _, audit = build(texts)
+    assert list(instances.index) == ["x.large", "z.large"]
+    assert audit == {
+        "a score": 34 + 18,
+        "an instance without a price": 2,
+        "the instance has no usable lscpu output to describe it": 52,
+        "the whole file: is cut off or is not valid JSON": 1,
+        "the whole file: is empty.": 2,
+        "the whole file: is missing.": 1,
+    }
+
+
+def test_a_throttled_run_goes_but_a_slow_family_stays(build):
+    texts = files("aws/x.32", 32, rps=300)
+    for size in (2, 4, 8, 16):
+        texts |= files(f"aws/x.{size}", size) | files(f"aws/slow.{size}", size, rps=300)
+    instances, scores, _ = build(texts)
+    assert set(instances.index) - set(scores[scores.suite == "redis"].index.unique(0)) == {"x.32"}
+
+
+def test_prices_of_both_providers_and_the_users_own(build):
+    offer = {"Instance Type": "x.large", "price": "0.25", "Memory": "15.25 GiB"}
+    offers = {
+        "a": offer | {"Operating System": "Linux"},
+        "b": offer | {"Operating System": "Windows", "price": "0.5"},
+    }
+    manifest = {"currencyCode": "USD", "hawkFilePublicationDate": "2021-03-04T05:06:07Z"}
+    regions = {"asia-x1": {"on_demand": {"y-4": 9}}}
+    regions["us-central1"] = {"spot": {"y-4": 0.01}, "on_demand": {"y-4": 0.125, "y-8": 0.3}}
+    prices = {
+        "aws.json": json.dumps({"manifest": manifest, "regions": {"Somewhere": offers}}),
+        "gcp.json": json.dumps({"prices": regions}),
+        "own.csv": "My prices\n\nInstance type;Price (USD/hour)\nY-8;0,275\nabsent;1\n",
+    }
+    texts = files("aws/x.large") | files("gcp/y-4") | files("gcp/y-8") | files("gcp/y-16")
+    instances, _, audit = build(texts, prices)
+    shown = instances[["price_usd_per_hour", "price_region", "price_date", "memory_gb"]]
+    assert list(shown.loc["x.large"]) == [0.25, "Somewhere", "2021-03-04", 15.25]
+    assert list(shown.loc["y-4"]) == [0.125, "us-central1", "2020-02-02", 16]
+    assert shown.price_usd_per_hour["y-8"] == 0.275
+    assert audit["an instance without a price"] == audit["a later file gives the price"] == 1
+    assert audit["a price whose instance has no results, or is ambiguous"] == 1
+
+
+def test_an_own_table_with_seconds_repeats_and_prices(build):
+    instances, scores, audit = build(
+        {
+            "own.csv": "Instance,Provider,vCPUs,Arch,price_usd_per_hour,Workload,time_ms\n"
+            "box-2,Home,2,aarch64,0.125,zip,250\nBOX-2,home,,,,zip,1000\n"
+            "box-2,home,2,,0.125,zip single,100\nbox-2,home,2,,,other,\nbox-9,home,,,,zip,1\n"
+        }
+    )
+    shown = ["family", "architecture", "vcpus", "price_usd_per_hour"]
+    assert instances[shown].to_numpy().tolist() == [["box", "arm64", 2, 0.125]]
+    assert list(scores.score) == pytest.approx([2, 10]) and list(scores.parallel) == [True, False]
+    assert audit["a repeat of a workload"] == audit["the cell for the measurement is empty"] == 1
+    assert audit["no vcpus given"] == 2
+
+
+@pytest.mark.parametrize("day", ["2024-03-25 10:00", "25.03.2024", "3/25/2024", "25 Mar 2024"])
+def test_a_spreadsheet_with_units_a_total_and_its_own_dates(build, day):
+    prices = f"instance,price,date\n,USD/hour,\nbox-2,0.5,{day}\nTotal,0.5,\n"
+    instances, _, audit = build({"own.csv": OWN}, {"prices.csv": prices})
+    assert list(instances.loc["box-2", ["price_usd_per_hour", "price_date"]]) == [0.5, "2024-03-25"]
+    assert audit["a total, a mean or a spread of other values"] == 1
+
+
+@pytest.mark.parametrize(
+    ("results", "prices", "message"),
+    [
+        (OWN + "box-2,home,8,tar,3\n", None, "line 4: gives box-2 another vcpus"),
+        (OWN + "box-8,home,8,tar,-3\n", None, "line 4: score is -3"),
+        (OWN + "box-8,,8,tar,3\n", None, "line 4: names no provider"),
+        ("cpu,score\na,1\n", None, "no table with the columns instance"),
+        ("instance,provider,vcpus,workload,score\n", None, "has no usable row"),
+        (OWN, "instance,price\nbox-2,€0.10\n", "not in US dollars"),
+        (OWN, "instance,price,currency\nbox-2,0.10,EUR\n", "not in US dollars"),
+        (OWN, "instance,price (USD/month)\nbox-2,70\n", "USD/month"),
+        (OWN, "Monthly prices\ninstance,price\nbox-2,70\n", "by the hour"),
+        (OWN, "instance,price\nbox-2,0.1\nbox-2,0.2\n", "line 3: gives box-2 another price"),
+        (OWN, "instance,price,date\nbox-2,0.1,01/02/2024\n", "Write it as 2026-08-31"),
+        (OWN, '{"prices": {"mars": {}}}', "neither AWS's"),
+    ],
+)
+def test_bad_tables_are_explained(build, results, prices, message):
+    with pytest.raises(InputError, match=message):
+        build({"own.csv": results}, prices and {"prices.csv": prices})
+
+
+@pytest.mark.parametrize(
+    ("provider", "instance", "family", "traits"),
+    [
+        ("aws", "c7i-flex.large", "c7i-flex", []),
+        ("aws", "t4g.nano", "t4g", ["burstable"]),
+        ("aws", "trn1.2xlarge", "trn1", ["gpu"]),
+        ("aws", "g5g.metal", "g5g", ["gpu", "bare_metal"]),
+        ("azure", "Standard_E16-4ds_v5", "Eds_v5", []),
+        ("azure", "Standard_NC24ads_A100_v4", "NCads_A100_v4", ["gpu"]),
+        ("gcp", "g1-small", "g1-small", ["burstable"]),
+        ("gcp", "a2-highgpu-4g", "a2-highgpu", ["gpu"]),
+        ("gcp", "c4-standard-288-lssd-metal", "c4-standard-lssd", ["bare_metal"]),
+    ],
+)
+def test_what_a_name_says(provider, instance, family, traits):
+    assert family_of(provider, instance) == family
+    assert [
+        t for t in ("burstable", "gpu", "bare_metal") if has_trait(provider, instance, t)
+    ] == traits
+
+
+@given(st.sampled_from([1, 1.5, 1.75]), st.integers(1, 11), st.floats(0.08, 0.18))
+def test_nominal_memory_undoes_what_the_kernel_keeps(factor, doublings, kept_gb):
+    sold = factor * 2**doublings
+    assert nominal_memory_gb("gcp", sold * 63 / 64 - kept_gb) == sold
+
+
+def test_the_example_gives_back_what_was_planted(build):
+    instances, scores, _ = build(
+        {"r.csv": example.FILES["cloud/results.csv"]()},
+        {"p.csv": example.FILES["cloud/prices.csv"]()},
+    )
+    assert len(instances) == 31 and instances.burstable.sum() == 1
+    assert list(instances.index[instances.price_usd_per_hour.isna()]) == [example.UNPRICED]
+    assert instances.price_usd_per_hour["puff-a2-16"] == 0.624
+    for (name, title), row in scores.iterrows():
+        family, vcpus = example.FAMILIES[instances.family[name]], instances.vcpus[name]
+        truth = example.true_score(family, vcpus, example.SUITES[row.suite][title])
+        assert abs(np.log(row.score / truth)) < 0.1

@@ -1,0 +1,23 @@
+"""Build the catalog of cloud instances and the table of their results."""
+
+from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.instances import CLOUD, INSTANCE_RESULTS, INSTANCES, build_instances
+from corecast.cpu.data.schemas import AUDIT
+from corecast.jobs.job import Job, run
+from corecast.sources.manifest import files_of
+from corecast.tables import write_table
+
+
+def main(job: Job) -> None:
+    audit = Audit(CLOUD)
+    files = files_of(job.input.results), files_of(job.input.prices)
+    instances, results = build_instances(*files, audit, **job.settings)
+    audit.summarise(job.say)
+    if unpriced := instances.price_usd_per_hour.isna().sum():
+        job.say(f"{CLOUD}: no price for {unpriced:,} of {len(instances):,} instances.")
+    write_table(instances, job.output.instances, INSTANCES, csv=True)
+    write_table(results, job.output.results, INSTANCE_RESULTS)
+    write_table(audit.table(), job.output.audit, AUDIT)
+
+
+run(main)
