@@ -58,7 +58,9 @@ rule classify_phases:
         mem_mb=with_input(600, 20),
         runtime=with_input(5, 0.05),
     params:
-        spec=lambda wildcards: spec("classify_phases", **PHASE_PLAN.classify(**wildcards)),
+        spec=lambda wildcards: spec(
+            "classify_phases", resources=["event_roles.csv"], **PHASE_PLAN.classify(**wildcards)
+        ),
     script:
         "../workflow/scripts/classify_phases.py"
 
@@ -79,6 +81,25 @@ rule forecast_phases:
         spec=lambda wildcards: spec("forecast_phases", **PHASE_PLAN.forecast(**wildcards)),
     script:
         "../workflow/scripts/forecast_phases.py"
+
+
+rule forecast_cpi:
+    input:
+        f"{BY_TRACE}/samples.parquet",
+    output:
+        f"{BY_TRACE}/cpi_scores.parquet",
+    log:
+        f"{LOGS}/forecast_cpi/{{trace}}.log",
+    threads: 1
+    resources:
+        mem_mb=with_input(400, 40),
+        runtime=with_input(5, 0.1),
+    params:
+        spec=lambda wildcards: spec(
+            "forecast_cpi", trace=GROUPS.traces[wildcards.trace], horizon=CONFIG.phases.horizon
+        ),
+    script:
+        "../workflow/scripts/forecast_cpi.py"
 
 
 rule trace_figures:
@@ -133,6 +154,7 @@ rule phase_tables:
         scores=expand(
             f"{BY_TRACE}/scores.{{batch}}.parquet", trace=GROUPS.traces, batch=PHASE_PLAN.batches
         ),
+        cpi=expand(f"{BY_TRACE}/cpi_scores.parquet", trace=GROUPS.traces),
     output:
         **{table: with_csv(f"phases/{table}") for table in PHASE_SUMMARIES},
     log:

@@ -2,6 +2,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+from corecast.phases.describe import describe
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -13,7 +14,6 @@ from corecast.phases.classifiers import CLASSIFIERS
 from corecast.phases.classifiers.jump import best_path, path_costs
 from corecast.phases.classifiers.table import follow
 from corecast.phases.classify import classify, label, label_table
-from corecast.phases.describe import describe
 from corecast.phases.features import cpi_of, scaled_features
 from corecast.phases.metrics import mean_duration
 from corecast.phases.samples import read_samples, select_samples

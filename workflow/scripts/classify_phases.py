@@ -3,11 +3,11 @@
 import pandas as pd
 
 from corecast.jobs.job import Job, run
+from corecast.phases import schemas
 from corecast.phases.classifiers import MANUAL
 from corecast.phases.classify import classify, label_table, manual
-from corecast.phases.describe import describe
-from corecast.phases.study import schemas
-from corecast.tables import read_table, write_table
+from corecast.phases.explain.describe import describe
+from corecast.tables import conform, read_table, write_table
 
 OUTPUTS = {
     "labels": schemas.LABELS,
@@ -32,7 +32,7 @@ def main(job: Job) -> None:
         tables = {"labels": labels, **vars(describe(samples, labels["phase"].to_numpy(), whole))}
     for name, schema in OUTPUTS.items():
         table = tables[name].assign(trace=job.settings["trace"], classifier=classifier)
-        write_table(table, job.output[name], schema)
+        write_table(conform(table, schema), job.output[name], schema)
 
 
 run(main)

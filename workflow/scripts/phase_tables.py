@@ -3,9 +3,9 @@
 import pandas as pd
 
 from corecast.jobs.job import Job, run
-from corecast.phases.study import schemas
+from corecast.phases import schemas
 from corecast.phases.study.best import best_pairs
-from corecast.tables import conform, read_tables, write_table
+from corecast.tables import conform, read_tables, stack, write_table
 
 
 def main(job: Job) -> None:
@@ -13,7 +13,8 @@ def main(job: Job) -> None:
     order = quality[["trace", "classifier"]].merge(
         pd.DataFrame({"predictor": job.settings["predictors"]}), how="cross"
     )
-    scores = order.merge(read_tables(job.input.scores, schemas.SCORES))
+    by_phase = order.merge(read_tables(job.input.scores, schemas.SCORES))
+    scores = stack([by_phase, read_tables(job.input.cpi, schemas.SCORES)], schemas.SCORES)
     tables = {
         "classifiers": (quality, schemas.CLASSIFIERS),
         "phases": (read_tables(job.input.phases, schemas.PHASES), schemas.PHASES),

@@ -4,8 +4,8 @@ import pandas as pd
 
 from corecast.errors import InputError
 from corecast.jobs.job import Job, run
+from corecast.phases import schemas
 from corecast.phases.samples import read_samples, unreadable
-from corecast.phases.study import schemas
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
 

@@ -9,6 +9,7 @@ from corecast.cli.init import init
 from corecast.cli.phases import phases
 from corecast.cli.read import read
 from corecast.cli.run import run
+from corecast.cli.watch import watch
 from corecast.errors import InputError
 
 app = typer.Typer(
@@ -19,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
-for command in (init, read, predict, plan, rank, phases):
+for command in (init, read, predict, plan, rank, phases, watch):
     app.command()(command)
 
 

@@ -1,10 +1,15 @@
 """`corecast phases`."""
 
+import atexit
+import gc
+import os
 from pathlib import Path
+from textwrap import fill
 from typing import Annotated
 
 import typer
 
+from corecast.cli.text_table import print_table
 from corecast.errors import InputError
 from corecast.phases.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
 
@@ -14,6 +19,9 @@ def phases(
         Path,
         typer.Argument(help="perf stat -I output, EMON output or a table; - is standard input."),
     ],
+    other: Annotated[
+        Path | None, typer.Argument(help="A later run of the program, to compare with TRACE.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="Folder to write to.  [default: ./TRACE-phases]")
     ] = None,
@@ -28,36 +36,37 @@ def phases(
         Path | None, typer.Option(help="Your own labels (interval, phase), not a classifier's.")
     ] = None,
 ) -> None:
-    """Find a trace's phases, say how predictable they are, and write labels and a page."""
-    if classifier not in CLASSIFIERS:
-        raise InputError(f"--classifier: no {classifier!r}. Use one of {', '.join(CLASSIFIERS)}.")
-    if count and (labels or classifier == "table"):
-        raise InputError("--count does not apply to --labels or to the table classifier. Omit it.")
+    """Say where a program is slow, why, and what comes next; or what changed between two runs."""
+    # The matrices are small, so further threads would only spin.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Collecting while the libraries load, and again at exit, would take a fifth of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    from corecast import api
+    from corecast.report.phase_result import FILES
 
-    from corecast.phases.samples import read_samples, require_studied
-    from corecast.readers.input_file import InputFile
-
-    source = InputFile(trace)
-    if labels and source.is_standard_input and InputFile(labels).is_standard_input:
-        raise InputError("The trace and --labels cannot both be standard input. Name a file.")
-    selection = read_samples(trace, source.label)
-    require_studied(selection, source.label)
-
-    from corecast.phases.analysis import analyse
-    from corecast.report import phase_page
-
-    folder = out or Path(f"{source.name}-phases")
-    outputs = {(folder / name).resolve() for name in phase_page.FILES}
-    for given in filter(None, (trace, labels)):
+    found = api.phases(
+        trace, other, classifier=classifier, count=count, horizon=horizon, labels=labels
+    )
+    folder = out or Path(f"{'-vs-'.join(found.names)}-phases")
+    outputs = {(folder / name).resolve() for name in FILES}
+    for given in filter(None, (trace, other, labels)):
         if given.resolve() in outputs:
             raise InputError(f"{given}: would be overwritten. Rename it, or give another --out.")
 
-    analysis = analyse(selection, classifier, count, horizon, labels)
-    for section in phase_page.sections(analysis):
-        print(section.as_text())
+    for section in found.sections:
+        print(section.title, *map(_wrapped, section.before), "", sep="\n")
+        if len(section.table):
+            print_table(section.table, section.numeric)
+            print()
+        print(*map(_wrapped, section.after), sep="\n", end="\n\n" * bool(section.after))
     try:
-        phase_page.write_outputs(analysis, source.name, folder)
+        found.write(folder)
     except OSError as error:
         problem = f"cannot be written to ({error.strerror}). Give another --out."
         raise InputError(f"{folder}: {problem}") from error
-    print(f"Wrote report.html, labels.csv, phases.csv and forecast.csv to {folder}")
+    print(f"Wrote report.html, the figures and the tables to {folder}")
+
+
+def _wrapped(text: str) -> str:
+    return fill("".join(c if c.isprintable() else " " for c in text), 100, break_on_hyphens=False)

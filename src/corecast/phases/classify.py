@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.classifiers import CLASSIFIERS
-from corecast.phases.features import cpi_of, scaled_features, training_size
+from corecast.phases.features import basis_of, cpi_of, rated_events, training_size
 from corecast.phases.history import known_until
 from corecast.readers.labels import read_labels
 from corecast.registry import load
@@ -23,24 +23,30 @@ class Labelling:
 
 
 def label(
-    samples: pd.DataFrame, classifier: str, learn_from: int, phases: int | None, seed: int
+    samples: pd.DataFrame,
+    classifier: str,
+    learn_from: int,
+    phases: int | None,
+    seed: int,
+    hindsight: bool = False,
 ) -> Labelling:
     """Label all samples with a scaling and a classifier fitted to the first `learn_from`."""
-    features = scaled_features(samples, learn_from)
     model = load(CLASSIFIERS[classifier])(phases=phases, random_state=seed)
+    features = model.features(samples, learn_from)
     with warnings.catch_warnings():
         # A flat trace has fewer distinct samples than some of the counts that are tried.
         warnings.filterwarnings("ignore", "Number of distinct clusters|invalid value")
         model.fit(features[:learn_from], cpi_of(samples)[:learn_from])
-    return Labelling(model.predict(features), model.setting_, model.window_)
+    labels = model.hindsight(features) if hindsight else model.predict(features)
+    return Labelling(labels, model.setting_, model.window_)
 
 
 def classify(
     samples: pd.DataFrame, classifier: str, phases: int | None = None, seed: int = 0
 ) -> tuple[Labelling, Labelling]:
-    """The labelling from the whole trace, and the one from its training part alone."""
+    """The labelling from the whole trace, and the causal one from its training part alone."""
     return (
-        label(samples, classifier, len(samples), phases, seed),
+        label(samples, classifier, len(samples), phases, seed, hindsight=True),
         label(samples, classifier, training_size(samples), phases, seed),
     )
 
@@ -51,13 +57,18 @@ def manual(samples: pd.DataFrame, file: str | Path, intervals: int) -> tuple[Lab
     return labelling, labelling
 
 
+def numbered(samples: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
+    """The labels as numbers from 1, by rising CPI or else by the leading event's rate."""
+    codes, counts = pd.factorize(labels)[0], samples[rated_events(samples)[0]].fillna(0)
+    rates = np.bincount(codes, counts) / np.bincount(codes, basis_of(samples))
+    return rates.argsort().argsort()[codes] + 1
+
+
 def label_table(samples: pd.DataFrame, whole: Labelling, online: Labelling) -> pd.DataFrame:
     """schemas.LABELS."""
-    codes = pd.factorize(whole.labels)[0]
-    mean_cpi = np.bincount(codes, cpi_of(samples)) / np.bincount(codes)
     return pd.DataFrame(
         {
-            "phase": mean_cpi.argsort().argsort()[codes] + 1,
+            "phase": numbered(samples, whole.labels),
             "online_phase": pd.factorize(online.labels)[0],
             "known_until": known_until(len(samples), online.window),
         }

@@ -12,6 +12,9 @@ COLUMNS = (*BOOKKEEPING, "cycles", "instructions", "test")
 """The columns of a table of samples that are not further events."""
 
 _CLIP_QUANTILES = (0.001, 0.999)
+# Added before the logarithm, so that an event that is rare, or rare for now, makes no phases.
+RARE_PER_INSTRUCTION, RARE_COUNT, _RARE_SHARE = 2e-4, 5, 0.05
+_LEADS = ("cycles", "instructions", "task-clock", "cpu-clock", "slots")
 
 
 def events_of(samples: pd.DataFrame) -> list[str]:
@@ -26,7 +29,34 @@ def events_of(samples: pd.DataFrame) -> list[str]:
 
 
 def cpi_of(samples: pd.DataFrame) -> np.ndarray:
+    if not has_cpi(samples):
+        return np.full(len(samples), np.nan)
     return (samples["cycles"] / samples["instructions"]).to_numpy(float)
+
+
+def has_cpi(samples: pd.DataFrame) -> bool:
+    return bool(((samples["cycles"] > 0) & (samples["instructions"] > 0)).any())
+
+
+def rated_events(samples: pd.DataFrame) -> list[str]:
+    """The events of `rates_of`. Without a CPI, the one that says most about speed leads."""
+    if has_cpi(samples):
+        return ["cycles", *events_of(samples)]
+    counted = [e for e in (*_LEADS[:2], *events_of(samples)) if (samples[e] > 0).any()]
+    return sorted(
+        counted, key=lambda event: [*(lead in event for lead in _LEADS), True].index(True)
+    )
+
+
+def basis_of(samples: pd.DataFrame) -> pd.Series:
+    """What counts are divided by: instructions or, without a CPI, seconds or else intervals."""
+    return samples["instructions"] if has_cpi(samples) else seconds_of(samples)
+
+
+def seconds_of(samples: pd.DataFrame) -> pd.Series:
+    """Each sample's duration, or 1 throughout where the trace has no times."""
+    seconds = samples["duration_s"].where(samples["duration_s"] > 0)
+    return seconds.ffill().bfill().fillna(1)
 
 
 def training_size(samples: pd.DataFrame) -> int:
@@ -39,7 +69,7 @@ def scaled_features(samples: pd.DataFrame, learn_from: int) -> np.ndarray:
     A rate that is missing keeps its last value, so no row depends on a later one.
     """
     columns = []
-    for rate in _rates(samples):
+    for rate in rates_of(samples):
         known = rate[:learn_from][np.isfinite(rate[:learn_from])]
         if not len(known):
             continue
@@ -52,7 +82,22 @@ def scaled_features(samples: pd.DataFrame, learn_from: int) -> np.ndarray:
     return np.column_stack(columns)
 
 
-def _rates(samples: pd.DataFrame) -> Iterator[np.ndarray]:
-    for event in ("cycles", *events_of(samples)):
-        rate = samples[event] / samples["instructions"]
+def log_features(samples: pd.DataFrame, learn_from: int) -> np.ndarray:
+    """The logarithm of each rate, CPI first. Only the first `learn_from` say what is rare."""
+    basis = float(basis_of(samples)[:learn_from].median())
+    least = RARE_PER_INSTRUCTION if has_cpi(samples) else RARE_COUNT / basis
+    columns = []
+    for number, rate in enumerate(rates_of(samples)):
+        known = rate[:learn_from][np.isfinite(rate[:learn_from])]
+        if len(known):
+            is_cpi = number == 0 and has_cpi(samples)
+            rare = 0 if is_cpi else least + _RARE_SHARE * np.quantile(known, 0.9)
+            columns.append(np.log(np.nan_to_num(rate, nan=known[0]) + rare).astype(np.float32))
+    return np.column_stack(columns)
+
+
+def rates_of(samples: pd.DataFrame) -> Iterator[np.ndarray]:
+    basis = basis_of(samples)
+    for event in rated_events(samples):
+        rate = samples[event] / basis
         yield rate.where(np.isfinite(rate)).ffill().to_numpy(float)

@@ -8,23 +8,23 @@ import numpy as np
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.phases.features import COLUMNS, events_of
+from corecast.phases.features import COLUMNS, events_of, has_cpi
 from corecast.phases.schemas import SKIPPED, STUDIED
 from corecast.readers.registry import read_file
 from corecast.readers.traces.events import is_metric
+from corecast.readers.traces.units import TraceReading
 
 TRAINING_SHARE = 0.7
 MIN_SAMPLES = 100
 MAX_EVENTS = 64
 
-# An interval is idle below either share of the usual rate. Idle noise reaches a tenth of the
-# cycles, while a polling idle loop has all the cycles and shows only in the instructions.
-_IDLE_BELOW = {"cycles": 0.2, "instructions": 0.01}
+# An interval is idle below this share of the usual cycles. Idle noise reaches a tenth of them.
+IDLE_BELOW = 0.2
 # The usual rate counts as one slow core's at most, so that the serial part of a program with many
 # threads is not taken for idle.
-_ONE_CORE_PER_S = 2e9
+ONE_CORE_PER_S = 2e9
 # Counters have 48 bits, so a change of half their range is one that wrapped or was reset.
-_WRAPPED = 2.0**47
+WRAPPED = 2.0**47
 _OUTLIERS = 10
 
 
@@ -36,28 +36,41 @@ class Selection:
     """Every `interval` with its `time_s`, and why it is `left_out`: idle or uncounted, if it is."""
     status: dict[str, Any]
     """The trace's row of schemas.TRACES, without its name."""
+    units: pd.DataFrame | None = None
+    """`TraceReading.units`."""
 
 
-def read_samples(path: str | Path, label: str) -> Selection:
+def read_samples(path: str | Path, label: str, need_cpi: bool = True) -> Selection:
     reading = read_file(path, "traces", label)
     rejected = [f"The reader left out {r.rows:,} rows: {r.reason}." for r in reading.rejected]
-    return select_samples(reading.table, [*reading.remarks, *rejected])
+    units = reading.units if isinstance(reading, TraceReading) else None
+    return select_samples(reading.table, [*reading.remarks, *rejected], units, need_cpi)
 
 
-def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) -> Selection:
-    counts = intervals[["cycles", "instructions"]].to_numpy(float)
-    counted = ((counts >= 0) & (counts < _WRAPPED)).all(axis=1)
-    running = counted & (counts > 0).all(axis=1)
+def select_samples(
+    intervals: pd.DataFrame,
+    remarks: list[str] | None = None,
+    units: pd.DataFrame | None = None,
+    need_cpi: bool = True,
+) -> Selection:
+    """Unless `need_cpi`, a trace without a CPI keeps the intervals in which it counts anything."""
+    by_events = not (need_cpi or has_cpi(intervals))
+    counts = intervals[["cycles", "instructions", *events_of(intervals) * by_events]].to_numpy(
+        float
+    )
+    quorum = np.any if by_events else np.all
+    counted = quorum((counts >= 0) & (counts < WRAPPED), axis=1)
+    running = counted & quorum(counts > 0, axis=1)
     # The whole trace says only where the test part starts. What counts as idle is then learned
     # again, from the intervals before that point.
-    busy = _busy(intervals, running, running)
+    busy = running if by_events else _busy(intervals, running, running)
     training = np.cumsum(busy) <= round(TRAINING_SHARE * busy.sum())
-    busy = _busy(intervals, running, running & training)
+    busy = running if by_events else _busy(intervals, running, running & training)
 
     events, notes = _usable_events(intervals, busy & training)
     metrics = [name for name in intervals if is_metric(name)]
     samples = intervals.assign(test=~training).loc[busy, [*COLUMNS, *events, *metrics]]
-    reason = _why_unusable(intervals, samples)
+    reason = _why_unusable(intervals, samples, by_events)
     if busy.sum() < counted.sum() / 2:
         notes.append(
             f"Only {busy.mean():.1%} of the intervals are busy. If the program ran for longer, "
@@ -73,10 +86,12 @@ def select_samples(intervals: pd.DataFrame, remarks: list[str] | None = None) ->
         "test_samples": 0 if reason else int(samples["test"].sum()),
         "events": len(events),
         "remarks": " ".join([*(remarks or []), *([] if reason else notes)]),
+        "cycles_left_out": _cycles_left_out(intervals["cycles"], busy, units),
     }
     left_out = pd.Categorical.from_codes(np.where(busy, -1, counted), ["uncounted", "idle"])
     kept = samples.iloc[:0] if reason else samples.reset_index(drop=True)
-    return Selection(kept, intervals[["interval", "time_s"]].assign(left_out=left_out), status)
+    listed = intervals[["interval", "time_s"]].assign(left_out=left_out)
+    return Selection(kept, listed, status, units)
 
 
 def unreadable(reason: str) -> Selection:
@@ -98,16 +113,24 @@ def _busy(intervals: pd.DataFrame, running: np.ndarray, learn_from: np.ndarray) 
     effort = intervals["busy_cpus"].fillna(1).clip(lower=1).to_numpy(float)
     if timed:
         effort = effort * seconds.fillna(seconds[learn_from].median()).to_numpy(float)
-    busy = running.copy()
-    for event, share in _IDLE_BELOW.items():
-        count = intervals[event].to_numpy(float)
-        rate = count / effort
-        # Weighted by the counts, the median stays at the busy level however long the idling is.
-        # The few largest weigh no more than the next, or one bad reading would set that level.
-        weights = count[learn_from].clip(max=np.sort(count[learn_from])[-_OUTLIERS:][0])
-        usual = np.quantile(rate[learn_from], 0.5, weights=weights, method="inverted_cdf")
-        busy &= rate >= share * (min(usual, _ONE_CORE_PER_S) if timed else usual)
-    return busy
+    count = intervals["cycles"].to_numpy(float)
+    rate = count / effort
+    # Weighted by the counts, the median stays at the busy level however long the idling is.
+    # The few largest weigh no more than the next, or one bad reading would set that level.
+    weights = count[learn_from].clip(max=np.sort(count[learn_from])[-_OUTLIERS:][0])
+    usual = np.quantile(rate[learn_from], 0.5, weights=weights, method="inverted_cdf")
+    if intervals["busy_cpus"].notna().all():
+        # One CPU's full speed is known, even if the noise of the others outweighs its work.
+        usual = max(usual, np.sort(rate[learn_from])[-_OUTLIERS:][0])
+    return running & (rate >= IDLE_BELOW * (min(usual, ONE_CORE_PER_S) if timed else usual))
+
+
+def _cycles_left_out(cycles: pd.Series, busy: np.ndarray, units: pd.DataFrame | None) -> float:
+    """The share of all counted cycles that is in no sample, that of idle CPUs included."""
+    total = cycles[cycles < WRAPPED].sum()
+    if units is not None:
+        total += float(units["cycles"][~units["busy"] & (units["cycles"] < WRAPPED)].sum())
+    return max(1 - cycles[busy].sum() / total, 0) if total else np.nan
 
 
 def _usable_events(intervals: pd.DataFrame, training: np.ndarray) -> tuple[list[str], list[str]]:
@@ -121,9 +144,9 @@ def _usable_events(intervals: pd.DataFrame, training: np.ndarray) -> tuple[list[
     return [event for event in seen.index if event in often], notes
 
 
-def _why_unusable(intervals: pd.DataFrame, samples: pd.DataFrame) -> str:
+def _why_unusable(intervals: pd.DataFrame, samples: pd.DataFrame, by_events: bool) -> str:
     for event in ("cycles", "instructions"):
-        if len(intervals) and not (intervals[event] > 0).any():
+        if not (by_events and len(samples)) and len(intervals) and not (intervals[event] > 0).any():
             return (
                 f"It counts no {event}, so it has no CPI. "
                 "Record it again with both cycles and instructions."

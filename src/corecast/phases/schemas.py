@@ -7,6 +7,13 @@ from corecast.tables import Schema
 STUDIED = "studied"
 SKIPPED = "skipped"
 SCORED = "scored"
+FEW_SAMPLES = "not enough samples"
+
+TOPDOWN = ("retiring", "frontend_bound", "bad_speculation", "backend_bound")
+STALLS = ("frontend_stalls", "backend_stalls", "memory_stalls")
+MISSES = tuple(
+    f"{what}_mpki" for what in ("cache", "llc", "l2", "l1d", "l1i", "branch", "dtlb", "itlb")
+)
 
 
 def samples(columns: Iterable[str]) -> Schema:
@@ -25,6 +32,7 @@ TRACES: Schema = {
     "test_samples": int,
     "events": int,
     "remarks": str,
+    "cycles_left_out": float,
 }
 
 LABELS: Schema = {
@@ -57,6 +65,9 @@ PHASES: Schema = {
     "representative_interval": int,
     "representative_time_s": float,
     "signature": str,
+    "instruction_share": float,
+    **dict.fromkeys((*TOPDOWN, "memory_bound", *STALLS, *MISSES), float),
+    "bottleneck": str,
 }
 
 SIGNATURES: Schema = {
@@ -84,6 +95,8 @@ PREDICTORS: Schema = {
     "trained_on": int,
     "tested_on": int,
     "setting": str,
+    "coverage": float,  # this and the next only in rows of the kind `cpi`
+    "persistence_cpi_error": float,
 }
 
 TIMING: Schema = {**_PAIR, "prediction_ms": float}
@@ -96,4 +109,5 @@ BEST: Schema = {
     "cpi_error": float,
     "constant_cpi_error": float,
     "efp": float,
+    "persistence_cpi_error": float,
 }

@@ -7,8 +7,10 @@ import pandas as pd
 
 from corecast.phases.predictors import PAPER_WINDOW
 from corecast.phases.schemas import SCORED, SKIPPED
-from corecast.phases.study.best import best_pairs, geometric_mean
+from corecast.phases.study.best import against_the_paper, best_pairs
 from corecast.tables import read_table
+
+_KINDS = {"window": "Over a window", "change": "Sample by sample", "cpi": "For CPI itself"}
 
 
 def findings(results: Path) -> list[str]:
@@ -21,6 +23,7 @@ def findings(results: Path) -> list[str]:
     return [
         *_new_classifier(classifiers),
         *_new_predictor(predictors),
+        *_cpi_forecast(predictors),
         *(_best(trace, scores) for trace, scores in predictors.groupby("trace", sort=False)),
         *_left_out(traces),
     ]
@@ -32,10 +35,9 @@ def _new_classifier(classifiers: pd.DataFrame) -> Iterator[str]:
         ratios = (table.loc["jump"] / table.loc["gmm"]).dropna()
         if len(ratios):
             yield (
-                f"Over {_traces(len(ratios))}, the jump classifier's phases last "
-                f"{geometric_mean(ratios['mean_duration']):.2f} times as long as gmm's (median "
-                f"{ratios['mean_duration'].median():.2f}), at {geometric_mean(ratios['ccov']):.2f} "
-                "times its CCoV, as geometric means."
+                f"On the median of {_traces(len(ratios))}, the jump classifier's phases last "
+                f"{ratios['mean_duration'].median():.2f} times as long as gmm's, at "
+                f"{ratios['ccov'].median():.2f} times its CCoV."
             )
 
 
@@ -55,25 +57,31 @@ def _new_predictor(predictors: pd.DataFrame) -> Iterator[str]:
             )
 
 
+def _cpi_forecast(predictors: pd.DataFrame) -> Iterator[str]:
+    own = predictors[predictors["kind"] == "cpi"].set_index("trace")
+    if len(ratios := against_the_paper(predictors)):
+        yield (
+            f"Over {_traces(len(ratios))}, forecasting CPI itself has {ratios.median():.2f} of the "
+            f"CPI error of the paper's best classifier and window predictor at the median, "
+            f"{ratios.mean():.2f} on average and {ratios.max():.2f} at worst. Its 90% intervals "
+            f"cover {own['coverage'].min():.0%} to {own['coverage'].max():.0%}."
+        )
+
+
 def _best(trace: str, scores: pd.DataFrame) -> str:
-    best = best_pairs(scores).iloc[0]
-    if best["status"] != SCORED:
-        return f"{trace}: {best['status']}."
-    text = (
-        f"{trace}: the best pair is {best['classifier']} with {best['predictor']} (EFP "
-        f"{best['efp']:.2g}). Its CPI error is {best['cpi_error']:.3g}, against "
-        f"{best['constant_cpi_error']:.3g} for a constant"
-    )
-    if best["kind"] == "change":
-        same = scores[scores["classifier"] == best["classifier"]].set_index("predictor")
-        text += f" and {same.loc['no_change', 'cpi_error']:.3g} for expecting no change"
-        window = best_pairs(scores[scores["kind"] == "window"]).iloc[0]
-        if window["status"] == SCORED:
-            text += (
-                f". Looking {window['horizon']:.0f} samples ahead, {window['classifier']} with "
-                f"{window['predictor']} is best, at a CPI error of {window['cpi_error']:.3g}"
-            )
-    return f"{text}."
+    sentences = []
+    for best in best_pairs(scores).itertuples():
+        if best.status != SCORED:
+            status = best.status.replace("pair", "forecast") if best.kind == "cpi" else best.status
+            sentences.append(f"{_KINDS[best.kind]}, {status}.")
+            continue
+        winner = f"the best pair is {best.classifier} with {best.predictor} (EFP {best.efp:.2g}):"
+        sentences.append(
+            f"{_KINDS[best.kind]}, {winner if best.kind != 'cpi' else f'{best.predictor} has'} a "
+            f"CPI error of {best.cpi_error:.3g}, against {best.persistence_cpi_error:.3g} for "
+            f"persistence and {best.constant_cpi_error:.3g} for a constant."
+        )
+    return " ".join([f"{trace}:", *sentences])
 
 
 def _left_out(traces: pd.DataFrame) -> Iterator[str]:

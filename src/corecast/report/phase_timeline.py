@@ -1,102 +1,129 @@
-"""The figures of one trace: CPI over time, coloured by phase, and each phase's signature."""
+"""CPI over time, on a logarithmic scale and coloured by phase."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, to_rgba_array
-from matplotlib.patches import Patch
+from matplotlib.axis import Axis
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
 
-from corecast.phases.classifiers import DEFAULT_CLASSIFIER
-from corecast.phases.features import cpi_of
+from corecast.phases.explain.stretches import outliers
+from corecast.phases.features import has_cpi, rated_events, rates_of
 from corecast.report.style import COLOURS, Captioned, new_figure
 
-_MAX_POINTS = 20_000
-_CLOSE_UP = 400
-_MAX_EVENTS = 16
+_MAX_POINTS = 60_000
+_CLOSE_UP = 300
 
 
-def trace_figures(
-    samples: pd.DataFrame,
-    labels: list[np.ndarray],
-    quality: pd.DataFrame,
-    phases: pd.DataFrame,
-    signatures: pd.DataFrame,
-) -> list[Captioned]:
-    """`labels` has an entry for each row of `quality`. The signature is of one of them."""
-    names = list(quality["classifier"])
-    shown = DEFAULT_CLASSIFIER if DEFAULT_CLASSIFIER in names else names[0]
-    return [
-        timeline(samples, labels, quality),
-        signature(*(table[table["classifier"] == shown] for table in (phases, signatures))),
-    ]
+@dataclass(frozen=True)
+class Track:
+    """One trace under one labelling."""
+
+    title: str
+    samples: pd.DataFrame
+    phase: np.ndarray
+
+    @cached_property
+    def timed(self) -> bool:
+        times = self.samples["time_s"]
+        return bool(times.notna().all() and times.is_monotonic_increasing)
+
+    @cached_property
+    def x(self) -> np.ndarray:
+        return self.samples["time_s" if self.timed else "interval"].to_numpy(float)
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """CPI, or else the leading event's rate. A rate of zero lies at the foot of the scale."""
+        rate = np.nan_to_num(next(rates_of(self.samples)))
+        return rate.clip(rate[rate > 0].min())
+
+    @cached_property
+    def outlier(self) -> np.ndarray:
+        return outliers(np.log(self.y), self.phase) & has_cpi(self.samples)
+
+    @property
+    def stride(self) -> int:
+        """One sample in so many is drawn."""
+        return -(-len(self.x) // _MAX_POINTS)
+
+    @property
+    def x_label(self) -> str:
+        return "Time (s)" if self.timed else "Interval"
+
+    @property
+    def y_label(self) -> str:
+        per = "second" if self.samples["duration_s"].notna().any() else "interval"
+        return "CPI" if has_cpi(self.samples) else f"{rated_events(self.samples)[0][:30]} per {per}"
+
+    @staticmethod
+    def inside(limits: tuple[float, float]) -> tuple[float, float]:
+        """Where values beyond the limits are drawn."""
+        margin = (limits[1] / limits[0]) ** 0.02
+        return limits[0] * margin, limits[1] / margin
 
 
-def timeline(samples: pd.DataFrame, labels: list[np.ndarray], quality: pd.DataFrame) -> Captioned:
-    timed = samples["time_s"].notna().all() and samples["time_s"].is_monotonic_increasing
-    x, cpi = samples["time_s" if timed else "interval"].to_numpy(), cpi_of(samples)
-    everywhere = np.sort(np.random.default_rng(0).permutation(len(x))[:_MAX_POINTS])
-    nearby = np.arange(max(len(x) - _CLOSE_UP, 0) // 2, len(x))[:_CLOSE_UP]
-    low, high = np.quantile(cpi, [0.001, 0.999])
+def colour_of(phase: int) -> str:
+    return COLOURS[(phase - 1) % len(COLOURS)]
 
-    figure = new_figure(10, 1.9 + 1.15 * len(labels))
-    grid = figure.subplots(len(labels), 2, sharex="col", width_ratios=[5, 2], squeeze=False)
-    for (whole, close), phase, row in zip(grid, labels, quality.itertuples(), strict=True):
-        _dots(whole, x, cpi.clip(low, high), phase, everywhere, 3 if len(x) > 2000 else 8)
-        whole.axvspan(x[nearby[0]], x[nearby[-1]], color="0.9", zorder=0)
-        whole.set_title(
-            f"{row.classifier}: {row.phases} phase{'s' * (row.phases > 1)}, CCoV {row.ccov:.3f}, "
-            f"mean duration {row.mean_duration:,.1f} samples",
-            loc="left",
-            fontsize=9,
-        )
-        whole.set_ylabel("CPI")
-        close.plot(x[nearby], cpi[nearby], color="0.8", linewidth=0.5, zorder=0)
-        _dots(close, x, cpi, phase, nearby, 6)
+
+def limits_of(tracks: list[Track]) -> tuple[float, float]:
+    """A scale that holds the middle of every phase and nearly all samples, but no outlier."""
+    ends = []
+    for track in tracks:
+        usual = pd.Series(track.y[~track.outlier])
+        middles = usual.groupby(track.phase[~track.outlier]).median()
+        ends += [*usual.quantile([0.002, 0.998]), *middles]
+    margin = max((max(ends) / min(ends)) ** 0.08, 1.02)
+    return min(ends) / margin, max(ends) * margin
+
+
+def plain_ticks(axis: Axis, low: float, high: float, count: int) -> None:
+    """Round numbers at about even steps of a logarithmic axis, however narrow it is."""
+    steps = np.geomspace(low, high, 2 * count + 1)[1::2]
+    digits = 1 + (high < 10 * low) + (high < 1.5 * low)
+    ticks = sorted({tick for step in steps if low <= (tick := float(f"{step:.{digits}g}")) <= high})
+    axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
+    axis.set_minor_locator(NullLocator())
+
+
+def timeline(tracks: list[Track], subject: str) -> Captioned:
+    limits = limits_of(tracks)
+    figure = new_figure(10, 1.7 + 1.4 * len(tracks))
+    grid = figure.subplots(len(tracks), 2, sharey=True, width_ratios=[5, 2], squeeze=False)
+    for (whole, close), track in zip(grid, tracks, strict=True):
+        rows, y = np.arange(len(track.x)), track.y.clip(*track.inside(limits))
+        nearby = rows[max(len(rows) - _CLOSE_UP, 0) // 2 :][: min(_CLOSE_UP, len(rows) // 3)]
+        drawn = rows[(rows % track.stride == 0) | track.outlier]
+        _dots(whole, track, y, drawn, 1.6 if len(rows) > 2000 else 3)
+        whole.axvspan(track.x[nearby[0]], track.x[nearby[-1]], color="0.92", zorder=0)
+        whole.set_title(track.title, loc="left", fontsize=9)
+        whole.set(ylabel=track.y_label, yscale="log", ylim=limits)
+        close.plot(track.x[nearby], y[nearby], color="0.8", linewidth=0.5, zorder=0)
+        _dots(close, track, y, nearby, 2.5)
+    plain_ticks(grid[0, 0].yaxis, *limits, 5)
     grid[0, 1].set_title("The grey stretch, close up", loc="left", fontsize=9)
     for axes in grid[-1]:
-        axes.set_xlabel("Time (s)" if timed else "Interval")
-    numbers = range(1, min(quality["phases"].max(), len(COLOURS)) + 1)
-    handles = [Patch(color=COLOURS[number - 1], label=str(number)) for number in numbers]
-    figure.legend(handles=handles, title="Phase", loc="outside right upper")
+        axes.set_xlabel(tracks[-1].x_label)
+    numbers = range(1, min(max(track.phase.max() for track in tracks), len(COLOURS)) + 1)
+    keys = [Line2D([], [], color=colour_of(n), marker="s", lw=0, label=str(n)) for n in numbers]
+    figure.legend(handles=keys, title="Phase", loc="outside right upper")
     caption = (
-        f"Cycles per instruction of {quality['trace'].iloc[0]}, coloured by phase. Phases are "
-        "numbered by rising CPI. Gaps are idle or uncounted intervals. On the left, the highest "
-        "and lowest 0.1% are drawn at the edge."
+        f"{tracks[0].y_label} of {subject}, on a logarithmic scale and coloured by phase. Crosses "
+        "are outliers. Values off the scale are drawn at its edge. Gaps are idle or uncounted."
     )
-    if len(x) > _MAX_POINTS:
-        caption += f" It shows {_MAX_POINTS:,} of the {len(x):,} samples, drawn at random."
+    if (stride := max(track.stride for track in tracks)) > 1:
+        caption += f" The left shows one sample in {stride}, and every outlier."
     return Captioned("timeline", caption, figure)
 
 
-def signature(phases: pd.DataFrame, signatures: pd.DataFrame) -> Captioned:
-    by_event = signatures.pivot(index="event", columns="phase", values="relative_to_trace")
-    spread = by_event.std(axis=1, ddof=0).fillna(-1).drop("cycles")
-    events = ["cycles", *spread.nlargest(_MAX_EVENTS - 1).index]
-    rates = signatures.pivot(index="event", columns="phase", values="per_1000_instructions")
-
-    figure = new_figure(min(4.5 + 0.8 * len(phases), 16), 1.3 + 0.32 * len(events))
-    axes = figure.subplots()
-    ratios = by_event.loc[events].to_numpy().clip(0.25, 4)
-    image = axes.imshow(ratios, cmap="RdBu_r", norm=LogNorm(0.25, 4), aspect="auto")
-    for (row, column), rate in np.ndenumerate(rates.loc[events].to_numpy()):
-        dark = not 0.4 < np.nan_to_num(ratios[row, column], nan=1) < 2.5
-        text = "-" if np.isnan(rate) else f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}"
-        axes.text(column, row, text, ha="center", va="center", color="white" if dark else "black")
-    axes.set_yticks(range(len(events)), [event[:48] for event in events])
-    axes.set_xticks(range(len(phases)), [f"{p.phase}\n{p.share:.1%}" for p in phases.itertuples()])
-    axes.set_xlabel("Phase, and its share of the time")
-    bar = figure.colorbar(image, label="Times the mean", ticks=[0.25, 0.5, 1, 2, 4], format="%g")
-    bar.minorticks_off()
-    first = phases.iloc[0]
-    caption = (
-        f"Events per 1,000 instructions in each phase that {first['classifier']} finds in "
-        f"{first['trace']}. Red is above the trace's mean, and blue below."
-    )
-    return Captioned("signature", caption, figure)
-
-
-def _dots(
-    axes: Axes, x: np.ndarray, cpi: np.ndarray, phase: np.ndarray, rows: np.ndarray, size: float
-) -> None:
-    colours = to_rgba_array(COLOURS)[(phase[rows] - 1) % len(COLOURS)]
-    axes.scatter(x[rows], cpi[rows], s=size, c=colours, linewidths=0)
+def _dots(axes: Axes, track: Track, y: np.ndarray, rows: np.ndarray, size: float) -> None:
+    extreme, usual = rows[track.outlier[rows]], rows[~track.outlier[rows]]
+    # The commonest phase goes first, or it would cover the others.
+    for number in pd.Series(track.phase[usual]).value_counts().index:
+        own = usual[track.phase[usual] == number]
+        axes.plot(track.x[own], y[own], "o", color=colour_of(number), ms=size, mew=0)
+    axes.plot(track.x[extreme], y[extreme], "x", color="black", ms=4, mew=0.7)

@@ -36,7 +36,7 @@ def test_the_busy_cpu_is_found_among_polling_ones(read):
 
 
 def test_a_group_without_instructions_is_scaled_by_time_and_flagged(read):
-    first = group(end="----------", cycles=[20, 20], instructions=[1, 100])
+    first = group(end="----------", cycles=[1, 20], instructions=[1, 100])
     reading = read(HEADER + first + group(200_000_000, MISS=[1000, 30]) + first)
     assert reading.table["MISS"].tolist() == pytest.approx([15, nan], nan_ok=True)
     assert reading.table["time_s"].tolist() == pytest.approx([0.3, 0.4])

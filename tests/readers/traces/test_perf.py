@@ -207,7 +207,7 @@ def test_an_event_named_twice_is_not_added_to_itself(read):
 
 def per_cpu(time, *instructions):
     return [
-        *(f"{time},CPU{cpu},{100 + cpu},,cycles" for cpu in range(len(instructions))),
+        *(f"{time},CPU{cpu},{count // 5},,cycles" for cpu, count in enumerate(instructions)),
         f"{time},CPU0,7,,imc/event=4/",
         *(f"{time},CPU{cpu},{count},,instructions" for cpu, count in enumerate(instructions)),
     ]
@@ -215,10 +215,10 @@ def per_cpu(time, *instructions):
 
 @pytest.mark.usefixtures("small_batches")
 def test_busy_cpus_are_followed_and_uncore_events_kept(read):
-    rows = [*per_cpu(1.0, 1, 900, 2), *per_cpu(2.0, 1, 400, 500), *per_cpu(3.0, 120, 110, 900)]
+    rows = [*per_cpu(1.0, 1, 900, 2), *per_cpu(2.0, 1, 400, 500), *per_cpu(3.0, 80, 70, 900)]
     reading = read(csv(*rows, *per_cpu(4.0, 1, 2, 900)[:-1]))
     assert reading.table["busy_cpus"].tolist() == [1, 2, 1]
-    assert reading.table["cycles"].tolist() == [101, 203, 102]
+    assert reading.table["cycles"].tolist() == [180, 180, 180]
     assert reading.table["instructions"].tolist() == [900, 900, 900]
     assert reading.table["imc/event=4/"].tolist() == [7, 7, 7]
     assert reading.rejected[0].reason == "the last interval is cut off"
@@ -226,7 +226,7 @@ def test_busy_cpus_are_followed_and_uncore_events_kept(read):
 
 def test_a_gap_on_a_busy_cpu_is_not_a_smaller_sum(read):
     rows = [*per_cpu(1.0, 500, 500), "2.0,CPU0,<not counted>,,cycles", *per_cpu(2.0, 500, 500)[1:]]
-    assert read(csv(*rows)).table["cycles"].tolist() == pytest.approx([201, nan], nan_ok=True)
+    assert read(csv(*rows)).table["cycles"].tolist() == pytest.approx([200, nan], nan_ok=True)
 
 
 def test_threads_add_up_however_small(read):

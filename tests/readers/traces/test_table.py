@@ -13,7 +13,6 @@ from corecast.errors import InputError
 from corecast.readers import input_file
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces import FORMATS, intervals, lines
-from corecast.readers.traces.intervals import busy_cpus
 from corecast.readers.traces.table import parquet as table_parquet
 
 CLEAN = "time,cycles,instructions,misses\n0.5,2500000,4000000,912\n1.0,1200,1234,\n1.25,7,8,0\n"
@@ -69,11 +68,11 @@ def test_a_table_reads_the_same_however_it_was_saved(read, form):
 @pytest.mark.parametrize(
     "text",
     [
-        "CPU0,CPU0,CPU1,CPU1\ncycles,instructions,cycles,instructions\n9,100,8,1\n7,50,6,60\n",
-        "CPU0,,CPU1,\ncycles,instructions,cycles,instructions\n9,100,8,1\n7,50,6,60\n",
-        "cpu0_cycles,cpu0_instructions,cycles CPU1,instructions CPU1\n9,100,8,1\n7,50,6,60\n",
-        "time,cpu,cycles,instructions\n1,0,9,100\n2,0,7,50\n1,1,8,1\n2,1,6,60\n",
-        "cpu,cycles,instructions\nCPU0,9,100\nCPU1,8,1\nCPU0,7,50\nCPU1,6,60\n",
+        "CPU0,CPU0,CPU1,CPU1\ncycles,instructions,cycles,instructions\n9,100,0.5,1\n7,50,6,60\n",
+        "CPU0,,CPU1,\ncycles,instructions,cycles,instructions\n9,100,0.5,1\n7,50,6,60\n",
+        "cpu0_cycles,cpu0_instructions,cycles CPU1,instructions CPU1\n9,100,0.5,1\n7,50,6,60\n",
+        "time,cpu,cycles,instructions\n1,0,9,100\n2,0,7,50\n1,1,0.5,1\n2,1,6,60\n",
+        "cpu,cycles,instructions\nCPU0,9,100\nCPU1,0.5,1\nCPU0,7,50\nCPU1,6,60\n",
     ],
 )
 def test_cpus_in_columns_or_rows(read, text):
@@ -124,14 +123,6 @@ def test_any_counts_survive(read, rows):
         patch.setattr(lines, "BATCH_CHARACTERS", 300)
         table = read("cycles,instructions\n" + "".join(f"{c},{i}\n" for c, i in rows)).table
     assert list(zip(table["cycles"], table["instructions"], strict=True)) == rows
-
-
-@given(st.lists(st.lists(st.integers(0, 10**9), min_size=4, max_size=4), min_size=2, max_size=9))
-def test_busy_cpus_depend_on_their_own_interval_alone(rows):
-    counts = np.array(rows, float)
-    busy = busy_cpus(counts)
-    assert (busy[:1] == busy_cpus(counts[:1])).all()
-    assert busy[np.arange(len(rows)), counts.argmax(axis=1)].all()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ CLASSIFIERS = {
     "gmm": "corecast.phases.classifiers.gmm:Gmm",
     "jump": "corecast.phases.classifiers.jump:JumpModel",
 }
+PAPER_CLASSIFIERS = ("table", "2kmeans", "pcakmeans", "gmm")
 DEFAULT_CLASSIFIER = "jump"
 MANUAL = "manual"
 """Not an estimator: its labels come from a file."""

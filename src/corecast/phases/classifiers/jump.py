@@ -1,103 +1,128 @@
-"""`jump`: k-means with a price on every change of phase, which labels samples as they arrive."""
+"""`jump`: robust clusters of log CPI and event rates, with a price on every change of phase."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
-from sklearn.cluster import KMeans
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
-from corecast.phases.classifiers.base import Classifier
-from corecast.phases.metrics import ccov, mean_duration
+from corecast.phases.classifiers.base import MAX_PHASES, Classifier
+from corecast.phases.classifiers.markov import Markov, floors, weights
+from corecast.phases.classifiers.merging import description_length, next_merge, too_rare
+from corecast.phases.features import log_features
 
-COUNTS = (2, 3, 4, 5, 6, 7, 8)
-PRICES = (0.25, 0.5, 1, 2, 4, 8)
-"""Of one change, in units of the trace's total variance."""
-CPI_SHARE = 0.7
-"""Of that variance. The other events share the rest, however many they are."""
+MAX_EVENTS = 6
+SMOOTHING = (3, 15)
+"""One search starts from each of these running medians: for short runs, and for faint phases."""
 
-# How `_cost` trades CCoV against the number and the length of phases.
-PER_PHASE, LONG_ENOUGH, LENGTH_EXPONENT = 1.1, 1000, 0.25
-_BLOCK = 200
-_ROUNDS = 2
+_BLOCK, _EVEN_BLOCKS, _ODD_BLOCKS = 250, 96, 24
 
 
 class JumpModel(Classifier):
-    """Minimises the squared distances to the phases' centres plus the prices of all changes.
+    """Starts from too many phases and merges them one by one, down to a single phase.
 
-    Fitting alternates the best path with new centres. A sample's label is where the best path up
-    to that sample ends, so it never has to be revised.
+    Of the labellings on the way whose phases all last and differ, it keeps the one with the
+    shortest description.
     """
 
+    features = staticmethod(log_features)
+
+    def fit(self, features: np.ndarray, cpi: np.ndarray | None = None) -> Self:
+        self.columns_ = telling_columns(features)
+        points = self._points(features)
+        rows = _varied_blocks(points)
+        self._fit(np.ascontiguousarray(points[:, rows]).T, points[0])
+        if len(rows) < len(features):  # the blocks cut runs short, which lowers the prices
+            self.model_ = Markov.of(points, _renumbered(self.model_.hindsight(points)))
+        return self
+
     def _fit(self, features: np.ndarray, cpi: np.ndarray) -> None:
-        others = features.shape[1] - 1
-        shares = [CPI_SHARE, *[(1 - CPI_SHARE) / others] * others] if others else [1]
-        self.weights_ = np.sqrt(shares)
-        trials = (
-            (_cost(cpi, labels), centres, price)
-            for labels, centres, price in self._candidates(features * self.weights_)
-        )
-        _, self.centres_, self.price_ = min(trials, key=lambda trial: trial[0])
-        self.setting_ = f"{len(self.centres_)} centres, price {self.price_:g}"
+        points, rng = features.T, np.random.default_rng(self.random_state)
+        count = max(MAX_PHASES, self.phases or 0) + 2
+        starts = (_kmeans(_running_median(points, width), count, rng) for width in SMOOTHING)
+        trials = (trial for labels in starts for trial in self._merges(points, labels))
+        self.model_ = min(trials, key=lambda trial: trial[0])[1]
+        self.setting_ = f"{len(self.model_.prices)} centres, price {self.model_.prices.mean():.1f}"
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        distances = cdist(features * self.weights_, self.centres_, "sqeuclidean")
-        return path_costs(distances, self.price_).argmin(axis=1)
+        return self.model_.causal(self._points(features))
 
-    def _candidates(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-        some = np.random.default_rng(self.random_state).permutation(points)[:5000]
-        for count in [self.phases] if self.phases else COUNTS:
-            start = KMeans(count, n_init=2, random_state=self.random_state).fit(some)
-            centres = start.cluster_centers_
-            for price in PRICES:  # each starts from the centres of the one before
-                costs = _costs_by_block(points, centres, price)
-                for _ in range(_ROUNDS):
-                    path = _in_time_order(best_path(costs, price), len(points))
-                    centres = _means(points, path)
-                    costs = _costs_by_block(points, centres, price)
-                yield _in_time_order(costs.argmin(axis=1), len(points)), centres, price
+    def hindsight(self, features: np.ndarray) -> np.ndarray:
+        return self.model_.hindsight(self._points(features))
 
+    def _points(self, features: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(features[:, self.columns_].T, np.float32)
 
-def path_costs(distances: np.ndarray, price: float) -> np.ndarray:
-    """The cost of the best path to each [sample, phase, ...], above the cheapest phase's."""
-    costs = np.empty_like(distances)
-    previous = np.zeros(distances.shape[1:])
-    for distance, cost in zip(distances, costs, strict=True):
-        np.minimum(previous, price, out=cost)
-        cost += distance
-        cost -= cost.min(axis=0)
-        previous = cost
-    return costs
-
-
-def best_path(costs: np.ndarray, price: float) -> np.ndarray:
-    """The cheapest labels for each block, traced back through costs[sample, phase, block]."""
-    path, blocks = costs.argmin(axis=1), np.arange(costs.shape[2])
-    for sample in range(len(costs) - 2, -1, -1):
-        later = path[sample + 1]
-        np.copyto(path[sample], later, where=costs[sample, later, blocks] <= price)
-    return path
+    def _merges(
+        self, points: np.ndarray, labels: np.ndarray
+    ) -> Iterator[tuple[tuple[int, float], Markov]]:
+        """Each acceptable model, after its distance from the wanted count and its cost."""
+        while True:
+            labels = _renumbered(Markov.of(points, _renumbered(labels)).hindsight(points))
+            model, count = Markov.of(points, labels), labels.max() + 1
+            rare = too_rare(labels) & (count > (self.phases or 1))
+            if rare.any() and not rare.all():
+                kept = Markov(model.centres[:, ~rare], model.scales[:, ~rare], model.prices[~rare])
+                labels = kept.hindsight(points)
+                continue
+            pair, distinct = next_merge(model, points, labels) if count > 1 else ((0, 0), True)
+            if self.phases or (distinct and count <= MAX_PHASES and not rare.any()):
+                labels = _renumbered(model.hindsight(points))
+                model = Markov.of(points, labels)
+                surplus = labels.max() + 1 - (self.phases or 0)
+                miss = (surplus * len(labels) if surplus > 0 else -surplus) if self.phases else 0
+                yield (miss, description_length(model, points, labels)), model
+                if labels.max() + 1 < count:
+                    continue
+            if count == 1:
+                return
+            labels = np.where(labels == pair[1], pair[0], labels)
 
 
-def _cost(cpi: np.ndarray, labels: np.ndarray) -> float:
-    """The CCoV, raised for each phase and for short ones: twice the length is worth 19% more."""
-    changes = 1 / mean_duration(labels) + 1 / LONG_ENOUGH
-    phases = np.count_nonzero(np.bincount(labels))
-    return (ccov(cpi, labels) + 1e-6) * PER_PHASE**phases * changes**LENGTH_EXPONENT
+def telling_columns(features: np.ndarray) -> np.ndarray:
+    """CPI, and the events whose lasting changes stand out most from their noise."""
+    events = features[: len(features) // 4 * 4, 1:]
+    noise = np.median(np.abs(np.diff(events, axis=0)), axis=0) + floors(2)[1]
+    lasting = np.median(events.reshape(len(events) // 4, 4, -1), axis=1).std(axis=0) / noise
+    best = np.argsort(-lasting, kind="stable")[:MAX_EVENTS]
+    return np.r_[0, 1 + np.sort(best[lasting[best] > 0.25])]
 
 
-def _costs_by_block(points: np.ndarray, centres: np.ndarray, price: float) -> np.ndarray:
-    """Fitting cuts the trace into blocks that advance together, which NumPy does quickly."""
-    distances = np.pad(cdist(centres, points, "sqeuclidean"), [(0, 0), (0, -len(points) % _BLOCK)])
-    by_block = distances.reshape(len(centres), -1, _BLOCK).transpose(2, 0, 1)
-    return path_costs(np.ascontiguousarray(by_block), price)
+def _varied_blocks(points: np.ndarray) -> np.ndarray:
+    """All samples, or of a long trace evenly spaced blocks and those that are least like them."""
+    blocks = points.shape[1] // _BLOCK
+    if blocks <= _EVEN_BLOCKS + _ODD_BLOCKS:
+        return np.arange(points.shape[1])
+    means = points[:, : blocks * _BLOCK].reshape(len(points), blocks, _BLOCK).mean(axis=2).T
+    chosen = list(np.linspace(0, blocks - 1, _EVEN_BLOCKS).astype(int))
+    nearest = np.min([np.abs(means - means[block]).sum(axis=1) for block in chosen], axis=0)
+    for _ in range(_ODD_BLOCKS):
+        chosen.append(nearest.argmax())
+        nearest = np.minimum(nearest, np.abs(means - means[chosen[-1]]).sum(axis=1))
+    return (np.unique(chosen)[:, None] * _BLOCK + np.arange(_BLOCK)).ravel()
 
 
-def _in_time_order(by_block: np.ndarray, samples: int) -> np.ndarray:
-    return by_block.T.ravel()[:samples]
+def _running_median(points: np.ndarray, width: int) -> np.ndarray:
+    padded = np.pad(points, [(0, 0), (width // 2, width // 2)], "reflect")
+    return np.sort(sliding_window_view(padded, width, axis=1))[:, :, width // 2]
 
 
-def _means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The centre of each phase that has samples."""
-    counts = np.bincount(labels)
-    sums = np.column_stack([np.bincount(labels, column) for column in points.T])
-    return sums[counts > 0] / counts[counts > 0, None]
+def _kmeans(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """A rough start. Importing scikit-learn would take longer than the whole search."""
+    noise = np.abs(np.diff(points)).mean(axis=1) + floors(len(points))
+    rows = (points - points.mean(axis=1, keepdims=True)).T * (weights(len(points)) ** 0.5 / noise)
+    seeds, nearest = [], np.full(len(rows), 1e9)
+    while len(seeds) < count and nearest.any():
+        seeds.append(rows[rng.choice(len(rows), p=nearest / nearest.sum())])
+        nearest = np.minimum(nearest, np.square(rows - seeds[-1]).sum(axis=1))
+    centres = np.array(seeds)
+    for _ in range(3):
+        labels = _renumbered((rows @ centres.T - np.square(centres).sum(axis=1) / 2).argmax(axis=1))
+        centres = pd.DataFrame(rows).groupby(labels).mean().to_numpy()
+    return labels
+
+
+def _renumbered(labels: np.ndarray) -> np.ndarray:
+    """Without gaps in the numbers, in the same order."""
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]

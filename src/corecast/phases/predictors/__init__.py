@@ -28,7 +28,8 @@ NO_CHANGE = "no_change"
 
 BASELINES = ("constant", "last_value", NO_CHANGE)
 PAPER_WINDOW = ("dt", "svm", "lstm")
-DEFAULT_PREDICTOR = "rhythm"
+CPI_PREDICTOR, NO_CLASSIFIER = "blend", "none"
+"""The forecast of CPI itself. It needs no phases, so its rows name no classifier."""
 PREDICTORS = (
     *(name for name in WINDOW if name not in BASELINES),
     *(f"{phase}+{duration}" for phase in NEXT_PHASE for duration in DURATION),

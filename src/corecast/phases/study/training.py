@@ -9,6 +9,7 @@ from sklearn.model_selection import ParameterGrid
 
 from corecast.phases.history import History
 from corecast.phases.predictors.base import ChangePredictor, Protocol, WindowPredictor
+from corecast.phases.schemas import FEW_SAMPLES
 from corecast.registry import load
 
 VALIDATION_SHARE = 0.3
@@ -16,7 +17,6 @@ MIN_WINDOW_TRANSITIONS = 3
 MIN_TRAINING_TRANSITIONS = 12
 MIN_TEST_TRANSITIONS = 4
 FEW_TRANSITIONS = "not enough transitions"
-FEW_SAMPLES = "not enough samples"
 
 
 def window_origins(history: History, split: int, protocol: Protocol) -> np.ndarray:

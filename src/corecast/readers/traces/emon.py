@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,8 @@ import pyarrow.compute as pc
 from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.choice import choose
-from corecast.readers.traces.events import is_uncore
+from corecast.readers.traces.events import is_uncore, parse
 from corecast.readers.traces.intervals import (
-    busy_cpus,
     check_size,
     finish,
     gather,
@@ -21,6 +21,7 @@ from corecast.readers.traces.intervals import (
     spread,
 )
 from corecast.readers.traces.lines import LeftOut, batches, matches, numbers
+from corecast.readers.traces.units import Units, with_units
 
 ROUND_LIMIT_BYTES = 64 << 20
 
@@ -37,11 +38,15 @@ def _recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> Reading:
+    return with_units(partial(_read, file))
+
+
+def _read(file: InputFile, units: Units) -> Reading:
     left_out = LeftOut()
     remarks: dict[str, None] = {}
     widths: dict[str, int] = {}
     pieces = (
-        _intervals(file, *_parse(lines, line, widths, left_out), remarks)
+        _intervals(file, *_parse(lines, line, widths, left_out), remarks, units)
         for lines, line in _whole_rounds(file, left_out)
         if matches(lines, _ROW).any()
     )
@@ -117,7 +122,7 @@ def _parse(
 
 
 def _intervals(
-    file: InputFile, rows: pd.DataFrame, cells: np.ndarray, remarks: dict[str, None]
+    file: InputFile, rows: pd.DataFrame, cells: np.ndarray, remarks: dict[str, None], units: Units
 ) -> pd.DataFrame:
     """One line per round, with times still in ticks."""
     if rows.empty:
@@ -127,7 +132,7 @@ def _intervals(
     names, event = number_repeats(list(spellings), codes, group)
     check_size(file, 0, len(names))
     ticks, width = rows["ticks"].to_numpy(), rows["width"].to_numpy()
-    rounds, groups = round_[-1] + 1, group[-1] + 1
+    rounds = round_[-1] + 1
     row = np.repeat(np.arange(len(rows)), width)
     column = np.arange(len(cells)) - np.repeat(np.cumsum(width) - width, width)
 
@@ -139,18 +144,23 @@ def _intervals(
 
     starts = np.flatnonzero(np.diff(group, prepend=-1))
     table = pd.DataFrame({"time_s": np.bincount(round_[starts], ticks[starts])})
-    _, instructions = choose(names)
+    cycles, instructions = choose(names)
     if instructions is None:
         sums = pd.DataFrame(per_round(per_row(cells)), columns=names)
         return pd.concat([table.assign(duration_s=np.nan), sums], axis=1)
 
-    # A group's own instructions say which CPUs were busy; failing that, those of its round.
     key = names.index(instructions)
-    cpus, is_work = width[event == key].max(), (event == key)[row]
-    work = spread(file, cells[is_work], (group[row][is_work], column[is_work]), (groups, cpus))
-    round_work = pd.DataFrame(work).groupby(round_[starts]).sum().to_numpy()
-    has_work = ~np.isnan(work).all(axis=1)
-    busy = np.where(has_work[:, None], busy_cpus(work), busy_cpus(round_work)[round_[starts]])
+    cpus = width[event == key].max()
+
+    def per_cpu(name: str | None, level: np.ndarray) -> np.ndarray:
+        its = (event == (names.index(name) if name else -1))[row] & (column < cpus)
+        return spread(file, cells[its], (level[row][its], column[its]), (level[-1] + 1, cpus))
+
+    work, round_work = per_cpu(instructions, group), per_cpu(instructions, round_)
+    numbered, user_only = [f"CPU{cpu}" for cpu in range(cpus)], parse(instructions).scope == "u"
+    round_busy = units.busy(numbered, per_cpu(cycles, round_), round_work, user_only)
+    units.advance(rounds)
+    has_work, busy = ~np.isnan(work).all(axis=1), round_busy[round_[starts]]
     on_cpus = (width == cpus) & ~np.array([is_uncore(name) for name in names])[event]
     is_used = ~on_cpus[row] | busy[group[row], np.minimum(column, cpus - 1)]
     count = per_row(np.where(is_used, cells, np.nan))
@@ -168,7 +178,7 @@ def _intervals(
             "instructions. They are scaled by elapsed time, and approximate."
         ] = None
     table["duration_s"] = elapsed[:, key]
-    table["busy_cpus"] = (busy_cpus(round_work) & (round_work > 0)).sum(axis=1)
+    table["busy_cpus"] = (round_busy & (round_work > 0)).sum(axis=1)
     return pd.concat([table, pd.DataFrame(per_round(count) * scale, columns=names)], axis=1)
 
 

@@ -78,6 +78,11 @@ def parse(spelling: str) -> Event:
     )
 
 
+def key_of(spelling: str) -> str:
+    """What all spellings of an event share: no core type, modifier, letter case or punctuation."""
+    return _key(_without_modifiers(_without_core_type(spelling)[0])[0])[0]
+
+
 def is_uncore(name: str) -> bool:
     """Whether the name says that the event belongs to no single CPU."""
     return bool(_UNCORE.match(name)) and not (parse(name).core_type or parse(name).meaning)

@@ -9,6 +9,7 @@ import pandas as pd
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.choice import candidates, choose, fill_gaps, merged_names, metric_basis
 from corecast.readers.traces.events import is_metric, is_uncore, parse
+from corecast.readers.traces.units import Units
 
 BOOKKEEPING = ("interval", "time_s", "duration_s", "busy_cpus")
 """The columns that are not events, each missing where the file does not say.
@@ -20,24 +21,10 @@ EVENT_LIMIT = 2_000
 CELL_LIMIT = 100_000_000
 """Intervals times columns, which is what a trace occupies in memory."""
 
-_BUSY_SHARE = (1 / 10, 1 / 3)
-_ABOVE_QUIETEST = 4
 
-
-def busy_cpus(instructions: np.ndarray) -> np.ndarray:
-    """Which CPUs (columns) work in each interval (row), judged from that interval alone.
-
-    A third of the busiest CPU's instructions is always work, and under a tenth never. In between,
-    a CPU must stand clear of the quietest one, because idle CPUs that poll retire instructions too.
-    """
-    counted = np.nan_to_num(instructions)
-    busiest = counted.max(axis=1, keepdims=True)
-    quietest = np.where(counted > 0, counted, np.inf).min(axis=1, keepdims=True)
-    low, high = _BUSY_SHARE
-    return counted >= np.clip(_ABOVE_QUIETEST * quietest, low * busiest, high * busiest)
-
-
-def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
+def combine(
+    counts: np.ndarray, names: Sequence[str], cpus: Sequence[str], units: Units
+) -> pd.DataFrame:
     """Add up counts[interval, CPU, event] over core types and over each interval's busy CPUs.
 
     Metrics are averaged over the same CPUs, by their cycles.
@@ -55,7 +42,7 @@ def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
         only = {name: event[:, 0] for name, event in events.items()}
         return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **only})
     counted = [name for name in events if not np.isnan(events[name]).all()]
-    instructions, basis = choose(counted)[1], metric_basis(counted)
+    (cycles, instructions), basis = choose(counted), metric_basis(counted)
     weight = np.nan_to_num(events[basis]) if basis else np.ones(counts.shape[:2])
     if instructions is None:
         sums = {
@@ -64,17 +51,19 @@ def combine(counts: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
         }
         return pd.DataFrame({"busy_cpus": np.full(len(counts), np.nan), **sums})
     work = events[instructions]
-    busy, cpus = busy_cpus(work) & ~np.isnan(work), (~np.isnan(work)).sum(axis=1)
+    effort = events[cycles] if cycles else np.full_like(work, np.nan)
+    busy = units.busy(cpus, effort, work, parse(instructions).scope == "u") & ~np.isnan(work)
+    present = (~np.isnan(work)).sum(axis=1)
     combined = {"busy_cpus": (busy & (work > 0)).sum(axis=1).astype(float)}
     for name, event in events.items():
         if is_metric(name):
             combined[name] = _mean(event, weight * busy)
             continue
         # A gap on one busy CPU stays a gap: the rest would not match the instructions.
-        combined[name] = np.where(cpus > 0, np.where(busy, event, 0).sum(axis=1), np.nan)
+        combined[name] = np.where(present > 0, np.where(busy, event, 0).sum(axis=1), np.nan)
         # perf lists a socket's events under one of its CPUs, which need not be a busy one.
         spelling = names[columns[name][0]]
-        shared = is_uncore(spelling) | (4 * (~np.isnan(event)).sum(axis=1) <= cpus)
+        shared = is_uncore(spelling) | (4 * (~np.isnan(event)).sum(axis=1) <= present)
         if shared.any() and not (parse(spelling).core_type or parse(name).meaning):
             combined[name][shared] = _total(event[shared], 1)
     return pd.DataFrame(combined)
@@ -151,10 +140,6 @@ def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
         remarks.append(
             f"{chosen['cycles']} and {chosen['instructions']} do not count the same code, so their "
             "ratio is not a true CPI. Record both with the same modifier."
-        )
-    if front["busy_cpus"].notna().any():
-        remarks.append(
-            "Each interval adds up the CPUs that were busy in it; busy_cpus counts them."
         )
     if never := [name for name in events if name not in counted]:
         remarks.append(f"Never counted: {', '.join(never)}.")

@@ -6,6 +6,7 @@ every CPU in turn. The header names each event only once.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from corecast.readers.base import Format, Reading
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.intervals import combine, finish, gather, number_repeats
 from corecast.readers.traces.lines import LeftOut, batches, matches, numbers
+from corecast.readers.traces.units import Units, with_units
 
 _HEADER = re.compile(r"(?mi)^[# ]*GID([,;|\t ])(Event|Metric)s?Count\1CpuCount\1Total runtime.*")
 _GAP = r"[,;|\s]+"
@@ -26,6 +28,10 @@ _REMEDY = (
 
 
 def read(file: InputFile) -> Reading:
+    return with_units(partial(_read, file))
+
+
+def _read(file: InputFile, units: Units) -> Reading:
     headers = list(_HEADER.finditer(file.head))
     if len(headers) > 1:
         raise file.error(f"holds several of LIKWID's groups, which take turns. {_REMEDY}")
@@ -35,7 +41,7 @@ def read(file: InputFile) -> Reading:
     codes, distinct = pd.factorize(np.array(spellings))
     names, _ = number_repeats(distinct.tolist(), codes, 0 * codes)
     left_out, remarks = LeftOut(), list[str]()
-    table = gather(file, _pieces(file, names, left_out))
+    table = gather(file, _pieces(file, names, left_out, units))
     if table.empty:
         raise file.error(f"holds no complete row of counts. {_REMEDY}")
     table["duration_s"] = np.diff(table["time_s"], prepend=0).round(9)
@@ -44,7 +50,9 @@ def read(file: InputFile) -> Reading:
     return Reading(finish(table, remarks), remarks, left_out.rejections())
 
 
-def _pieces(file: InputFile, names: list[str], left_out: LeftOut) -> Iterator[pd.DataFrame]:
+def _pieces(
+    file: InputFile, names: list[str], left_out: LeftOut, units: Units
+) -> Iterator[pd.DataFrame]:
     cpus = 0
     for batch in batches(file):
         line = batch.first_line + np.arange(len(batch.lines))
@@ -61,7 +69,9 @@ def _pieces(file: InputFile, names: list[str], left_out: LeftOut) -> Iterator[pd
         if is_row.any() and cpus and names:
             cells = numbers(rows.filter(is_row).flatten()).reshape(is_row.sum(), -1)
             counts = cells[:, 4:].reshape(len(cells), len(names), cpus).transpose(0, 2, 1)
-            yield combine(counts, names).assign(time_s=cells[:, 3])
+            numbered = [f"CPU{cpu}" for cpu in range(cpus)]
+            yield combine(counts, names, numbered, units).assign(time_s=cells[:, 3])
+            units.advance(len(counts))
 
 
 FORMAT = Format("LIKWID timeline", "traces", lambda file: bool(_HEADER.search(file.head)), read)

@@ -29,10 +29,14 @@ def batches(file: InputFile) -> Iterator[Batch]:
     with file.open_text() as stream:
         first_line = 1
         while text := stream.read(BATCH_CHARACTERS) + stream.readline(BATCH_CHARACTERS):
-            whole = text.removeprefix("\ufeff").removesuffix("\n")
-            lines = pc.split_pattern(pa.array([whole]), "\n").flatten()
-            yield Batch(whole, lines, first_line, cut=not text.endswith("\n"))
-            first_line += len(lines)
+            yield (batch := batch_of(text, first_line))
+            first_line += len(batch.lines)
+
+
+def batch_of(text: str, first_line: int) -> Batch:
+    whole = text.removeprefix("\ufeff").removesuffix("\n")
+    lines = pc.split_pattern(pa.array([whole]), "\n").flatten()
+    return Batch(whole, lines, first_line, cut=not text.endswith("\n"))
 
 
 class LeftOut:

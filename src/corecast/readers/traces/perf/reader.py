@@ -1,6 +1,7 @@
 """`perf stat -I` in any of its styles, and the running totals that `perf script` prints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -23,34 +24,39 @@ from corecast.readers.traces.perf import hybrid, metrics
 from corecast.readers.traces.perf.fields import Style
 from corecast.readers.traces.perf.rows import Rows
 from corecast.readers.traces.perf.styles import is_cpu, style_of, without_size
+from corecast.readers.traces.units import Units, with_units
 
 
 def read(file: InputFile) -> Reading:
+    return with_units(partial(_read, file))
+
+
+def _read(file: InputFile, units: Units) -> Reading:
     if (style := style_of(file.head)) is None:
         raise file.error("is not perf's output.")
-    trace = _Trace(file, style)
-    table = gather(file, trace.pieces())
+    trace = Trace(file, style, units)
+    table = gather(file, trace.pieces(trace.rows))
     if table.empty:
         raise file.error(f"holds no complete interval. Record it again with: {RECORD}")
     remarks = list(trace.remarks)
     return Reading(finish(table, remarks), remarks, trace.rows.left_out.rejections())
 
 
-class _Trace:
+class Trace:
     """Turns rows into intervals, and carries from batch to batch what the next one needs."""
 
-    def __init__(self, file: InputFile, style: Style) -> None:
+    def __init__(self, file: InputFile, style: Style, units: Units) -> None:
         self.rows = Rows(file, style)
         self.remarks: dict[str, None] = {}
-        self._file, self._style = file, style
+        self._file, self._style, self._units = file, style, units
         self._last_time = self._elapsed_s = 0.0
         self._last_totals: pd.DataFrame | None = None
         self._last_size = 0
         self._has_parts = False
         self._one_task: bool | None = None
 
-    def pieces(self) -> Iterator[pd.DataFrame]:
-        for batch in self.rows:
+    def pieces(self, batches: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        for batch in batches:
             rows, shares = metrics.apart(batch)
             if rows.empty:
                 continue
@@ -59,13 +65,15 @@ class _Trace:
             rows["duration_s"] = durations[rows["interval"]]
             if self._style.totals:
                 rows = self._changes(rows, restarts[rows["interval"]])
-            counts, names = self._counts(rows, shares)
+            counts, names, cpus = self._counts(rows, shares)
             if self._is_partial_sum(rows, counts):
                 self.rows.left_out.add("the last interval is cut off", rows["line"].to_numpy())
                 continue
             ends = self._elapsed_s + np.cumsum(durations)
             self._elapsed_s = ends[-1]
-            yield combine(counts, names).assign(time_s=ends.round(9), duration_s=durations.round(9))
+            piece = combine(counts, names, cpus, self._units)
+            self._units.advance(len(piece))
+            yield piece.assign(time_s=ends.round(9), duration_s=durations.round(9))
 
     def _durations(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         steps = np.diff(times, prepend=self._last_time)
@@ -87,8 +95,13 @@ class _Trace:
         self._remark("Running totals became changes, scaled by time enabled over time running.")
         return rows.assign(value=value * enabled / run, run=run, percent=100 * run / enabled)
 
-    def _counts(self, rows: pd.DataFrame, shares: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
-        """counts[interval, CPU, event]. Threads and cgroups are added up, as none is idle noise."""
+    def _counts(
+        self, rows: pd.DataFrame, shares: pd.DataFrame
+    ) -> tuple[np.ndarray, list[str], list[str]]:
+        """counts[interval, CPU, event], with the names of the events and of the CPUs.
+
+        Threads and cgroups are added up, as none is idle noise.
+        """
         units, unit = self.rows.units.decode(rows["unit"])
         unit, cpus = merge_codes(unit, [without_size(name) for name in units])
         spellings, name = self.rows.names.decode(rows["name"])
@@ -103,13 +116,16 @@ class _Trace:
         if cgroups == [""] and not any(map(is_cpu, cpus)):
             values = values * self._core_type_weights(rows, events, event, sample)
         cpu, kept = merge_codes(unit, [name if is_cpu(name) else "" for name in cpus])
+        if kept == [""] and cpus != [""]:
+            by_thread = rows[["interval"]].assign(thread=unit, event=event, value=values)
+            self._units.add_threads(by_thread, cpus, events)
         shape = (rows["interval"].iloc[-1] + 1, len(kept), len(events))
         counts = spread(self._file, values, (rows["interval"].to_numpy(), cpu, event), shape)
         if shares.empty:
-            return counts, events
+            return counts, events, kept
         if len(cgroups) > 1:
             self._remark("The top-down percentages of several cgroups are left out.")
-            return counts, events
+            return counts, events, kept
         units, its_unit = self.rows.units.decode(shares["unit"])
         its_unit = pd.Index(cpus).get_indexer([without_size(name) for name in units])[its_unit]
         shares = shares.assign(sample=shares["interval"] * len(cpus) + its_unit)[its_unit >= 0]
@@ -123,7 +139,8 @@ class _Trace:
             spread(self._file, part, places, (*shape[:2], len(names)))
             for part in (weight * shares["value"].to_numpy(), weight)
         )
-        return np.concatenate([counts, (weighted / total).round(6)], axis=2), [*events, *names]
+        both = np.concatenate([counts, (weighted / total).round(6)], axis=2)
+        return both, [*events, *names], kept
 
     def _nested(self, pairs: list[tuple[str, str]]) -> np.ndarray:
         """Which counts another one already includes, since a cgroup covers those inside it."""

@@ -26,6 +26,17 @@ _NO_COUNT = (
 _OUTPUT_BEFORE_TIME = r'^.*?[^\d.](\d+\.\d{9}\D|\{"interval")'
 
 
+def split_last_interval(file: InputFile, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows of whole intervals, and those of the last, which may go on."""
+    start = np.flatnonzero(np.diff(rows["time"])).max(initial=-1) + 1
+    if len(rows) - start > ROWS_PER_INTERVAL_LIMIT:
+        raise file.error(
+            f"has more than the limit of {ROWS_PER_INTERVAL_LIMIT:,} lines with one time. "
+            "Record fewer events or threads."
+        )
+    return rows.iloc[:start], rows.iloc[start:]
+
+
 class Rows:
     """Iterates over frames of `line`, `time`, `unit`, `name`, `value`, `run` and `percent`.
 
@@ -42,24 +53,17 @@ class Rows:
         """The last interval comes in a frame of its own, so that it can be checked for gaps."""
         pending = None
         for batch in batches(self._file):
-            rows = pd.concat([pending, self._parse(batch)], ignore_index=True)
+            rows = pd.concat([pending, self.parse(batch)], ignore_index=True)
             if batch.cut:
                 rows = self._without_cut_line(rows, batch.first_line + len(batch.lines) - 1)
-            changes = np.flatnonzero(np.diff(rows["time"]))
-            last_start = changes[-1] + 1 if len(changes) else 0
-            if last_start:
-                yield rows.iloc[:last_start]
-            pending = rows.iloc[last_start:]
-            if len(pending) > ROWS_PER_INTERVAL_LIMIT:
-                raise self._file.error(
-                    f"has more than the limit of {ROWS_PER_INTERVAL_LIMIT:,} lines with one "
-                    "time. Record fewer events or threads."
-                )
+            whole, pending = split_last_interval(self._file, rows)
+            if len(whole):
+                yield whole
         self.at_end = True
         if pending is not None and len(pending):
             yield pending
 
-    def _parse(self, batch: Batch) -> pd.DataFrame:
+    def parse(self, batch: Batch) -> pd.DataFrame:
         line = batch.first_line + np.arange(len(batch.lines))
         rows, is_count = self._counts(batch.lines, line)
         rest, line = batch.lines.filter(~is_count), line[~is_count]

@@ -1,6 +1,7 @@
 """A plain table of counts, with a column per event or with `event` and `value` columns."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from corecast.readers.traces.table.columns import LABELS, ROLES
 from corecast.readers.traces.table.header import Header
 from corecast.readers.traces.table.order import clock_seconds, intervals_of
 from corecast.readers.traces.table.totals import Events, to_changes
+from corecast.readers.traces.units import Units, with_units
 
 
 def find_header(file: InputFile) -> Header | None:
@@ -27,6 +29,10 @@ def find_header(file: InputFile) -> Header | None:
 
 
 def read(file: InputFile) -> Reading:
+    return with_units(partial(_read, file))
+
+
+def _read(file: InputFile, units: Units) -> Reading:
     if (header := find_header(file)) is None:
         raise file.error("has no header row that names events. Put one above the counts.")
     left_out, labels = LeftOut(), Vocabulary()
@@ -54,7 +60,11 @@ def read(file: InputFile) -> Reading:
         rows["event"], events = merge_codes(event, [first[name.lower()] for name in spellings])
         check_size(file, 0, len(events))
     to_changes(rows, events, interval, times["duration_s"], remarks)
-    table = combine(*_counts(file, header, rows, interval, events)).assign(**times)
+    if "thread" in rows and "cpu" not in rows:
+        _add_threads(rows, interval, events, labels, units)
+    counts, names, cpus = _counts(file, header, rows, interval, events, labels)
+    table = combine(counts, names, cpus, units).assign(**times)
+    units.advance(len(table))
     table = finish(table, remarks)
     return Reading(table, remarks, left_out.rejections())
 
@@ -121,15 +131,32 @@ def _refuse_repeats(
         )
 
 
+def _add_threads(
+    rows: pd.DataFrame, interval: np.ndarray, events: Events, labels: Vocabulary, units: Units
+) -> None:
+    threads, thread = labels.decode(rows["thread"])
+    rows = rows.assign(interval=interval, thread=thread)
+    if isinstance(events, dict):
+        rows = rows.melt(["interval", "thread"], list(events), "event")
+        rows["event"] = pd.Index(list(events)).get_indexer(rows["event"])
+        events = list(events.values())
+    units.add_threads(rows.reset_index(drop=True), threads, events)
+
+
 def _counts(
-    file: InputFile, header: Header, rows: pd.DataFrame, interval: np.ndarray, events: Events
-) -> tuple[np.ndarray, list[str]]:
-    """counts[interval, CPU, event], and the events' names."""
-    cpu = pd.factorize(rows["cpu"])[0] if "cpu" in rows else np.zeros(len(rows), int)
+    file: InputFile,
+    header: Header,
+    rows: pd.DataFrame,
+    interval: np.ndarray,
+    events: Events,
+    labels: Vocabulary,
+) -> tuple[np.ndarray, list[str], list[str]]:
+    """counts[interval, CPU, event], with the names of the events and of the CPUs."""
+    in_rows, cpu = labels.decode(rows["cpu"]) if "cpu" in rows else ([""], np.zeros(len(rows), int))
     intervals, cpus = interval.max() + 1, cpu.max() + 1
     if isinstance(events, list):
         places, shape = (interval, cpu, rows["event"].to_numpy()), (intervals, cpus, len(events))
-        return spread(file, rows["value"].to_numpy(), places, shape), events
+        return spread(file, rows["value"].to_numpy(), places, shape), events, in_rows
 
     columns = header.layout.events
     heading_cpu, heading_cpus = pd.factorize(np.array([cpu for cpu, _ in columns.values()]))
@@ -141,7 +168,8 @@ def _counts(
     for at, its_event, its_cpu in zip(columns, event, heading_cpu, strict=True):
         values = rows[at].to_numpy()
         counts[its_event, its_cpu] = spread(file, values, (cpu, interval), (cpus, intervals))
-    return counts.reshape(len(names), -1, intervals).T, names
+    both = [f"{above} {beside}".strip() for above in heading_cpus for beside in in_rows]
+    return counts.reshape(len(names), -1, intervals).T, names, both
 
 
 FORMAT = Format("table of counts", "traces", lambda file: find_header(file) is not None, read)

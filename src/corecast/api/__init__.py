@@ -1,0 +1,24 @@
+"""What the commands do, for Python programs.
+
+Each function's answer has, in `attrs["remarks"]`, what the command would say beside it. They raise
+`InputError` for anything that the caller can fix.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from corecast.api.traces import phases
+from corecast.errors import InputError
+
+if TYPE_CHECKING:
+    from corecast.api.advice import plan, predict, rank
+    from corecast.cpu.advice.filters import Filters
+
+__all__ = ["Filters", "InputError", "phases", "plan", "predict", "rank"]
+
+
+def __getattr__(name: str) -> Any:
+    """The advice is imported on first use, so that `phases` does not wait for it."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("corecast.api.advice"), name)

@@ -1,0 +1,36 @@
+"""`corecast watch`."""
+
+import json
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from corecast.errors import InputError
+
+
+def watch(
+    horizon: Annotated[int, typer.Option(min=1, max=100, help="Samples to forecast.")] = 20,
+) -> None:
+    """Read perf stat -I on standard input, and print each interval's phase and forecast as JSON."""
+    if os.isatty(0):
+        raise InputError(
+            "watch reads a pipe, as in: perf stat -I 100 -x, -e cycles,instructions PROGRAM "
+            "2>&1 >/dev/null | corecast watch"
+        )
+    # Idle threads of the linear algebra library would spin beside the program that is measured.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from corecast.phases.online.watcher import Watcher
+    from corecast.readers.input_file import InputFile
+    from corecast.readers.traces.perf.live import live_intervals
+
+    watcher, remarks = Watcher(horizon), list[str]()
+    try:
+        for intervals in live_intervals(InputFile("-"), 0, remarks):
+            print("\n".join(map(json.dumps, watcher.records(intervals))), flush=True)
+    except BrokenPipeError:
+        # `head` has what it wants. Python flushes once more at exit, which must go nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for remark in remarks:
+        print(remark, file=sys.stderr)

@@ -1,0 +1,90 @@
+"""What a labelling costs to describe, and which of its phases are not worth telling apart."""
+
+from itertools import combinations
+
+import numpy as np
+
+from corecast.phases.classifiers.markov import Markov, weights
+from corecast.phases.metrics import run_lengths, run_starts
+
+LEAST_CPI_STEP, LEAST_EVENT_STEP = np.log(1.05), np.log(1.5)
+CPI_NOISES, EVENT_NOISES = 1.0, 2.5
+"""Two phases differ by a least step and by so many times their noise, in CPI or in an event."""
+DRIFT = 7
+"""They must differ by this many least steps if one drifts into the other."""
+LEAST_RUN, LEAST_RUN_SHARE, LEAST_SHARE = 6, 0.0005, 0.04
+"""A phase has one run of this length and share of the trace, or else that share in all."""
+LABEL_WEIGHT = 2.0
+
+_ABRUPT, _NEVER_MEET = 0.5, 2.5
+
+
+def description_length(model: Markov, points: np.ndarray, labels: np.ndarray) -> float:
+    """Nats for the samples, the runs and the phases. Regular runs are cheap, flicker is dear."""
+    phase, lengths, count = labels[run_starts(labels)], run_lengths(labels), len(model.prices)
+    runs = np.bincount(phase)
+    mean = np.bincount(phase, lengths) / runs
+    spread = np.sqrt(np.bincount(phase, (lengths - mean[phase]) ** 2) / runs + (mean / runs) ** 2)
+    steps = _transitions(phase, count)
+    chances = (steps + 0.5) / (steps.sum(axis=1, keepdims=True) + 0.5 * max(count - 1, 1))
+    code = runs @ np.log(1 + 3 * spread) - (steps * np.log(chances)).sum()
+    return model.own_loss(points, labels) + LABEL_WEIGHT * code + 2 * count * np.log(len(labels))
+
+
+def too_rare(labels: np.ndarray) -> np.ndarray:
+    """For each phase, whether it is no more than a few outliers."""
+    longest = np.zeros(labels.max() + 1)
+    np.maximum.at(longest, labels[run_starts(labels)], run_lengths(labels))
+    brief = longest < max(LEAST_RUN, LEAST_RUN_SHARE * len(labels))
+    return brief & (np.bincount(labels) < max(2 * LEAST_RUN, LEAST_SHARE * len(labels)))
+
+
+def next_merge(
+    model: Markov, points: np.ndarray, labels: np.ndarray
+) -> tuple[tuple[int, int], bool]:
+    """The two phases to merge next, and whether all phases are distinct as they are."""
+    sizes, variances = np.bincount(labels), model.scales.astype(float) ** 2
+    a, b = np.array(list(combinations(range(len(sizes)), 2))).T
+    gaps, share = (
+        np.abs(model.centres[:, a] - model.centres[:, b]),
+        sizes[a] / (sizes[a] + sizes[b]),
+    )
+    merged = share * variances[:, a] + (1 - share) * variances[:, b] + share * (1 - share) * gaps**2
+    lost = weights(len(gaps)) @ sum(sizes[k] / 2 * np.log(merged / variances[:, k]) for k in (a, b))
+    steps = _transitions(labels[run_starts(labels)], len(sizes))
+    saved = steps[a, b] * model.prices[b] + steps[b, a] * model.prices[a]
+
+    is_cpi = np.arange(len(gaps))[:, None] == 0
+    noise = np.where(is_cpi, CPI_NOISES, EVENT_NOISES) * np.sqrt(
+        (variances[:, a] + variances[:, b]) / 2
+    )
+    apart = np.where(gaps >= noise, gaps / np.where(is_cpi, LEAST_CPI_STEP, LEAST_EVENT_STEP), 0)
+    # Two levels that never meet can be one phase that drifted between its visits.
+    apart[0, (saved == 0) & (apart[0] < _NEVER_MEET)] = 0
+    order = np.argsort(lost - saved)
+    for pair in order:
+        clear = np.flatnonzero(apart[:, pair] >= 1)
+        if apart[:, pair].max() < DRIFT and not any(
+            _is_abrupt(points[feature], labels, a[pair], b[pair], model.centres[feature])
+            for feature in clear
+        ):
+            return (a[pair], b[pair]), False
+    return (a[order[0]], b[order[0]]), True
+
+
+def _is_abrupt(values: np.ndarray, labels: np.ndarray, a: int, b: int, centres: np.ndarray) -> bool:
+    """Whether the values step from one phase to the other, with all other phases cut out."""
+    rows = np.flatnonzero((labels == a) | (labels == b))
+    level = ((values[rows] - centres[a]) / (centres[b] - centres[a])).clip(-2, 3)
+    in_b = labels[rows] == b
+    edges, lengths = run_starts(in_b)[1:], run_lengths(in_b)
+    reach = np.maximum(np.minimum(lengths[:-1], lengths[1:]) // 4, 1)
+    sums = np.r_[0, level.cumsum(dtype=float)]
+    rises = sums[edges + reach] - 2 * sums[edges] + sums[edges - reach]
+    # A sawtooth steps in one direction only.
+    excess = np.where(in_b[edges], rises, -rises) - _ABRUPT * reach
+    return bool((np.bincount(in_b[edges], excess) >= 0).all())
+
+
+def _transitions(phase: np.ndarray, count: int) -> np.ndarray:
+    return np.bincount(phase[:-1] * count + phase[1:], minlength=count**2).reshape(count, count)

@@ -1,0 +1,1 @@
+"""What explains one trace, or the difference between two: where it is slow, and why."""

@@ -1,0 +1,44 @@
+"""When each phase runs, and which samples are extreme for their phase."""
+
+import numpy as np
+import pandas as pd
+
+from corecast.phases.samples import Selection
+
+PAUSE = 5
+"""So many intervals without a sample end a stretch."""
+OUTLIER_SPREADS, OUTLIER_RATIO = 3, 1.5
+"""An outlier is this far from its phase's median: in 95th percentiles, and as a ratio."""
+
+
+def start_times(selection: Selection) -> np.ndarray:
+    """When each sample's interval begins. EMON's counts cover only a part of it."""
+    ends, samples = selection.intervals["time_s"].to_numpy(), selection.samples
+    first = max(ends[0] - (ends[1] - ends[0]), 0)
+    return np.r_[first, ends[:-1]][samples["interval"].to_numpy()]
+
+
+def stretches(selection: Selection, phase: np.ndarray) -> pd.DataFrame:
+    """Each unbroken stay in a phase. `end_interval` is its last, and `end_s` that one's end."""
+    samples = selection.samples.assign(phase=phase, start_s=start_times(selection))
+    begins = (samples["phase"].diff() != 0) | (samples["interval"].diff() > PAUSE)
+    table = samples.groupby(begins.cumsum()).agg(
+        phase=("phase", "first"),
+        start_interval=("interval", "first"),
+        end_interval=("interval", "last"),
+        start_s=("start_s", "first"),
+        end_s=("time_s", "last"),
+        cycles=("cycles", "sum"),
+        instructions=("instructions", "sum"),
+    )
+    cycles, instructions = (
+        table.pop(name).replace(0, np.nan) for name in ("cycles", "instructions")
+    )
+    return table.assign(cpi=cycles / instructions).reset_index(drop=True)
+
+
+def outliers(log_cpi: np.ndarray, phase: np.ndarray) -> np.ndarray:
+    values = pd.Series(log_cpi)
+    distance = (values - values.groupby(phase).transform("median")).abs()
+    usual = distance.groupby(phase).transform("quantile", 0.95, interpolation="lower")
+    return (distance > (OUTLIER_SPREADS * usual).clip(lower=np.log(OUTLIER_RATIO))).to_numpy()

@@ -1,0 +1,1 @@
+"""What works on samples as they arrive, in bounded memory: forecasts, and live phases."""
