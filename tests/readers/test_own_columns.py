@@ -29,7 +29,7 @@ def either(request, tmp_path, read):
             return reading.table, " ".join(reading.remarks)
         (tmp_path / "runs").write_text(content)
         table = read_measurements(tmp_path / "runs")
-        return table, " ".join(table.attrs["remarks"])
+        return table.assign(seconds=table.value), " ".join(table.attrs["remarks"])
 
     return read_table
 
@@ -108,10 +108,12 @@ def test_a_count_in_the_name_must_agree_with_its_column(either, read, tmp_path):
         read("cpu,price\n2x R100,900", "catalogs")
     (tmp_path / "list").write_text("# ours\nDual R100\n")
     listed = read_cpu_list(tmp_path / "list")
-    assert listed[["cpu", "sockets", "place"]].to_numpy().tolist() == [["R100", 2, "line 2"]]
+    assert listed[["cpu", "sockets", "place"]].to_numpy().tolist() == [
+        ["R100", 2, f"{tmp_path / 'list'}, line 2"]
+    ]
 
 
-@pytest.mark.parametrize("heading", ["scenario", "compiler", "size (MB)", "price", "n"])
+@pytest.mark.parametrize("heading", ["scenario", "compiler", "size (MB)", "tdp", "n"])
 def test_an_unknown_column_is_refused_if_it_tells_rows_apart(either, heading):
     with pytest.raises(InputError, match=r"line 3: would be averaged with line 2") as error:
         either(f"cpu,{heading},seconds\nR100,10,300\nFictium R100,20,30")

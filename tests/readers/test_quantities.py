@@ -27,7 +27,8 @@ def measured(request, tmp_path):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if request.param == "rank":
             table = read_measurements(path)
-            kind = table.columns[1]
+            kind = "seconds" if table.lower_is_better.all() else "score"
+            table[kind] = table.value * table.seconds_per_unit.fillna(1)
         else:
             table = read_file(path, "results").table
             (kind,), (_,) = set(table.unit), set(table.workload)
@@ -188,12 +189,12 @@ def test_conflicts_are_named(measured, content, message):
 
 def test_rank_keeps_the_users_unit():
     times = parse_measurements(pd.DataFrame({"cpu": ["A1", "B2"], "t (ms)": [250, "1 s"]}), "runs")
-    assert times.attrs["unit"] == "ms"
-    assert list(times.seconds * times.attrs["unit_factor"]) == pytest.approx([250, 1000])
+    assert (times.unit[0], times.seconds_per_unit[0]) == ("ms", 0.001)
+    assert list(times.value) == pytest.approx([250, 1000])
     rates = parse_measurements(pd.DataFrame({"cpu": ["A1"], "score": ["2 GB/s"]}), "runs")
-    assert (rates.score[0], rates.attrs["unit"], rates.attrs["unit_factor"]) == (2, "GB/s", 1)
+    assert (rates.value[0], rates.unit[0], rates.lower_is_better[0]) == (2, "GB/s", False)
     spans = pd.DataFrame({"cpu": ["A1"], "time": pd.to_timedelta([97.5], unit="s")})
-    assert parse_measurements(spans, "runs").seconds[0] == 97.5
+    assert parse_measurements(spans, "runs").value[0] == 97.5
 
 
 @given(st.integers(0, 99), st.integers(0, 59), st.integers(0, 5999))
@@ -223,7 +224,7 @@ def test_any_heading_or_cell_is_read_or_refused(text):
     except InputError as error:
         assert str(error).startswith("runs")
     else:
-        assert table.seconds[0] > 0
+        assert table.value[0] > 0
 
 
 def test_labels_take_the_same_durations(tmp_path):

@@ -57,9 +57,8 @@ TABLE += [[None, "EPYC B200", 8.125]]
 )
 def test_every_way_of_saving_gives_the_same_numbers(measured, content):
     table = measured(content)
-    assert list(table) == ["cpu", "seconds", "sockets", "cores", "threads", "place"]
     assert list(table.cpu) == ["Xeon® A100", "EPYC B200"]
-    assert list(table.seconds) == pytest.approx([1234.5, 8.125])
+    assert list(table.value * table.seconds_per_unit) == pytest.approx([1234.5, 8.125])
     assert list(table.sockets.fillna(0)) == [2, 0]
 
 
@@ -79,7 +78,6 @@ def test_every_way_of_saving_gives_the_same_numbers(measured, content):
         ("cpu,seconds,score\nA1,1,2", "both seconds and a score"),
         ("cpu,time,runtime\nA1,1,2", "'time' and 'runtime' mean the same"),
         ("cpu,time (weeks)\nA1,1", "not in a known unit"),
-        ("cpu,workload,seconds\nA1,x,1\nA1,y,2", "several workloads"),
         ("cpu,seconds,cores\nA1,1,2.5", "line 2: cores is 2.5"),
         ("machine,seconds\nA1,1", "needs a column `cpu`"),
         (workbook(TABLE, TABLE), "both hold such a table"),
@@ -103,7 +101,7 @@ def test_limits_hold_for_decompressed_bytes_and_for_cells(measured, monkeypatch)
 def test_a_frame_is_checked_as_a_file_is():
     frame = pd.DataFrame({"cpu": [7763, "B2"], "score": [1.234, 5]}, index=[9, 9])
     table = parse_measurements(frame, "runs")
-    assert table[["cpu", "score"]].to_numpy().tolist() == [["7763", 1.234], ["B2", 5]]
+    assert table[["cpu", "value"]].to_numpy().tolist() == [["7763", 1.234], ["B2", 5]]
     with pytest.raises(InputError, match="runs, row 2: has no score"):
         parse_measurements(frame.assign(score=[1, None]), "runs")
 

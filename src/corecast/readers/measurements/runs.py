@@ -27,11 +27,11 @@ class Runs:
     sheet: Sheet
     """With a CPU on each row. The headings of the measurements are blank."""
     values: pd.DataFrame
-    """On the sheet's index: `workload`, `seconds`, `score`, `unit`, `measure` and `factor`.
+    """On the sheet's index: `workload`, `seconds`, `score`, `unit`, `measure`, `dimension`, `size`.
 
     `unit` says which of `seconds` and `score` counts. `measure` is the workload's unit as its first
-    row writes it. Scores are in that unit, and seconds times `factor` are too. `both` marks a row
-    that had a time and a score.
+    row writes it, with its `dimension` and `size`. Scores are in that unit, and seconds over `size`
+    are too. `both` marks a row that had a time and a score.
     """
     measures: dict[int, str]
     """The heading of each column of measurements, by position."""
@@ -175,7 +175,8 @@ def _in_one_unit(sheet: Sheet, values: pd.DataFrame) -> pd.DataFrame:
             "score": (values.value * (values.factor / first.factor)).mask(is_time),
             "unit": is_time.map({True: "seconds", False: "score"}).astype(str),
             "measure": first.label.astype(str).fillna(""),
-            "factor": (1 / first.factor).where(is_time, 1.0),
+            "dimension": first.dimension,
+            "size": first.factor,
             "both": values.get("both", False),
         }
     ).set_axis(lines)

@@ -6,8 +6,8 @@ if has_header(file, is_header):
 """
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from math import nan
@@ -56,6 +56,18 @@ class Sheet:
 
     def place(self, row: int) -> str:
         return f"{self.row_word} {row}"
+
+    def full_places(self, rows: pd.Index) -> pd.Index:
+        """Each row's place after the file's name, as a message starts."""
+        return f"{self.label}, {self.row_word} " + rows.astype(str)
+
+    def without(self, positions: Collection[int]) -> "Sheet":
+        """With these columns emptied, headings and all."""
+        cells = self.cells.copy(deep=False)
+        for at in positions:
+            cells[at] = ""
+        headings = ["" if at in positions else text for at, text in enumerate(self.headings)]
+        return replace(self, headings=headings, cells=cells)
 
     def error(self, problem: str, row: int | None = None) -> InputError:
         place = "" if row is None else f", {self.place(row)}"
