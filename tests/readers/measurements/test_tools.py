@@ -86,6 +86,7 @@ def test_both_exports_of_the_installed_hyperfine_agree(tmp_path):
 def test_parameters_tell_apart_commands_of_one_name(save):
     results = [{"command": "build", "mean": 8 / j, "parameters": {"j": str(j)}} for j in (1, 4)]
     csv = "command;mean;stddev;user;system;parameter_j\nbuild;8,0;0;0;0;1\nbuild;2,0;0;0;0;4"
+    csv += "\nTotal;10;;;;"
     for path in (save("R100.json", {"results": results}), save("R100.csv", csv)):
         table = read_measurements(path)
         assert rows(table, "workload", "value") == [["build (j 1)", 8], ["build (j 4)", 2]]

@@ -1,6 +1,7 @@
 """What hyperfine writes with --export-json and --export-csv. Both are always in seconds."""
 
 from collections.abc import Iterator
+from math import nan
 
 from corecast.readers.documents import json_of
 from corecast.readers.input_file import InputFile
@@ -41,7 +42,9 @@ def _is_header(headings: list[str]) -> bool:
 
 
 def _from_csv(file: InputFile, remarks: list[str]) -> Iterator[Run]:
-    sheet = columns.read_cpu_sheet(file, _is_header)
+    sheet, totals = columns.cpu_rows(columns.read_cpu_sheet(file, _is_header))
+    for total in totals:
+        yield from [Run("", nan, SECONDS, total.place, Machine(), total.reason)] * total.rows
     machines = [Machine()] * len(sheet.cells)
     if columns.SURE_CPU.is_in(sheet.headings):  # several machines' exports, pasted together
         machines = [Machine(*row) for row in columns.machines(sheet).itertuples(index=False)]
