@@ -1,0 +1,67 @@
+"""One offline page to explore the answer of `rank`, for CPUs and cloud instances alike.
+
+The scripts word the recommendation, since it changes with the budget that the reader types.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from corecast.errors import InputError
+from corecast.paths import write_text
+from corecast.report.bokeh_library import bokeh_js
+from corecast.report.templating import render
+
+_SHARED = ["rank", "cpu", "estimate", "low", "high", "measured", "chance_best", "evidence"]
+_SHARED += ["supported", "performance_per_dollar"]
+_OF_CPUS = ["sockets", "cores", "price_usd", "price_kind", "price_date", "system_usd", "tdp_w"]
+_OF_CPUS += ["performance_per_watt", "vendor", "segment", "launch_year"]
+_OF_INSTANCES = ["instance", "provider", "vcpus", "memory_gb", "architecture", "cost_usd"]
+_OF_INSTANCES += ["price_usd_per_hour"]
+
+
+def save_ranking_page(table: pd.DataFrame, path: str | Path) -> None:
+    """Write `rank`'s table, best first, as one HTML file.
+
+    Its `attrs` give `lower_is_better`, `by`, `budget`, `title` and `remarks`.
+    """
+    if table.empty:
+        raise InputError(f"{path}: there is no candidate to show. Loosen the filters.")
+    cloud = "instance" in table
+    shown = table.reindex(columns=_SHARED + (_OF_INSTANCES if cloud else _OF_CPUS))
+    budget = table.attrs.get("budget")
+    page = render(
+        "ranking_page.html",
+        title=table.attrs.get("title") or "your workload",
+        cloud=cloud,
+        synthetic="synthetic" in table and table["synthetic"].any(),
+        remarks=table.attrs.get("remarks", []),
+        bokeh_js=bokeh_js(),
+        ranking={
+            "cloud": cloud,
+            "unit": str(table["unit"].iloc[0]),
+            "lowerIsBetter": bool(table.attrs["lower_is_better"]),
+            "by": table.attrs.get("by", "performance"),
+            "budget": None if budget is None else float(budget),
+            "columns": {name: _for_json(shown[name]) for name in shown},
+        },
+    )
+    try:
+        # Writing replaces the target, which must not happen to a device.
+        if Path(path).exists() and not Path(path).is_file():
+            raise InputError(f"{path}: is a folder or a device. Name a file, such as ranking.html.")
+        write_text(path, page)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}). Choose another path."
+        ) from error
+
+
+def _for_json(column: pd.Series) -> list[Any]:
+    """Plain values, with None for the missing ones."""
+    if pd.api.types.is_datetime64_any_dtype(column):
+        column = column.dt.strftime("%Y-%m-%d")
+    known = column.notna() & ~column.isin([np.inf, -np.inf])
+    return column.astype(object).where(known, None).tolist()
