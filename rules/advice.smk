@@ -1,16 +1,15 @@
-# In: the catalog and all suites. Out: advisor/, the model behind the advice commands, and the
-# tables that say how good their advice is.
+# In: the catalog, all suites and the instances. Out: advisor/, the model behind the advice
+# commands, and the tables that say how good their advice is.
 
 ADVISOR = [f"{OUT}/advisor"] if SUITES else []
 ADVICE_TABLES = [f"{OUT}/cpu/{name}_evaluation.parquet" for name in ["rank", "plan"] if SUITES]
-GP = CONFIG.cpu.gp.arguments()
-TRY_ADVICE = "gp" in CONFIG.cpu.models and "new_workload" in CONFIG.cpu.cases
 FOLDS = 4
 
 
 rule fit_advisor:
     input:
-        catalog=f"{OUT}/data/catalog.parquet",
+        listed=f"{OUT}/data/catalogs/listed.parquet",
+        cloud=CLOUD_TABLES,
         suites=[measurements(suite) for suite in SUITES],
     output:
         directory(f"{OUT}/advisor"),
@@ -21,14 +20,19 @@ rule fit_advisor:
         mem_mb=growing(1500),
         runtime=growing(10),
     params:
-        spec=spec("advisor", seed=CONFIG.seed, synthetic=CONFIG.synthetic, **GP),
+        spec=spec(
+            "advisor",
+            resources=["programs.csv", "microarchitectures.csv"],
+            since_year=CONFIG.cpu.since_year,
+            synthetic=CONFIG.synthetic,
+        ),
     script:
         "../workflow/scripts/advisor.py"
 
 
 rule rank_trials:
     input:
-        [measurements(suite) for suite in SUITES],
+        ADVISOR,
     output:
         f"{OUT}/cpu/advice/rank.{{part}}.parquet",
     log:
@@ -39,35 +43,19 @@ rule rank_trials:
         runtime=growing(10 + CONFIG.cpu.advice_trials),
     params:
         spec=spec(
-            "rank_trials", folds=FOLDS, trials=CONFIG.cpu.advice_trials, seed=CONFIG.seed, **GP
+            "rank_trials",
+            resources=["programs.csv", "platforms.csv"],
+            folds=FOLDS,
+            trials=CONFIG.cpu.advice_trials,
+            seed=CONFIG.seed,
         ),
     script:
         "../workflow/scripts/rank_trials.py"
 
 
-rule plan_trials:
-    input:
-        suite=measurements("{suite}"),
-        splits=f"{OUT}/cpu/tasks/new_workload/{{suite}}/{{suite}}/splits.parquet",
-    output:
-        f"{OUT}/cpu/advice/plan.{{suite}}.parquet",
-    log:
-        f"{LOGS}/plan_trials/{{suite}}.log",
-    threads: 1
-    resources:
-        mem_mb=growing(1500),
-        runtime=growing(20 + 2 * CONFIG.cpu.test_sets),
-    params:
-        spec=spec("plan_trials", gp=GP, seed=CONFIG.seed),
-    script:
-        "../workflow/scripts/plan_trials.py"
-
-
 rule advice_summary:
     input:
-        ranked=expand(rules.rank_trials.output, part=range(FOLDS)) if TRY_ADVICE else [],
-        planned=expand(rules.plan_trials.output, suite=SUITES) if TRY_ADVICE else [],
-        accuracy=f"{OUT}/cpu/accuracy.parquet",
+        expand(rules.rank_trials.output, part=[*range(FOLDS), *["cloud"] * bool(CLOUD_TABLES)]),
     output:
         rank=with_csv("cpu/rank_evaluation"),
         plan=with_csv("cpu/plan_evaluation"),

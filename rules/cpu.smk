@@ -118,7 +118,7 @@ rule cpu_describe:
 rule cpu_compare:
     input:
         **{table: of_suites(table) for table in BY_SUITE},
-        suites=[measurements(suite) for suite in STUDIED],
+        suites=[measurements(suite) for suite in SUITES],
         catalog=f"{OUT}/data/catalog.parquet",
     output:
         **{table: with_csv(f"cpu/{table}") for table in COMPARISONS},
@@ -130,6 +130,6 @@ rule cpu_compare:
         mem_mb=growing(600),
         runtime=growing(5),
     params:
-        spec=spec("cpu_compare", seed=CONFIG.seed),
+        spec=spec("cpu_compare", seed=CONFIG.seed, studied=list(STUDIED)),
     script:
         "../workflow/scripts/cpu_compare.py"

@@ -1,6 +1,7 @@
 """Where the workflow's own files are, and how outputs reach the disk whole."""
 
 import hashlib
+import os
 import re
 import uuid
 from collections.abc import Iterator
@@ -11,6 +12,11 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package; a checkout has it two levels up.
 WORKFLOW_ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 RESOURCES = WORKFLOW_ROOT / "resources"
+
+
+def public_advisor_note() -> Path:
+    """The file that says where the public advisor was last built, so that any folder finds it."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "corecast/public")
 
 
 @contextmanager

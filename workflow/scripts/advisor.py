@@ -1,17 +1,28 @@
-"""Fit the model behind `predict`, `plan` and `rank` to all suites, and store it."""
+"""Fit the model behind the advice commands to all suites and instances, and store it."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from corecast.cpu.advice.advisor import Advisor
+from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.store import save_advisor
+from corecast.cpu.data.catalog import too_old
 from corecast.jobs.job import Job, run
+from corecast.paths import public_advisor_note, write_text
 from corecast.tables import read_table
 
 
 def main(job: Job) -> None:
-    suites = [read_table(path) for path in job.input.suites]
-    advisor = Advisor.fit(read_table(job.input.catalog), suites, **job.settings)
-    save_advisor(advisor, Path(job.output[0]))
+    listed, folder = read_table(job.input.listed), Path(job.output[0])
+    # Users may have measured an old CPU, but are not offered one.
+    listed["candidate"] &= ~too_old(listed, job.settings["since_year"])
+    cpus = CpuMarket.of_suites(listed, [read_table(path) for path in job.input.suites])
+    cloud = CloudMarket.of_results(*map(read_table, job.input.cloud)) if job.input.cloud else None
+    save_advisor(Advisor(cpus, cloud, job.settings["synthetic"]), folder)
+    if folder.parent.name == "public" and not job.settings["synthetic"]:
+        with suppress(OSError, RuntimeError):  # a home that cannot be written costs only this
+            write_text(public_advisor_note(), str(folder.parent.resolve()))
 
 
 run(main)

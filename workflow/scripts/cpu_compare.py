@@ -1,14 +1,21 @@
 """Put the suites' analyses together, and compare the suites' rankings."""
 
 from corecast.cpu.study import analysis
-from corecast.cpu.study.suite_agreement import FOOTRULE, SUITE_RANKS, compare_suites
+from corecast.cpu.study.suite_agreement import (
+    FOOTRULE,
+    SUITE_RANKS,
+    compare_broadly,
+    compare_suites,
+)
 from corecast.jobs.job import Job, run
-from corecast.tables import read_table, read_tables, write_table
+from corecast.tables import read_table, read_tables, stack, write_table
 
 
 def main(job: Job) -> None:
     suites = {suite["suite"].iloc[0]: suite for suite in map(read_table, job.input.suites)}
-    distances, ranks = compare_suites(suites, job.settings["seed"])
+    studied, seed = job.settings["studied"], job.settings["seed"]
+    distances, ranks = compare_suites({name: suites[name] for name in studied}, seed)
+    distances = stack([distances, compare_broadly(suites, studied, seed)], FOOTRULE)
     tables = {
         "footrule": (distances, FOOTRULE),
         "suite_ranks": (ranks, SUITE_RANKS),

@@ -1,13 +1,20 @@
-"""Try `rank` on one fold of hidden workloads."""
+"""Try the advice on one fold of hidden programs, or on the instances' hidden suites."""
 
-from corecast.cpu.advice.evaluation import TRIALS, run_fold
+from pathlib import Path
+
+from corecast.cpu.advice.evaluation import TRIALS, cloud_trials, cpu_trials
+from corecast.cpu.advice.store import load_advisor
 from corecast.jobs.job import Job, run
-from corecast.tables import read_table, write_table
+from corecast.tables import write_table
 
 
 def main(job: Job) -> None:
-    suites = [read_table(path) for path in job.input]
-    write_table(run_fold(suites, int(job.wildcards.part), **job.settings), job.output[0], TRIALS)
+    advisor, folds = load_advisor(Path(job.input[0])), job.settings.pop("folds")
+    if job.wildcards.part == "cloud":
+        trials = cloud_trials(advisor, **job.settings)
+    else:
+        trials = cpu_trials(advisor.cpus, int(job.wildcards.part), folds, **job.settings)
+    write_table(trials, job.output[0], TRIALS)
 
 
 run(main)

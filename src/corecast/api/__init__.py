@@ -11,10 +11,10 @@ from corecast.api.traces import phases
 from corecast.errors import InputError
 
 if TYPE_CHECKING:
-    from corecast.api.advice import plan, predict, rank
+    from corecast.api.advice import compare, plan, predict, rank, workloads
     from corecast.cpu.advice.filters import Filters
 
-__all__ = ["Filters", "InputError", "phases", "plan", "predict", "rank"]
+__all__ = ["Filters", "InputError", "compare", "phases", "plan", "predict", "rank", "workloads"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,27 +1,138 @@
-"""Buying advice: `predict`, `plan` and `rank`."""
+"""Buying advice. docs/choosing-a-cpu.md explains the arguments and the columns."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
+from corecast.api import inputs
+from corecast.api.inputs import Names, Runs, Table, Workloads
+from corecast.cpu.advice import compare as comparing
+from corecast.cpu.advice import likeness, rank_cloud
 from corecast.cpu.advice import plan as planning
 from corecast.cpu.advice import predict as predicting
 from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.advisor import Advisor
+from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.store import INDEX, load_advisor
-from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
-from corecast.cpu.data.schemas import SPECIFICATIONS
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.measured import Measured, placed
+from corecast.cpu.advice.ranking import Question
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
-from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
-from corecast.readers.measurements.own_table import parse_measurements, read_measurements
-from corecast.tables import stack
 
-Table: TypeAlias = str | Path | pd.DataFrame
-Cpus: TypeAlias = Table | Sequence[str]
 _NO_FILTERS = Filters()
+
+
+def rank(
+    measurements: Runs | None = None,
+    *,
+    like: str | None = None,
+    workload: Workloads = None,
+    by: str = "performance",
+    sockets: Sequence[int] | int = (),
+    filters: Filters = _NO_FILTERS,
+    prices: Table | None = None,
+    platform_cost: float | None = None,
+    candidates: Names | None = None,
+    specs: Table | None = None,
+    cloud: bool = False,
+    results: str | Path | None = None,
+) -> pd.DataFrame:
+    """Every candidate, by `performance`, `dollar` or `watt`, for a workload that was measured, or
+    is `like` some known ones, or both."""
+    if measurements is None and like is None:
+        raise InputError(
+            "Give measurements, or say what the workload is like, as in `--like compile`. "
+            "`corecast workloads` lists the words."
+        )
+    advisor, remarks = inputs.open_advisor(results)
+    runs, label = _runs(measurements, workload, remarks)
+    listed = inputs.read_names(candidates, "candidates")
+    market: Market = inputs.market_for(advisor, cloud, runs, listed)
+    filters.check(cloud=isinstance(market, CloudMarket))
+    counts = sockets if isinstance(sockets, Sequence) else [sockets]
+    if isinstance(market, CloudMarket) and (
+        counts or specs is not None or platform_cost is not None
+    ):
+        raise InputError("--sockets, --specs and --platform-cost are for CPUs. Leave them out.")
+    if not 0 <= (platform_cost or 0) < np.inf:
+        raise InputError(f"The platform cannot cost {platform_cost}. Give 0 or more dollars.")
+    released = len(market.table)
+    if isinstance(market, CpuMarket) and specs is not None:
+        market = inputs.with_unreleased(market, specs, remarks)
+    measured = _measured(market, runs, label, like)
+    market = inputs.with_prices(market, runs, prices, remarks)
+    shortlist = None if listed is None else placed(market, listed)
+    if shortlist is not None and specs is not None:
+        new = market.machines(np.arange(released, len(market.table)))
+        shortlist = pd.concat([shortlist, new], ignore_index=True)
+    alike = None if like is None else likeness.like(market, like)
+    question = Question(measured, alike, by, filters, shortlist)
+    if isinstance(market, CpuMarket):
+        table = ranking.rank(market, question, counts, platform_cost, remarks)
+    elif isinstance(market, CloudMarket):
+        table = rank_cloud.rank(market, question, remarks)
+    return _finish(table, advisor, remarks)
+
+
+def compare(
+    cpus: Sequence[str] | str,
+    *others: str,
+    like: str | None = None,
+    measured: Runs | None = None,
+    workload: Workloads = None,
+    specs: Table | None = None,
+    cloud: bool = False,
+    results: str | Path | None = None,
+) -> pd.DataFrame:
+    """The speed of each CPU or instance over that of the first. By default on all real programs."""
+    advisor, remarks = inputs.open_advisor(results)
+    runs, label = _runs(measured, workload, remarks)
+    names = [*([cpus] if isinstance(cpus, str) else cpus), *others]
+    if len(names) < 2:
+        raise InputError("Name at least two CPUs or instances to compare.")
+    listed = inputs.read_names(names, "names")
+    assert listed is not None
+    market = inputs.market_for(advisor, cloud, listed, runs)
+    if isinstance(market, CpuMarket) and specs is not None:
+        market = inputs.with_unreleased(market, specs, remarks)
+    market.rows_named(listed["cpu"])  # for a message without the rows' places
+    alike = None if like is None else likeness.like(market, like)
+    own = _measured(market, runs, label, like)
+    table = comparing.compare(market, placed(market, listed), own, alike, remarks)
+    return _finish(table, advisor, remarks)
+
+
+def plan(
+    n: int | None = None,
+    *,
+    available: Names | None = None,
+    measured: Names | None = None,
+    filters: Filters = _NO_FILTERS,
+    prices: Table | None = None,
+    cloud: bool = False,
+    results: str | Path | None = None,
+) -> pd.DataFrame:
+    """The `n` CPUs (10) or instances (5) of those `available` that teach most, beyond the ones
+    already `measured`."""
+    advisor, remarks = inputs.open_advisor(results)
+    lists = [inputs.read_names(available, "available"), inputs.read_names(measured, "measured")]
+    market = inputs.with_prices(inputs.market_for(advisor, cloud, *lists), None, prices, remarks)
+    filters.check(cloud=isinstance(market, CloudMarket))
+    offered, done = (
+        None if names is None else placed(market, names).drop_duplicates("configuration")
+        for names in lists
+    )
+    if isinstance(market, CloudMarket):
+        table = planning.plan_instances(
+            market, 5 if n is None else n, offered, done, filters, remarks
+        )
+    elif isinstance(market, CpuMarket):
+        table = planning.plan_cpus(market, 10 if n is None else n, offered, done, filters, remarks)
+    return _finish(table, advisor, remarks)
 
 
 def predict(
@@ -33,65 +144,40 @@ def predict(
     results: str | Path | None = None,
 ) -> pd.DataFrame:
     """Each workload's result on the named CPUs, and on the unreleased ones in `specs`."""
-    advisor, remarks = _open(results)
-    rows = [advisor.find([cpus] if isinstance(cpus, str) else cpus)]
+    advisor, remarks = inputs.open_advisor(results)
+    market = advisor.cpus
+    rows = market.rows_named(pd.Series([cpus] if isinstance(cpus, str) else list(cpus), dtype=str))
     if specs is not None:
-        rows.append(_unreleased(advisor, specs, remarks))
-    if (wanted := stack(rows, SPECIFICATIONS).drop_duplicates("cpu")).empty:
+        market = inputs.with_unreleased(market, specs, remarks)
+        rows = np.r_[rows, len(advisor.cpus.table) : len(market.table)]
+    if not len(rows):
         raise InputError("Name a CPU, or give a table of specifications with --specs.")
-    return _finish(predicting.predict(advisor, wanted, suite, sockets, remarks), advisor, remarks)
-
-
-def plan(
-    n: int = 10,
-    *,
-    available: Cpus | None = None,
-    measured: Cpus | None = None,
-    filters: Filters = _NO_FILTERS,
-    results: str | Path | None = None,
-) -> pd.DataFrame:
-    """The `n` CPUs out of `available` that teach most, beyond those already `measured`."""
-    advisor, remarks = _open(results)
-    offered = _machines(advisor, available, "available")
-    done = _machines(advisor, measured, "measured")
-    return _finish(planning.plan(advisor, n, offered, done, filters, remarks), advisor, remarks)
-
-
-def rank(
-    measurements: Table,
-    *,
-    by: str = "performance",
-    sockets: Sequence[int] | int = (),
-    filters: Filters = _NO_FILTERS,
-    results: str | Path | None = None,
-) -> pd.DataFrame:
-    """Every candidate for the measured workload, by `performance`, `dollar` or `watt`."""
-    advisor, remarks = _open(results)
-    if isinstance(measurements, pd.DataFrame):
-        label, runs = "measurements", parse_measurements(measurements, "measurements")
-    else:
-        label, runs = str(measurements), read_measurements(measurements)
-    remarks += runs.attrs.pop("remarks")
-    counts = sockets if isinstance(sockets, Sequence) else [sockets]
-    table = ranking.rank(advisor, runs, label, counts, filters, by, remarks)
+    table = predicting.predict(market, pd.unique(rows), suite, sockets, remarks)
     return _finish(table, advisor, remarks)
 
 
-def _open(results: str | Path | None) -> tuple[Advisor, list[str]]:
-    """Without a folder, the only one under results/; the example counts only when it is alone."""
-    if results is None:
-        found = sorted(index.parents[1] for index in Path("results").glob(f"*/advisor/{INDEX}"))
-        found = [folder for folder in found if folder.name != "example"] or found
-        if len(found) > 1:
-            raise InputError(f"Choose with --results among: {', '.join(map(str, found))}.")
-        results = found[0] if found else "results/NAME"
-    if not Path(results, "advisor", INDEX).is_file():
-        raise InputError(
-            f"{results}: holds no fitted model. Check --results, or build one from public data "
-            "with `corecast run --preset public advisor`."
-        )
-    advisor = load_advisor(Path(results, "advisor"))
-    return advisor, ["Synthetic example data: none of these CPUs exists."] * advisor.synthetic
+def workloads(
+    word: str | None = None, *, cloud: bool = False, results: str | Path | None = None
+) -> pd.DataFrame:
+    """The programs and benchmarks that `like=word` stands for; without a word, all of them."""
+    advisor, remarks = inputs.open_advisor(results)
+    return _finish(likeness.listing(inputs.market_for(advisor, cloud), word), advisor, remarks)
+
+
+def _runs(
+    given: Runs | None, workload: Workloads, remarks: list[str]
+) -> tuple[pd.DataFrame | None, str]:
+    if given is None and workload:
+        raise InputError("--workload chooses among your measurements. Without any, use --like.")
+    return (None, "") if given is None else inputs.read_runs(given, workload, remarks)
+
+
+def _measured(
+    market: Market, runs: pd.DataFrame | None, label: str, like: str | None
+) -> Measured | None:
+    return (
+        None if runs is None else Measured.of(market, runs, label, 1 if like else FEWEST_TO_CHECK)
+    )
 
 
 def _finish(table: pd.DataFrame, advisor: Advisor, remarks: list[str]) -> pd.DataFrame:
@@ -99,38 +185,3 @@ def _finish(table: pd.DataFrame, advisor: Advisor, remarks: list[str]) -> pd.Dat
         table["synthetic"] = True
     table.attrs["remarks"] = remarks
     return table
-
-
-def _unreleased(advisor: Advisor, specs: Table, remarks: list[str]) -> pd.DataFrame:
-    if isinstance(specs, pd.DataFrame):
-        label, rows = "specs", specifications_from(specs, "specs", advisor.cpus)
-    else:
-        label, rows = str(specs), read_specifications(specs, advisor.cpus)
-    remarks += [f"{label}: {remark}" for remark in rows.attrs.pop("remarks")]
-    if len(known := rows["cpu"][rows["cpu"].isin(advisor.cpus["cpu"])]):
-        raise InputError(
-            f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."
-        )
-    if len(vague := rows["cpu"][~is_specified(rows)]):
-        raise InputError(f"{label}: {vague.iloc[0]} needs at least `cores` and a clock. Add them.")
-    # What is not out yet is at least as new as the newest that is.
-    newest = advisor.cpus["launch_year"].max()
-    launches = advisor.cpus.groupby("microarchitecture")["launch_year"].median()
-    dates = rows["launch_year"].fillna(rows["microarchitecture"].map(launches)).fillna(newest)
-    # The reader takes a name's first word for the vendor, which for a code name means nothing.
-    makers = advisor.cpus.groupby("microarchitecture")["vendor"].first()
-    vendor = rows["vendor"].where(rows["vendor"].isin(advisor.cpus["vendor"]))
-    return rows.assign(
-        launch_year=dates, vendor=vendor.fillna(rows["microarchitecture"].map(makers))
-    )
-
-
-def _machines(advisor: Advisor, cpus: Cpus | None, label: str) -> pd.DataFrame | None:
-    if isinstance(cpus, str | Path):
-        label, listed = str(cpus), read_cpu_list(cpus)
-    elif cpus is None:
-        return None
-    else:
-        frame = cpus if isinstance(cpus, pd.DataFrame) else pd.DataFrame({"cpu": list(cpus)})
-        listed = parse_cpu_list(frame, label)
-    return ranking.measured_machines(advisor, listed, label).drop_duplicates("configuration")

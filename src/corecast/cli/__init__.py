@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from corecast.cli.advice import plan, predict, rank
+from corecast.cli.advice import compare, plan, predict, rank, workloads
 from corecast.cli.init import init
 from corecast.cli.phases import phases
 from corecast.cli.read import read
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
-for command in (init, read, predict, plan, rank, phases, watch):
+for command in (init, read, rank, compare, plan, predict, workloads, phases, watch):
     app.command()(command)
 
 

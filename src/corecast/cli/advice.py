@@ -1,4 +1,4 @@
-"""`corecast predict`, `corecast plan` and `corecast rank`."""
+"""`corecast rank`, `compare`, `plan`, `predict` and `workloads`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,6 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from corecast import api
+from corecast.cli import answers
+from corecast.cli import options as o
 from corecast.cli.output import Format, show
 
 
@@ -15,89 +18,157 @@ class By(StrEnum):
     watt = "watt"
 
 
-Results = Annotated[Path | None, Option(help="results/NAME; by default the only one there is.")]
-Output = Annotated[Format, Option("--format")]
-Budget = Annotated[float | None, Option(min=0, help="Highest price in USD, over all sockets.")]
-Watts = Annotated[float | None, Option(min=0, help="Highest rated power, over all sockets.")]
-Since = Annotated[int | None, Option(help="Earliest launch year.")]
-Vendor = Annotated[list[str] | None, Option(help="Keep this vendor; may be repeated.")]
-Segment = Annotated[list[str] | None, Option(help="server, desktop, mobile or embedded; likewise.")]
-
-
-def predict(
-    cpus: Annotated[list[str] | None, Argument(metavar="CPU...", show_default=False)] = None,
-    specs: Annotated[Path | None, Option(help="A table of CPUs not yet released.")] = None,
-    suite: Annotated[str | None, Option(help="Only this suite's workloads.")] = None,
-    sockets: Annotated[int, Option(min=1, help="Sockets in the machine.")] = 1,
-    results: Results = None,
-    output: Output = Format.table,
-) -> None:
-    """Estimate each benchmark workload on some CPUs, with 90% intervals."""
-    from corecast import api
-
-    show(
-        api.predict(cpus or [], specs=specs, suite=suite, sockets=sockets, results=results), output
-    )
-
-
-def plan(
-    n: Annotated[int, Option("-n", help="How many CPUs to measure.")] = 10,
-    available: Annotated[Path | None, Option(help="A list of the CPUs that you can get.")] = None,
-    measured: Annotated[Path | None, Option(help="A list or table of those measured.")] = None,
-    budget: Budget = None,
-    max_watts: Watts = None,
-    since: Since = None,
-    vendor: Vendor = None,
-    segment: Segment = None,
-    results: Results = None,
-    output: Output = Format.table,
-) -> None:
-    """Choose the CPUs on which to measure a new workload."""
-    from corecast import api
-
-    filters = api.Filters(budget, max_watts, since, vendor or (), segment or ())
-    show(
-        api.plan(n, available=available, measured=measured, filters=filters, results=results),
-        output,
-    )
-
-
 def rank(
-    measurements: Annotated[Path, Argument(help="A table of `cpu` and `seconds` or `score`.")],
+    measurements: Annotated[
+        list[Path] | None,
+        Argument(help="A table of `cpu` and a time or score, or a tool's file for each machine."),
+    ] = None,
+    like: o.Like = None,
+    workload: o.Workload = None,
     by: Annotated[
         By, Option(help="Rank by performance, or by it per dollar or watt.")
     ] = By.performance,
     sockets: Annotated[
         list[int] | None, Option(min=1, help="Candidates' sockets; by default 1 and as measured.")
     ] = None,
-    budget: Budget = None,
-    max_watts: Watts = None,
-    since: Since = None,
-    vendor: Vendor = None,
-    segment: Segment = None,
-    top: Annotated[int | None, Option(min=1, help="Rows to show: 15 in a table, else all.")] = None,
+    budget: o.Budget = None,
+    max_watts: o.Watts = None,
+    since: o.Since = None,
+    vendor: o.Vendor = None,
+    segment: o.Segment = None,
+    prices: o.Prices = None,
+    platform_cost: Annotated[
+        float | None, Option(min=0, metavar="USD", help="What the rest of a machine costs.")
+    ] = None,
+    candidates: Annotated[Path | None, Option(help="A shortlist: rank only these.")] = None,
+    specs: o.Specs = None,
+    cloud: o.Cloud = False,
+    provider: o.Provider = None,
+    architecture: o.Architecture = None,
+    vcpus: o.Vcpus = None,
+    min_memory: o.Memory = None,
+    include: o.Include = None,
+    top: Annotated[int | None, Option(min=1, help="Rows to show: 10 in a table, else all.")] = None,
     plot: Annotated[Path | None, Option(help="Draw price against performance in this PNG.")] = None,
-    results: Results = None,
-    output: Output = Format.table,
+    html: Annotated[Path | None, Option(help="Write a page to explore the answer.")] = None,
+    results: o.Results = None,
+    output: o.Output = Format.table,
 ) -> None:
-    """Rank every candidate CPU for a workload that you measured on three or more."""
-    from corecast import api
-
-    filters = api.Filters(budget, max_watts, since, vendor or (), segment or ())
-    table = api.rank(measurements, by=by, sockets=sockets or (), filters=filters, results=results)
+    """Rank CPUs or cloud instances for a workload that you measured, or that is like known ones."""
+    of_cpus = budget, max_watts, since, vendor or (), segment or ()
+    of_cloud = provider or (), architecture or (), o.vcpu_range(vcpus), min_memory, include or ()
+    table = api.rank(
+        measurements or None,
+        like=like,
+        workload=workload,
+        by=by,
+        sockets=sockets or (),
+        filters=api.Filters(*of_cpus, *of_cloud),
+        prices=prices,
+        platform_cost=platform_cost,
+        candidates=candidates,
+        specs=specs,
+        cloud=cloud,
+        results=results,
+    )
     if plot:
         from corecast.report.price_figure import save_price_figure
 
         save_price_figure(table, plot)
-    if output != Format.table:
-        return show(table[:top], output)
-    unit, shown = table["unit"][0], table[: top or 15]
-    work = "score" if unit == "score" else "runs an hour"
-    shown.attrs["remarks"] = [
-        *table.attrs["remarks"],
-        f"The first {len(shown)} of {len(table):,} candidates. Estimates in {unit}, with 90% "
-        f"intervals; per_dollar and per_watt in {work}.",
-    ]
-    columns = ["rank", "cpu", "sockets", "estimate", "low", "high", "chance_best", "price_usd"]
-    short = {"performance_per_dollar": "per_dollar", "performance_per_watt": "per_watt"}
-    show(shown[[*columns, *short, "evidence"]].rename(columns=short), output)
+    if html:
+        from corecast.report.ranking_page import save_ranking_page
+
+        save_ranking_page(table, html)
+    if output == Format.table:
+        show(answers.first_rows(table, top or 10), output, answers.of_ranking(table))
+    else:
+        show(table[:top], output)
+
+
+def compare(
+    cpus: Annotated[list[str], Argument(metavar="A B...", help="CPUs or instance types.")],
+    like: o.Like = None,
+    measured: Annotated[
+        list[Path] | None, Option(help="Your measurements; may be repeated.")
+    ] = None,
+    workload: o.Workload = None,
+    specs: o.Specs = None,
+    cloud: o.Cloud = False,
+    results: o.Results = None,
+    output: o.Output = Format.table,
+) -> None:
+    """Say how much faster each CPU or instance is than the first, with 90% intervals."""
+    table = api.compare(
+        cpus,
+        like=like,
+        measured=measured or None,
+        workload=workload,
+        specs=specs,
+        cloud=cloud,
+        results=results,
+    )
+    shown = table.drop(columns="supported") if output == Format.table else table
+    show(shown, output, answers.of_comparison(table))
+
+
+def plan(
+    n: Annotated[
+        int | None, Option("-n", help="How many to measure: 10 CPUs or 5 instances.")
+    ] = None,
+    available: Annotated[Path | None, Option(help="A list of those that you can get.")] = None,
+    measured: Annotated[
+        list[Path] | None, Option(help="A list or table of those measured; may be repeated.")
+    ] = None,
+    budget: o.Budget = None,
+    max_watts: o.Watts = None,
+    since: o.Since = None,
+    vendor: o.Vendor = None,
+    segment: o.Segment = None,
+    prices: o.Prices = None,
+    cloud: o.Cloud = False,
+    provider: o.Provider = None,
+    architecture: o.Architecture = None,
+    vcpus: o.Vcpus = None,
+    min_memory: o.Memory = None,
+    include: o.Include = None,
+    results: o.Results = None,
+    output: o.Output = Format.table,
+) -> None:
+    """Choose the CPUs or cloud instances on which to measure a new workload."""
+    of_cpus = budget, max_watts, since, vendor or (), segment or ()
+    of_cloud = provider or (), architecture or (), o.vcpu_range(vcpus), min_memory, include or ()
+    table = api.plan(
+        n,
+        available=available,
+        measured=measured or None,
+        filters=api.Filters(*of_cpus, *of_cloud),
+        prices=prices,
+        cloud=cloud,
+        results=results,
+    )
+    show(table, output)
+
+
+def predict(
+    cpus: Annotated[list[str] | None, Argument(metavar="CPU...", show_default=False)] = None,
+    specs: o.Specs = None,
+    suite: Annotated[str | None, Option(help="Only this suite's workloads.")] = None,
+    sockets: Annotated[int, Option(min=1, help="Sockets in the machine.")] = 1,
+    results: o.Results = None,
+    output: o.Output = Format.table,
+) -> None:
+    """Estimate each benchmark workload on some CPUs, with 90% intervals."""
+    show(
+        api.predict(cpus or [], specs=specs, suite=suite, sockets=sockets, results=results), output
+    )
+
+
+def workloads(
+    word: Annotated[str | None, Argument(help="A kind, a suite or a word of a name.")] = None,
+    cloud: o.Cloud = False,
+    results: o.Results = None,
+    output: o.Output = Format.table,
+) -> None:
+    """List the kinds, programs and benchmarks that --like takes."""
+    table = api.workloads(word, cloud=cloud, results=results)
+    show(answers.kinds(table) if word is None and output == Format.table else table, output)

@@ -12,6 +12,8 @@ DISTANCES = {
 
 _RESAMPLES = 1000
 _FEWEST_RESAMPLED = 8
+_QUADRATIC_UP_TO = 300
+"""For fewer values, comparing all pairs takes less time than importing SciPy does."""
 
 
 def ranks(values: np.ndarray) -> np.ndarray:
@@ -29,6 +31,10 @@ def footrule(a: np.ndarray, b: np.ndarray) -> float:
 
 def kendall_tau(a: np.ndarray, b: np.ndarray) -> float:
     """Kendall's tau-b; NaN where either side is all ties."""
+    if len(a) > _QUADRATIC_UP_TO:
+        from scipy.stats import kendalltau
+
+        return float(kendalltau(a, b).statistic)
     x, y = (np.sign(values[:, None] - values) for values in (a, b))
     pairs = np.sqrt(np.count_nonzero(x) * np.count_nonzero(y))
     return float((x * y).sum() / pairs) if pairs else np.nan

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from corecast.cpu.study.suite_agreement import ALL_CORES, ONE_THREAD
 from corecast.report.study_figures import usual_size
 from corecast.tables import read_table
 
@@ -45,7 +46,17 @@ def _best_models(summary: pd.DataFrame) -> Iterator[str]:
 
 
 def _disagreements(distances: pd.DataFrame) -> Iterator[str]:
-    for pair in distances.itertuples():
+    broad = distances[distances["basis_a"] == ALL_CORES]
+    if len(broad):
+        near, far = (
+            broad.loc[at] for at in (broad["footrule"].idxmin(), broad["footrule"].idxmax())
+        )
+        yield (
+            f"On all cores, footrule distances run from {near.footrule:.2f} ({near.suite_a} and "
+            f"{near.suite_b}, {near.cpus:,} CPUs) to {far.footrule:.2f} ({far.suite_a} and "
+            f"{far.suite_b}, {far.cpus:,} CPUs), where 0 is the same order and 1 the reverse."
+        )
+    for pair in distances[~distances["basis_a"].isin([ALL_CORES, ONE_THREAD])].itertuples():
         names = f"{pair.suite_a} and {pair.suite_b}"
         if pd.isna(pair.footrule_low):
             yield f"{names} share {pair.cpus} comparable CPUs, too few to compare their rankings."
@@ -58,12 +69,14 @@ def _disagreements(distances: pd.DataFrame) -> Iterator[str]:
 
 
 def _advice(table: pd.DataFrame) -> Iterator[str]:
-    rows = table[(table["measured_on"] == "any") & (table["candidates"] == "all")]
-    if len(rows):
-        size = usual_size(rows["n_measured"])
-        regret = rows[rows["n_measured"] == size].set_index("method")["regret"]
+    for (hidden, candidates), rows in table[table["n_measured"] == 5].groupby(
+        ["hidden", "candidates"]
+    ):
+        own, others = rows[rows["method"] == "rank"].iloc[0], rows[rows["method"] != "rank"]
+        rival = others.nsmallest(1, "error").iloc[0]
+        among = "" if candidates == "all" else f", among {candidates}"
         yield (
-            f"Given {size} measurements of a hidden workload, the first pick of corecast rank is "
-            f"on average {regret['rank']:.1%} slower than the true best. Picking by overall score "
-            f"loses {regret['overall score']:.1%}, and by clock {regret['clock']:.1%}."
+            f"Hiding {hidden}{among}, corecast rank is off by {own['error']:.1%} after five "
+            f"measurements ({rival['method']}: {rival['error']:.1%}), and its first pick loses "
+            f"{own['regret']:.1%} to the true best ({rival['regret']:.1%})."
         )

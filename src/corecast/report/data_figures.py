@@ -120,7 +120,8 @@ def linear_weights(rows: pd.DataFrame) -> Iterator[Captioned]:
 
 
 def suite_ranks(ranks: pd.DataFrame, distances: pd.DataFrame) -> Iterator[Captioned]:
-    for pair in distances.dropna(subset="footrule").itertuples():
+    drawn = distances.merge(ranks[["suite_a", "suite_b"]].drop_duplicates())
+    for pair in drawn.dropna(subset="footrule").itertuples():
         rows = ranks[(ranks["suite_a"] == pair.suite_a) & (ranks["suite_b"] == pair.suite_b)]
         figure = new_figure(5, 4.6)
         axes = figure.subplots()

@@ -19,7 +19,8 @@ from corecast.tables import read_table
 _PACKAGES = ["corecast", "snakemake", "numpy", "pandas", "pyarrow", "scipy", "scikit-learn"]
 _PACKAGES += ["tensorflow", "tensorflow-cpu"]
 _SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
-_SHARES |= {"median_regret", "mae_planned", "mae_random"}
+_SHARES |= {"median_regret", "random_supported", "error", "error_q1", "error_q3"}
+_SHARES |= {"error_planned_5", "error_random_5", "error_random_10"}
 _NAMED_FILES = 3
 
 

@@ -14,12 +14,17 @@ _LINES = 20
 
 
 def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
-    priced = ranking.dropna(subset="price_usd")
+    cloud = "instance" in ranking
+    if cloud:
+        prices = ranking["price_usd_per_hour"]
+        ranking = ranking.assign(cpu=ranking["instance"], sockets=1, price_usd=prices)
+    # A price that is no longer current has no `system_usd`.
+    priced = ranking.dropna(subset="price_usd" if cloud else "system_usd")
     if path.suffix.lower() != ".png":
         raise InputError(f"{path}: the plot is a PNG. Give a name that ends in .png.")
     if priced.empty:
-        raise InputError("No candidate has a price to plot. Add a catalog with `price_usd`.")
-    is_score = priced["unit"].iloc[0] == "score"
+        raise InputError("No candidate has a price to plot. Give some with --prices.")
+    is_score = not ranking.attrs["lower_is_better"]
     priced = priced.assign(merit=priced["estimate"] * (1 if is_score else -1))
     priced = priced.sort_values(["price_usd", "merit"], ascending=[True, False])
     frontier = priced[priced["merit"] > priced["merit"].cummax().shift(fill_value=-np.inf)]
@@ -43,9 +48,10 @@ def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
                 name, (row.price_usd, row.estimate), (-2, 3), textcoords="offset points", **style
             )
             last = np.log(row.estimate)
-    axes.set(xscale="log", yscale="log", xlabel="Price of the CPUs (USD)")
+    axes.set(xscale="log", yscale="log")
+    axes.set_xlabel("Price for an hour (USD)" if cloud else "Price of the CPUs (USD)")
     axes.set_xlim(left=priced["price_usd"].min() / 2)
-    axes.set_ylabel("Estimated score" if is_score else "Estimated seconds (faster is up)")
+    axes.set_ylabel(f"Estimated {priced['unit'].iloc[0]} (faster is up)", parse_math=False)
     axes.yaxis.set_inverted(not is_score)
     plain_log_ticks(axes.xaxis)
     plain_log_ticks(axes.yaxis)

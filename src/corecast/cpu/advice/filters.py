@@ -1,58 +1,83 @@
 """Narrowing the candidates to what a buyer would consider."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import pandas as pd
 
 from corecast.errors import InputError
 
+_OF_CPUS = ("max_watts", "since", "vendor", "segment")
+_OF_INSTANCES = ("provider", "architecture", "vcpus", "min_memory", "include")
+_ARCHITECTURES = {"arm": "arm64", "aarch64": "arm64", "x86": "x86_64", "x64": "x86_64"}
+_ARCHITECTURES |= {"amd64": "x86_64", "x86-64": "x86_64"}
+
 
 @dataclass(frozen=True)
 class Filters:
-    """Price and power are those of all sockets together."""
+    """Price and power are those of all sockets together; an instance's price is for an hour."""
 
     budget: float | None = None
     max_watts: float | None = None
     since: int | None = None
     vendor: Sequence[str] | str = ()
     segment: Sequence[str] | str = ()
+    provider: Sequence[str] | str = ()
+    architecture: Sequence[str] | str = ()
+    vcpus: tuple[int, int] | int | None = None
+    """A count, or the least and the most."""
+    min_memory: float | None = None
+    """In GB."""
+    include: Sequence[str] | str = ()
+    """Which of `burstable`, `gpu` and `bare_metal` may enter a ranking by value, or a plan."""
+
+    def check(self, cloud: bool) -> None:
+        defaults = {field.name: field.default for field in fields(self)}
+        for name in _OF_CPUS if cloud else _OF_INSTANCES:
+            if getattr(self, name) not in (defaults[name], []):
+                remedy = "CPUs, not instances. Leave it out" if cloud else "instances. Add --cloud"
+                raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
     def apply(self, machines: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
-        kept = with_totals(machines)
-        for column, wanted in (("vendor", self.vendor), ("segment", self.segment)):
-            names = {name.casefold() for name in ([wanted] if isinstance(wanted, str) else wanted)}
-            known = sorted(machines[column].dropna().unique())
-            if unknown := names - {name.casefold() for name in known}:
-                raise InputError(
-                    f"No candidate has the {column} '{min(unknown)}'. "
-                    f"Choose from: {', '.join(known)}."
-                )
-            kept = kept[kept[column].str.casefold().isin(names)] if names else kept
+        """The budget goes by the column `price`, and power by `watts`."""
+        kept = machines
+        for column in ("vendor", "segment", "provider", "architecture"):
+            if names := {_ARCHITECTURES.get(name, name) for name in words(getattr(self, column))}:
+                known = sorted(machines[column].dropna().unique())
+                if unknown := names - {name.casefold() for name in known}:
+                    raise InputError(
+                        f"No candidate has the {column} '{min(unknown)}'. "
+                        f"Choose from: {', '.join(known)}."
+                    )
+                kept = kept[kept[column].str.casefold().isin(names)]
+        fewest, most = self.vcpus if isinstance(self.vcpus, Sequence) else [self.vcpus] * 2
         for what, column, sign, limit in (
+            ("vCPU count", "vcpus", -1, fewest),
+            ("vCPU count", "vcpus", 1, most),
+            ("memory size", "memory_gb", -1, self.min_memory or None),
             ("launch date", "launch_year", -1, self.since),
-            ("power rating", "tdp_w", 1, self.max_watts),
-            ("price", "price_usd", 1, self.budget),
+            ("power rating", "watts", 1, self.max_watts),
+            ("current price", "price", 1, self.budget),
         ):
             if limit is not None:
                 if lacking := without(kept, column):
                     remarks.append(f"Left out for want of a {what}: {lacking}.")
                 kept = kept[sign * kept[column] <= sign * limit]
         if kept.empty:
+            what = "instance" if "instance" in machines else "CPU"
             left_out = [remark for remark in remarks if remark.startswith("Left out")]
-            raise InputError(" ".join(["No CPU passes the filters. Loosen one.", *left_out]))
-        return machines.loc[kept.index].reset_index(drop=True)
+            raise InputError(" ".join([f"No {what} passes the filters. Loosen one.", *left_out]))
+        return kept.reset_index(drop=True)
+
+
+def words(wanted: Sequence[str] | str) -> set[str]:
+    return {name.casefold() for name in ([wanted] if isinstance(wanted, str) else wanted)}
 
 
 def without(machines: pd.DataFrame, column: str) -> str:
     """How many lack the column, and of which kinds, since a whole product line may."""
-    lacking = machines.loc[machines[column].isna(), ["vendor", "segment"]].fillna("other")
+    kind = ["provider"] if "instance" in machines else ["vendor", "segment"]
+    lacking = machines.loc[machines[column].isna(), kind].fillna("other")
     kinds = lacking.value_counts().head(3).items()
-    most = ", ".join(f"{count:,} {vendor} {segment}" for (vendor, segment), count in kinds)
-    return f"{len(lacking):,} candidates ({most})" if len(lacking) else ""
-
-
-def with_totals(machines: pd.DataFrame) -> pd.DataFrame:
-    """Price and power of the whole machine instead of one socket."""
-    totals = {name: machines[name] * machines["sockets"] for name in ("price_usd", "tdp_w")}
-    return machines.assign(**totals)
+    most = ", ".join(f"{count:,} {' '.join(names)}" for names, count in kinds)
+    return f"{len(lacking):,} candidate{'s' * (len(lacking) > 1)} ({most})" if len(lacking) else ""

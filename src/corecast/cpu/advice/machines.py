@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.data.schemas import MACHINE, SPECIFICATIONS
-
-COLUMNS = ["configuration", *MACHINE, *SPECIFICATIONS]
+SIZE = ["sockets", "enabled_cores", "enabled_threads"]
 _UNKNOWN = "?"
 
 
@@ -22,21 +20,17 @@ def machines_of(
     per_core = rows["threads"] / rows["cores"]
     rows["sockets"] = rows["sockets"].fillna(1).astype(float)
     whole = rows["cores"] * rows["sockets"]
-    from_threads = np.ceil(rows["enabled_threads"] / per_core.fillna(1)).clip(upper=whole)
+    from_threads = np.ceil((rows["enabled_threads"] / per_core.fillna(1)).round(6)).clip(
+        upper=whole
+    )
     rows["enabled_cores"] = rows["enabled_cores"].fillna(from_threads).fillna(whole)
     rows["enabled_threads"] = (
         rows["enabled_threads"].fillna(rows["enabled_cores"] * per_core).round()
     )
     name = rows["cpu"].astype(str)
-    for column in ("sockets", "enabled_cores", "enabled_threads"):
+    for column in SIZE:
         name += "/" + rows[column].astype(str).fillna(_UNKNOWN)
     return rows.assign(configuration=name)
-
-
-def as_measured(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of a suite, on machines of this module."""
-    sizes = rows[["sockets", "enabled_cores", "enabled_threads"]].to_numpy(dtype=float)
-    return machines_of(rows, *sizes.T)
 
 
 def enabled_share(machines: pd.DataFrame) -> np.ndarray:
@@ -44,17 +38,8 @@ def enabled_share(machines: pd.DataFrame) -> np.ndarray:
     return share.fillna(1).clip(upper=1).to_numpy()
 
 
-def made_whole(machines: pd.DataFrame) -> pd.DataFrame:
-    """The same machines with all cores on."""
-    share = enabled_share(machines)
-    sizes = (machines[name].to_numpy() / share for name in ("enabled_cores", "enabled_threads"))
-    return machines_of(machines, machines["sockets"].to_numpy(), *(size.round() for size in sizes))
-
-
-def merged(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row for each machine and workload, with its median log runtime as `value`."""
-    keys = ["configuration", "workload"]
-    groups = rows.assign(value=np.log(rows["runtime"])).groupby(keys)
-    totals = groups.agg(value=("value", "median"), submissions=("submissions", "sum"))
-    first = rows.drop_duplicates(keys).drop(columns="submissions")
-    return first.join(totals, on=keys).reset_index(drop=True)
+def log_sizes(machines: pd.DataFrame) -> np.ndarray:
+    """Logs of the sockets, of the share of cores in use, and of that of threads to each core."""
+    threads = machines["enabled_threads"] / machines["enabled_cores"]
+    threads = (threads / (machines["threads"] / machines["cores"])).fillna(1).clip(0.25, 1)
+    return np.log(np.column_stack([machines["sockets"], enabled_share(machines), threads]))

@@ -1,20 +1,27 @@
-"""Which CPUs to measure a new workload on."""
+"""Which CPUs or instances to measure a new workload on."""
 
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.advisor import Advisor, whole_machines
+from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.costs import with_costs
+from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.models.gaussian.planning import choose_machines
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.model.planning import choose_machines
+from corecast.cpu.advice.rank_cloud import plain_types, priced
 from corecast.errors import InputError
 
 MOST_PICKS = 200
 _YEARS_ON_SALE = 6
 _FEWEST_TARGETS = 20
+_USUAL_VCPUS = (2, 64)
+_THRIFT = 0.3
+"""An instance at ten times the price must teach twice as much."""
 
 
-def plan(
-    advisor: Advisor,
+def plan_cpus(
+    market: CpuMarket,
     count: int,
     available: pd.DataFrame | None,
     measured: pd.DataFrame | None,
@@ -22,39 +29,76 @@ def plan(
     remarks: list[str],
 ) -> pd.DataFrame:
     """The picks, best first. They aim at the CPUs that pass `filters` and may still be on sale."""
-    if not 1 <= count <= MOST_PICKS:
-        raise InputError(f"Cannot plan {count} measurements. Ask for 1 to {MOST_PICKS}.")
-    offered = filters.apply(whole_machines(advisor.cpus, [1]), remarks)
-    on_sale = offered["launch_year"] >= offered["launch_year"].max() - _YEARS_ON_SALE
+    every = market.whole_machines(np.flatnonzero(market.table["candidate"]), [1])
+    targets = filters.apply(with_costs(every, market.newest), remarks)
+    on_sale = targets["launch_year"] >= targets["launch_year"].max() - _YEARS_ON_SALE
     if filters.since is None and on_sale.any():
-        offered = offered[on_sale]
+        targets = targets[on_sale]
     # Aiming at CPUs that nobody has benchmarked would spend the picks on them, not the workload.
-    benchmarked = advisor.evidence(offered) == "benchmarked"
-    targets = offered[benchmarked] if benchmarked.sum() >= _FEWEST_TARGETS else offered
+    if (benchmarked := market.benchmarked(targets["row"])).sum() >= _FEWEST_TARGETS:
+        targets = targets[benchmarked]
+    offered = targets
     if available is not None:
-        offered = available
+        offered = with_costs(available, market.newest)
         if filters != Filters():
             remarks.append(
                 "The filters say which CPUs to learn about. Any available one may teach."
             )
-    groups = [offered, offered[:0] if measured is None else measured, targets]
-    machines = pd.concat(groups, ignore_index=True)
-    rows = np.split(np.arange(len(machines)), np.cumsum([len(group) for group in groups[:2]]))
-    prior = advisor.knowledge.prior.components
-    picks = choose_machines(prior, advisor.profiles(machines), rows[0], rows[1], rows[2], count)
+        elif len(offered) >= _FEWEST_TARGETS:
+            # A long list shows what kind of CPUs its owner cares about.
+            targets = offered
+    table = _picks(market, count, offered, measured, targets, 1.0, remarks)
+    shown = ["order", "cpu", "sockets", "microarchitecture", "segment", "cores", "price_usd"]
+    return table[[*shown, "uncertainty_left"]].astype({"sockets": int, "cores": "Int64"})
+
+
+def plan_instances(
+    market: CloudMarket,
+    count: int,
+    available: pd.DataFrame | None,
+    measured: pd.DataFrame | None,
+    filters: Filters,
+    remarks: list[str],
+) -> pd.DataFrame:
+    """The picks, best first, preferring cheap ones."""
+    targets = filters.apply(priced(market.machines(np.arange(len(market.table)))), remarks)
+    targets = plain_types(targets, filters, [])
+    if filters.vcpus is None and (usual := targets["vcpus"].between(*_USUAL_VCPUS)).any():
+        targets = targets[usual]
+    offered = targets if available is None else priced(available)
+    if available is None and offered["price"].count() >= count:
+        offered = offered.dropna(subset="price")
+    # An instance's price goes by its size, where nothing else says.
+    per_vcpu = (offered["price"] / offered["vcpus"]).median()
+    prices = offered["price"].fillna(offered["vcpus"] * (per_vcpu if per_vcpu > 0 else 1))
+    table = _picks(market, count, offered, measured, targets, prices.to_numpy() ** _THRIFT, remarks)
+    if (unpriced := table["price"].isna().sum()) < len(table):
+        rest = f", without the {unpriced} of unknown price" if unpriced else ""
+        remarks.append(f"An hour of all {len(table)} costs ${table['price'].sum():,.2f}{rest}.")
+    else:
+        remarks.append("What an hour of them costs is unknown, as they have no price.")
+    shown = ["order", "instance", "provider", "cpu", "architecture", "vcpus", "memory_gb"]
+    return table[[*shown, "price_usd_per_hour", "uncertainty_left"]]
+
+
+def _picks(
+    market: Market,
+    count: int,
+    offered: pd.DataFrame,
+    measured: pd.DataFrame | None,
+    targets: pd.DataFrame,
+    handicap: np.ndarray | float,
+    remarks: list[str],
+) -> pd.DataFrame:
+    if not 1 <= count <= MOST_PICKS:
+        raise InputError(f"Cannot plan {count} measurements. Ask for 1 to {MOST_PICKS}.")
+    done = offered[:0] if measured is None else measured
+    profiles = [market.profiles(machines) for machines in (offered, done, targets)]
+    picks = choose_machines(market.library, profiles[0], profiles[1], profiles[2], count, handicap)
     if len(picks) < count:
-        remarks.append(f"Only {len(picks)} CPUs are left to measure.")
-    table = machines.iloc[[row for row, _ in picks]].reset_index(drop=True)
-    left = [sd / picks[0][1] for _, sd in picks]
-    table = table.assign(order=table.index + 1, uncertainty_left=left)
-    shown = [
-        "order",
-        "cpu",
-        "sockets",
-        "microarchitecture",
-        "segment",
-        "cores",
-        "price_usd",
-        "uncertainty_left",
-    ]
-    return table[shown].astype({"sockets": int, "cores": "Int64"})
+        what = "CPUs" if market.name == "cpu" else "instances"
+        remarks.append(f"Only {len(picks)} {what} are left to measure.")
+    table = offered.iloc[[row for row, _ in picks]].reset_index(drop=True)
+    return table.assign(
+        order=table.index + 1, uncertainty_left=[sd / picks[0][1] for _, sd in picks]
+    )

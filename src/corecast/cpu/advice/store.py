@@ -1,12 +1,13 @@
 """An advisor on disk: JSON, Parquet and plain NumPy arrays, never pickle.
 
-`advisor.json` holds the tree of objects. A leaf in it names an array in `arrays.npz` or a table.
-Changing a field of a stored class needs a new FORMAT, and a migration of the old one.
+Each market, `cpus` or `cloud`, has three tables and the arrays named below. Changing one of them,
+or what a feature means, needs a new FORMAT and a migration. A model can always be fitted anew from
+its `results`, which is how format 1 opens.
 """
 
 import json
 import zipfile
-from dataclasses import fields, is_dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,81 +15,83 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.advisor import Advisor
-from corecast.cpu.advice.knowledge import MEASURED, WORKLOADS, Knowledge
-from corecast.cpu.advice.part import Part
-from corecast.cpu.data.schemas import SPECIFICATIONS
-from corecast.cpu.models.gaussian.block import Block
-from corecast.cpu.models.gaussian.features import FeatureSpace, Points
-from corecast.cpu.models.gaussian.kernel import Kernel
-from corecast.cpu.models.gaussian.prior import WorkloadPrior
-from corecast.cpu.models.gaussian.surface import Surface
+from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.cpu_market import CPUS, CpuMarket
+from corecast.cpu.advice.machines import SIZE
+from corecast.cpu.advice.market import RESULTS, WORKLOADS, Market
+from corecast.cpu.advice.model.fitted import Library, Units
+from corecast.cpu.data.schemas import INSTANCES
 from corecast.errors import InputError
-from corecast.paths import write_text
+from corecast.paths import atomic, write_text
 from corecast.tables import read_table, write_table
 
-FORMAT = 1
+FORMAT = 2
 INDEX = "advisor.json"
-_CLASSES = {
-    kind.__name__: kind
-    for kind in (
-        Advisor,
-        Knowledge,
-        Part,
-        Surface,
-        Block,
-        Kernel,
-        Points,
-        FeatureSpace,
-        WorkloadPrior,
-    )
-}
-_TABLES = {"cpus": SPECIFICATIONS, "workloads": WORKLOADS, "measured": MEASURED}
+_UPGRADED = "format-2"
+"""The folder inside an older advisor that keeps its migrated copy."""
+_UNITS = ("traits", "variance", "scatter", "covariates", "vendor", "family")
+_LIBRARY = ("level", "theta", "theta_covariance", "centre", "noise", "weight", "scaling_class")
+_LIBRARY += ("class_mean", "class_covariance")
+_TABLES = {"cpus": CPUS, "cloud": INSTANCES}
 
 
 def save_advisor(advisor: Advisor, folder: Path) -> None:
+    markets: dict[str, Market] = {"cpus": advisor.cpus}
+    markets |= {"cloud": advisor.cloud} if advisor.cloud else {}
     arrays: dict[str, Any] = {}
-
-    def encode(value: Any, name: str) -> Any:
-        if is_dataclass(value):
-            own = {
-                field.name: encode(getattr(value, field.name), field.name)
-                for field in fields(value)
-            }
-            return {"class": type(value).__name__, "fields": own}
-        if isinstance(value, pd.DataFrame):
-            write_table(value, folder / f"{name}.parquet", _TABLES[name])
-            return {"table": name}
-        if isinstance(value, np.ndarray):
-            arrays[key := f"{name}_{len(arrays)}"] = value
-            return {"array": key}
-        return [encode(item, name) for item in value] if isinstance(value, list) else value
-
-    tree = encode(advisor, "")
-    np.savez(folder / "arrays.npz", allow_pickle=False, **arrays)
+    for name, market in markets.items():
+        write_table(market.table, folder / f"{name}.parquet", _TABLES[name])
+        write_table(market.workloads, folder / f"{name}.workloads.parquet", WORKLOADS)
+        write_table(market.results, folder / f"{name}.results.parquet", RESULTS)
+        arrays |= {f"{name}.{key}": getattr(market.units, key) for key in _UNITS}
+        arrays |= {f"{name}.{key}": getattr(market.library, key) for key in _LIBRARY}
+    with atomic(folder / "arrays.npz") as partial, Path(partial).open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
     # Last, so that a folder without it is plainly unfinished.
-    write_text(folder / INDEX, json.dumps({"format": FORMAT, "advisor": tree}))
+    index = {"format": FORMAT, "synthetic": advisor.synthetic, "markets": list(markets)}
+    write_text(folder / INDEX, json.dumps(index))
 
 
 def load_advisor(folder: Path) -> Advisor:
-    def decode(node: Any, arrays: Any) -> Any:
-        match node:
-            case {"class": name, "fields": own}:
-                return _CLASSES[name](**{key: decode(value, arrays) for key, value in own.items()})
-            case {"table": name} if name in _TABLES:
-                return read_table(folder / f"{name}.parquet")
-            case {"array": key}:
-                return arrays[key]
-            case list():
-                return [decode(item, arrays) for item in node]
-        return node
-
     try:
         index = json.loads((folder / INDEX).read_text(encoding="utf-8"))
         if index["format"] > FORMAT:
             raise InputError(f"{folder}: written by a newer corecast. Upgrade corecast to open it.")
+        if index["format"] == 1:
+            return _migrated(folder, index["advisor"]["fields"]["synthetic"])
         with np.load(folder / "arrays.npz", allow_pickle=False) as arrays:
-            return decode(index["advisor"], arrays)
+            cpus = CpuMarket(*_parts(folder, "cpus", arrays))
+            has_cloud = "cloud" in index["markets"]
+            cloud = CloudMarket(*_parts(folder, "cloud", arrays)) if has_cloud else None
+        return Advisor(cpus, cloud, index["synthetic"])
     except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{folder}: the model is damaged. Delete the folder and run the target `advisor` again."
         ) from error
+
+
+def _parts(
+    folder: Path, name: str, arrays: Any
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Units, Library]:
+    table, workloads, results = (
+        read_table(folder / f"{name}{part}.parquet") for part in ("", ".workloads", ".results")
+    )
+    units = Units(**{key: arrays[f"{name}.{key}"] for key in _UNITS})
+    return table, workloads, results, units, Library(**{k: arrays[f"{name}.{k}"] for k in _LIBRARY})
+
+
+def _migrated(folder: Path, synthetic: bool) -> Advisor:
+    """Format 1 holds every result that it was fitted to. Its own files stay as they are."""
+    if (folder / _UPGRADED / INDEX).is_file():
+        return load_advisor(folder / _UPGRADED)
+    cpus, workloads, measured = (
+        read_table(folder / f"{name}.parquet") for name in ("cpus", "workloads", "measured")
+    )
+    sizes = measured["configuration"].str.rsplit("/", n=3, expand=True).iloc[:, 1:]
+    rows = measured.join(workloads, on="column").assign(runtime=np.exp(measured["value"]))
+    rows[SIZE] = sizes.apply(pd.to_numeric, errors="coerce").to_numpy()
+    kinds = cpus["price_usd"].notna().map({True: "list", False: None})
+    market = CpuMarket.of_suites(cpus.assign(price_kind=kinds), [rows])
+    with suppress(OSError):  # a folder that cannot be written is migrated each time
+        save_advisor(Advisor(market, None, synthetic), folder / _UPGRADED)
+    return Advisor(market, None, synthetic)

@@ -6,77 +6,121 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.knowledge import Knowledge
-from corecast.cpu.models.gaussian.posterior import Posterior
-from corecast.cpu.models.gaussian.profiles import Profiles
+from corecast.cpu.advice.likeness import Likeness
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.model.features import Profiles
+from corecast.cpu.advice.model.posterior import ANY_KIN, Kinship, Posterior
 
+FEWEST_TO_CHECK = 3
 _RUN_NOISE = 0.02
-_SCALES_ABOVE = 0.25
-_MOST_LEFT_OUT = 20
-_SKILL_NEEDED = 0.8
+_LEAST_LOG_BAYES_FACTOR = 0.8
+"""With five machines, nine in ten real programs reach it, and about one random set in twenty."""
 _LARGEST_USEFUL_ERROR = np.log(2)
+_SURE = 0.9
+_OWN_KIND = (Kinship(1, 0.03, 0.7), Kinship(0.85, 0.3, 0.3))
+"""A workload said to be of a kind keeps closer to its programs than one of which nothing is said."""
 
 
 @dataclass(frozen=True)
 class UserWorkload:
-    knowledge: Knowledge
+    market: Market
     machines: Profiles
-    log_runtime: np.ndarray
+    log_speed: np.ndarray
     noise: np.ndarray
+    likeness: Likeness | None = None
+
+    @classmethod
+    def unmeasured(cls, market: Market, reference: Profiles, likeness: Likeness) -> "UserWorkload":
+        """Known only by its kind. Its speeds are relative to the one `reference` machine."""
+        return cls(market, reference, np.zeros(1), np.full(1, 1e-6), likeness)
 
     @cached_property
     def posterior(self) -> Posterior:
-        return self._given(np.arange(len(self.machines)))
+        library, kin = self.market.library, ANY_KIN
+        if self.likeness:
+            library = library.among(self.likeness.chosen)
+            # Of programs borrowed from another market, little more is known than how they scale.
+            if np.isfinite(library.level[self.likeness.chosen]).all():
+                kin = _OWN_KIND
+        return Posterior.fit(library, self.machines, self.log_speed, self.noise, kin)
 
     @property
     def chance_of_scaling(self) -> float:
         """The probability that more cores make it faster."""
-        return float(self.posterior.resemblance[self._scales].sum())
+        return float(self.posterior.resemblance[self.market.library.scales].sum())
 
     def resembles(self, count: int = 3) -> pd.DataFrame:
-        table = self.knowledge.workloads.assign(probability=self.posterior.resemblance)
+        table = self.market.workloads.assign(probability=self.posterior.resemblance)
         return table.nlargest(count, "probability")[["suite", "workload", "probability"]]
 
     @cached_property
     def left_out(self) -> pd.DataFrame:
         """Log errors on machines left out one at a time: the model's, and the others' mean's."""
-        everyone = np.arange(len(self.machines))
-        rows = {}
-        for row in everyone[:: -(-len(everyone) // _MOST_LEFT_OUT)]:
-            others = everyone[everyone != row]
-            estimate = self._given(others).quantiles(self.machines[np.array([row])])[0, 0]
-            rows[row] = (
-                np.array([estimate, self.log_runtime[others].mean()]) - self.log_runtime[row]
-            )
-        return pd.DataFrame.from_dict(rows, orient="index", columns=["model", "mean"])
+        count, y = len(self.log_speed), self.log_speed
+        of_mean = (y - y.mean()) * count / max(count - 1, 1)
+        return pd.DataFrame({"model": self.posterior.left_out_errors(), "mean": of_mean})
 
-    @property
+    @cached_property
     def objection(self) -> str:
-        """Why the measurements support no ranking; empty if they do."""
-        model, mean = self.left_out.abs().mean()
-        if self.log_runtime.std(ddof=1) < 1.5 * np.sqrt(self.noise.mean()):
+        """Why the measurements support no ranking; empty if they do, or are too few to tell."""
+        count = len(self.log_speed)
+        if count < FEWEST_TO_CHECK:
+            return ""
+        # Three values say too little to ask that they prove themselves; they must not be absurd.
+        needed = _LEAST_LOG_BAYES_FACTOR if count > FEWEST_TO_CHECK else -1.0
+        if self.log_speed.std(ddof=1) < 1.5 * np.sqrt(self.noise.mean()):
             return "they differ by no more than their noise"
-        if model > _SKILL_NEEDED * mean:
-            return "a left-out machine is predicted little better than by the average of the others"
-        if model > _LARGEST_USEFUL_ERROR:
+        if self.posterior.log_bayes_factor < needed:
+            return (
+                "they follow these machines' known speeds little better than random numbers would"
+            )
+        if self.left_out["model"].abs().median() > _LARGEST_USEFUL_ERROR:
             return "a left-out machine is typically missed by more than a factor of two"
         return ""
 
-    @cached_property
-    def _scales(self) -> np.ndarray:
-        return self.knowledge.workloads["scaling"].to_numpy() > _SCALES_ABOVE
+    def describe(self, names: pd.Series) -> list[str]:
+        """What the measurements, on the machines of these names, show and cannot show."""
+        if (count := len(names)) < FEWEST_TO_CHECK:
+            return [f"With {count} measured, nothing checks that the workload is of that kind."]
+        errors = self.left_out
+        worst = int(errors["model"].abs().argmax())
+        remarks = [
+            f"Leave-one-out error on your {count} machines: {typical(errors['model']):.1%} "
+            f"(their average would miss by {typical(errors['mean']):.1%}). "
+            f"Worst: {names.iloc[worst]}, {typical(errors['model'][[worst]]):.1%}."
+        ]
+        if count == FEWEST_TO_CHECK:
+            remarks.append(
+                "With three machines it cannot be checked that the workload follows CPU speed at "
+                "all: random numbers often fit as well. Measure two more (`corecast plan`)."
+            )
+        return remarks
 
-    def _given(self, rows: np.ndarray) -> Posterior:
-        # Scaling and not scaling start even, however many benchmarks there are of each.
-        odds = 1 / np.where(self._scales, self._scales.sum(), (~self._scales).sum())
-        anchors = self.knowledge.prior.components
-        measured = self.machines[rows], self.log_runtime[rows], self.noise[rows]
-        return Posterior.fit(anchors, *measured, odds)
+    def describe_kind(self) -> list[str]:
+        chance = self.chance_of_scaling
+        if not self.market.library.scales.any():
+            scaling = "No benchmark in these results uses many cores, so scaling cannot be judged."
+        elif chance >= _SURE:
+            scaling = f"The workload scales with cores (probability {chance:.0%})."
+        elif chance <= 1 - _SURE:
+            scaling = f"The workload does not scale with cores (probability {1 - chance:.0%})."
+        else:
+            scaling = (
+                f"It is unclear whether the workload scales with cores (probability {chance:.0%}). "
+                "Measure a machine with far more or fewer."
+            )
+        alike = self.resembles().itertuples(index=False)
+        named = ", ".join(f"{name} ({share:.0%})" for _, name, share in alike if share >= 0.005)
+        return [f"{scaling} It most resembles {named}."]
 
 
-def average_repeats(names: pd.Series, log_runtime: np.ndarray) -> pd.DataFrame:
+def typical(log_errors: pd.Series) -> float:
+    return float(np.expm1(log_errors.abs().mean()))
+
+
+def average_repeats(names: pd.Series, log_speed: np.ndarray) -> pd.DataFrame:
     """Each machine's median and that median's variance, in order of first appearance."""
-    runs = pd.Series(log_runtime).groupby(names.to_numpy(), sort=False)
+    runs = pd.Series(log_speed).groupby(names.to_numpy(), sort=False)
     count, squares = runs.size(), (runs.var() * (runs.size() - 1)).fillna(0)
     # A machine's own scatter counts, steadied by that of all machines and by a usual value.
     pooled = (squares.sum() + _RUN_NOISE**2) / ((count - 1).sum() + 1)

@@ -8,6 +8,7 @@ import pandas as pd
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.instance_runs import KEY, read_runs
 from corecast.cpu.data.instance_types import TRAITS, family_of, has_trait
+from corecast.cpu.data.schemas import INSTANCE_RESULTS, INSTANCES
 from corecast.readers.base import Reading, UnusableFileError
 from corecast.readers.cloud.own_table import read_own_prices, read_own_results
 from corecast.readers.cloud.price_lists import is_price_list, read_price_list
@@ -17,31 +18,6 @@ from corecast.readers.member import file_of
 from corecast.sources.manifest import Entry
 from corecast.tables import Schema, conform, stack
 
-INSTANCES: Schema = {
-    "instance": str,  # in the provider's own spelling
-    "provider": str,
-    "family": str,  # the provider's types that differ only in size
-    "cpu": str,
-    "microarchitecture": str,
-    "architecture": str,  # x86_64 or arm64
-    "vcpus": int,
-    "cores": float,
-    "memory_gb": float,  # as sold, in GiB
-    "price_usd_per_hour": float,
-    "price_region": str,
-    "price_date": str,  # ISO, to the month or the day
-    "burstable": bool,  # also types that share a core
-    "gpu": bool,  # any accelerator
-    "bare_metal": bool,
-}
-INSTANCE_RESULTS: Schema = {
-    "instance": str,
-    "provider": str,
-    "suite": str,
-    "workload": str,
-    "parallel": bool,  # whether the workload uses all vCPUs
-    "score": float,  # higher is better
-}
 CLOUD = "(cloud)"
 """Stands in the audit's `suite` column."""
 

@@ -9,10 +9,11 @@ from corecast.facts import facts
 
 @cache
 def programs() -> pd.DataFrame:
-    """`program, family, kind, parallel, description`, one row for each workload's name.
+    """`program, family, kind, parallel, held_out, description`, one row for each workload's name.
 
     Programs of one family share code or a purpose, so an evaluation must hide them together.
-    The kind `synthetic` marks micro-benchmarks. Callers share the table, and must not change it.
+    The kind `synthetic` marks micro-benchmarks. No constant of the advice was chosen on those that
+    are `held_out`. Callers share the table, and must not change it.
     """
     table = pd.DataFrame(facts("programs.csv"))
-    return table.assign(parallel=table.parallel == "yes")
+    return table.assign(parallel=table.parallel == "yes", held_out=table.held_out == "yes")

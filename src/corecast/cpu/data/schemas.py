@@ -83,3 +83,29 @@ SUITES: Schema = {
     "reference_configuration": str,
     "other_references": str,  # those of the workloads that the reference configuration lacks
 }
+
+INSTANCES: Schema = {
+    "instance": str,  # in the provider's own spelling
+    "provider": str,
+    "family": str,  # the provider's types that differ only in size
+    "cpu": str,
+    "microarchitecture": str,
+    "architecture": str,  # x86_64 or arm64
+    "vcpus": int,
+    "cores": float,
+    "memory_gb": float,  # as sold, in GiB
+    "price_usd_per_hour": float,
+    "price_region": str,
+    "price_date": str,  # ISO, to the month or the day
+    "burstable": bool,  # also types that share a core
+    "gpu": bool,  # any accelerator
+    "bare_metal": bool,
+}
+INSTANCE_RESULTS: Schema = {
+    "instance": str,
+    "provider": str,
+    "suite": str,
+    "workload": str,
+    "parallel": bool,  # whether the workload uses all vCPUs
+    "score": float,  # higher is better
+}

@@ -12,6 +12,7 @@ from corecast.readers.base import Format, Reading, Rejection
 from corecast.readers.input_file import InputFile
 from corecast.readers.results.table import results
 from corecast.readers.tabular.sheet import has_header, plain, read_sheet
+from corecast.readers.tabular.sockets import two_altras
 
 _COLUMNS = ["descproc", "percentile", "nbproc", "perf", "sys"]
 _FEWEST_CPUS = 20
@@ -19,7 +20,6 @@ _CLEAR_CORRELATION = 0.7
 _COARSEST_STEP = 0.1
 """Of the last digit, as a share of the value. Rounding then errs by at most 5%."""
 # Linux shows the two sockets of an Altra as one CPU with the cores of both.
-_TWO_ALTRAS = re.compile(r"(Ampere .*N1) (160|256)-Core")
 
 
 def is_header(headings: list[str]) -> bool:
@@ -81,12 +81,10 @@ def _trend(rows: pd.DataFrame) -> float:
 
 
 def _machine(name: str) -> tuple[str, int]:
-    if found := _TWO_ALTRAS.fullmatch(name[:100]):
-        return f"{found[1]} {int(found[2]) // 2}-Core", 2
     # Here even a desktop CPU's count is of sockets, which the data set then finds impossible.
     if found := re.fullmatch(r"(\d+) x (.+)", name):
         return found[2], int(found[1])
-    return name, 1
+    return two_altras(name) or (name, 1)
 
 
 FORMAT = Format("OpenBenchmarking's table", "results", lambda f: has_header(f, is_header), read)

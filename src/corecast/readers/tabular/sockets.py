@@ -32,8 +32,16 @@ def socket_count(text: str) -> int | None:
     return _WORDS.get(found) or int(found)
 
 
+def two_altras(name: str) -> tuple[str, int] | None:
+    """The Phoronix Test Suite names a pair of Ampere Altras by the cores of both."""
+    found = re.fullmatch(r"(Ampere .*N1) (160|256)-Core", name[:100])
+    return (f"{found[1]} {int(found[2]) // 2}-Core", 2) if found else None
+
+
 def split_sockets(name: str) -> tuple[str, int | None]:
     """`2 x AMD EPYC 7763` as the CPU's name and 2. None for a name that gives no count."""
+    if both := two_altras(name):
+        return both
     for place in _PLACES:
         if len(name) > 200 or not (found := place.search(name)):
             continue

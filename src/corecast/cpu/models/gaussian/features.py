@@ -132,6 +132,12 @@ def _patterns(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(missing[rows[0]], rows) for rows in groups]
 
 
+def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Euclidean, between rows. SciPy's takes longer to import than a command has."""
+    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+    return np.sqrt(np.maximum(squares, 0))
+
+
 def hashes(names: pd.Series) -> np.ndarray:
     """Numbers that are equal where names are. Stored models hold them, so they must not change."""
     digests = (blake2b(name.encode(), digest_size=8).digest() for name in names.tolist())

@@ -7,9 +7,8 @@ the next one is slower than the last.
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from corecast.cpu.models.gaussian.features import FeatureSpace, Points
+from corecast.cpu.models.gaussian.features import FeatureSpace, Points, distances
 
 YEARLY_GAIN = 0.05
 """In log speed at equal specifications: the best value on SPEC CPU2006, Sandy Bridge to Skylake."""
@@ -37,7 +36,7 @@ def as_predecessors(
             for n in space.names
         ]
     )
-    nearest = cdist(points.position[unseen] * weights, known.position * weights).argmin(axis=1)
+    nearest = distances(points.position[unseen] * weights, known.position * weights).argmin(axis=1)
     date = space.names.index("launch_decades")
     position, family = points.position.copy(), points.family.copy()
     position[unseen, date], family[unseen] = known.position[nearest, date], known.family[nearest]

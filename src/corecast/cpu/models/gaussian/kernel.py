@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from corecast.cpu.models.gaussian.features import Points
+from corecast.cpu.models.gaussian.features import Points, distances
 
 # Prior medians, as variances relative to a workload's own: the Matern term, the linear term, a
 # microarchitecture's level and slopes, a CPU's level, and the noise of a configuration and of a
@@ -72,7 +72,7 @@ class Kernel:
         count, columns = targets.shape
         # `matern` in two steps, since the gradient needs the decay.
         scaled = points.position / self.lengths
-        distance = _distances(scaled, scaled)
+        distance = np.sqrt(3) * distances(scaled, scaled)
         decay = np.exp(-distance)
         terms = [(1 + distance) * decay, *fixed]
         covariance = self._weighted(terms)
@@ -106,13 +106,8 @@ def invert(covariance: np.ndarray) -> tuple[np.ndarray, float]:
 
 def matern(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The Matern 3/2 correlation between rows, at unit length."""
-    distance = _distances(a, b)
+    distance = np.sqrt(3) * distances(a, b)
     return (1 + distance) * np.exp(-distance)
-
-
-def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
-    return np.sqrt(3 * np.maximum(squares, 0))
 
 
 def same(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -1,0 +1,131 @@
+"""From what a caller gives the advice functions to a market, measurements and machines."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.advice.advisor import Advisor
+from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.measured import placed
+from corecast.cpu.advice.store import INDEX, load_advisor
+from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
+from corecast.errors import InputError
+from corecast.paths import public_advisor_note
+from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
+from corecast.readers.measurements.own_table import parse_measurements, read_measurements
+from corecast.readers.measurements.prices import read_prices
+from corecast.readers.measurements.workloads import choose, parse_weights
+
+Table: TypeAlias = str | Path | pd.DataFrame
+Runs: TypeAlias = Table | Sequence[str | Path]
+Names: TypeAlias = Table | Sequence[str] | Sequence[Path]
+Workloads: TypeAlias = str | Sequence[str] | Mapping[str, float] | None
+
+
+def open_advisor(results: str | Path | None) -> tuple[Advisor, list[str]]:
+    """Without a folder, the only one under results/, where the example counts only when it is
+    alone; else the public one, wherever it was built."""
+    if results is None:
+        found = sorted(index.parents[1] for index in Path("results").glob(f"*/advisor/{INDEX}"))
+        found = [folder for folder in found if folder.name != "example"] or found
+        if len(found) > 1:
+            raise InputError(f"Choose with --results among: {', '.join(map(str, found))}.")
+        with suppress(OSError, RuntimeError):
+            found = found or [Path(public_advisor_note().read_text(encoding="utf-8"))]
+        results = found[0] if found else "results/NAME"
+    if not Path(results, "advisor", INDEX).is_file():
+        raise InputError(
+            f"{results}: holds no fitted model. Build one from public data with "
+            "`corecast run --preset public advisor`, or check --results."
+        )
+    advisor = load_advisor(Path(results, "advisor"))
+    return advisor, ["Synthetic example data: none of these machines exists."] * advisor.synthetic
+
+
+def read_runs(given: Runs, workload: Workloads, remarks: list[str]) -> tuple[pd.DataFrame, str]:
+    """The runs of one workload or mix, and what messages call them."""
+    if isinstance(given, pd.DataFrame):
+        label, runs = "measurements", parse_measurements(given)
+    else:
+        paths = [given] if isinstance(given, str | Path) else list(given)
+        runs = read_measurements(paths)
+        label = str(paths[0]) + f" and {len(paths) - 1} more" * (len(paths) > 1)
+    if workload is not None and not isinstance(workload, Mapping):
+        workload = parse_weights([workload] if isinstance(workload, str) else workload)
+    runs = choose(runs, workload or None)
+    remarks += runs.attrs.pop("remarks")
+    return runs, label
+
+
+def read_names(given: Names | None, label: str) -> pd.DataFrame | None:
+    """A string or a path is a file, as are several paths. Several strings are names."""
+    if given is None or isinstance(given, pd.DataFrame):
+        return None if given is None else parse_cpu_list(given, label)
+    if isinstance(given, str | Path) or (given and all(isinstance(one, Path) for one in given)):
+        return read_cpu_list(given)
+    return parse_cpu_list(pd.DataFrame({"cpu": list(given)}), label)
+
+
+def market_for(
+    advisor: Advisor, cloud: bool, *tables: pd.DataFrame | None
+) -> CpuMarket | CloudMarket:
+    """Instances where asked for, or where a table has a column of them or mostly their names."""
+    for table in tables:
+        if table is not None and not cloud:
+            names = table["file_name"].fillna(table["cpu"]).drop_duplicates()
+            known = [bool(advisor.cloud and advisor.cloud.index.matches(name)) for name in names]
+            cloud = table.attrs["instances"] or 2 * sum(known) > len(known)
+    return advisor.cloud_market() if cloud else advisor.cpus
+
+
+def with_unreleased(market: CpuMarket, specs: Table, remarks: list[str]) -> CpuMarket:
+    if isinstance(specs, pd.DataFrame):
+        label, rows = "specs", specifications_from(specs, "specs", market.table)
+    else:
+        label, rows = str(specs), read_specifications(specs, market.table)
+    remarks += [f"{label}: {remark}" for remark in rows.attrs.pop("remarks")]
+    if len(known := rows["cpu"][rows["cpu"].isin(market.table["cpu"])]):
+        raise InputError(
+            f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."
+        )
+    if len(vague := rows["cpu"][~is_specified(rows)]):
+        raise InputError(f"{label}: {vague.iloc[0]} needs at least `cores` and a clock. Add them.")
+    if len(twice := rows["cpu"][rows.duplicated("cpu") & ~rows.duplicated()]):
+        raise InputError(f"{label}: {twice.iloc[0]} is there twice. Give each design its own name.")
+    return market.with_unreleased(rows.drop_duplicates("cpu"))
+
+
+def with_prices(
+    market: Market, runs: pd.DataFrame | None, prices: Table | None, remarks: list[str]
+) -> Market:
+    """With the user's prices: those among the measurements, then those of the price list."""
+    tables = [] if runs is None else [runs.dropna(subset="price_usd")]
+    if prices is not None:
+        tables.append(listed := read_prices(prices))
+        remarks += listed.attrs.pop("remarks")
+        if listed.attrs["per_hour"] and not isinstance(market, CloudMarket):
+            raise InputError(f"{listed['place'].iloc[0]}: is a price for an hour. Add --cloud.")
+    for table in (table for table in tables if len(table)):
+        machines = placed(market, table)
+        rows, usd = machines["row"].to_numpy(), table["price_usd"].to_numpy()
+        if isinstance(market, CloudMarket):
+            market = market.with_prices(
+                rows, price_usd_per_hour=usd, price_region=None, price_date=None
+            )
+            continue
+        count = (
+            (machines["enabled_cores"] / machines["cores"]).fillna(machines["sockets"]).to_numpy()
+        )
+        if (count != 1).any():
+            at = np.flatnonzero(count != 1)[0]
+            remarks.append(
+                f"{table['place'].iloc[at]}: the price is taken as that of all cores used."
+            )
+        market = market.with_prices(rows, price_usd=usd / count, price_kind="own", price_date=None)
+    return market

@@ -1,0 +1,84 @@
+"""The advice for a terminal: the answer in a sentence, and the few columns that back it."""
+
+from typing import TYPE_CHECKING, Any
+
+from corecast.cli.output import dollars, number
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BEST = {"performance": "Fastest", "dollar": "Best value", "watt": "Most efficient"}
+_CLEAR = 0.8
+"""The chance of being faster above which one machine is said to be."""
+_EXAMPLES = 4
+
+
+def of_ranking(table: "pd.DataFrame") -> str:
+    best = table.iloc[0]
+    if not best["supported"]:
+        return table.attrs["remarks"][0]
+    facts = []
+    if best["unit"] != "relative speed":
+        interval = f"{number(best['low'])} to {number(best['high'])}"
+        facts.append(f"about {number(best['estimate'])} {best['unit']} ({interval})")
+    for column, form in (
+        ("cost_usd", "{} a run"),
+        ("price_usd_per_hour", "{} an hour"),
+        ("price_usd", "{}"),
+    ):
+        if best.get(column, 0) > 0:
+            facts.append(form.format(dollars(best[column])))
+    if best["chance_best"] >= 0:
+        facts.append(f"with a {best['chance_best']:.0%} chance of being the best")
+    return f"{_BEST[table.attrs['by']]} of {len(table):,}: {_name(best)}, {', '.join(facts)}."
+
+
+def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
+    by, unit = table.attrs["by"], table["unit"][0]
+    estimates = ["estimate", "low", "high", "chance_best"]
+    if "instance" in table:
+        columns = ["rank", "instance", "provider", "cpu", "vcpus", "memory_gb", *estimates]
+        timed = table["cost_usd"].notna().any()
+        columns += ["price_usd_per_hour", "cost_usd" if timed else "performance_per_dollar"]
+        columns += ["note"] * bool((table["note"][:count] != "").any())
+    else:
+        columns = ["rank", "cpu", "sockets", "cores", *estimates]
+        columns += ["tdp_w"] if by == "watt" else ["price_usd", "price_kind"]
+        columns += [f"performance_per_{by}"] * (by != "performance") + ["evidence"]
+    shown = table[columns][:count].rename(columns=lambda name: name.removeprefix("performance_"))
+    scale = "speeds relative to the best" if unit == "relative speed" else f"in {unit}"
+    key = f"Estimates are {scale}, with 90% intervals."
+    shown.attrs["remarks"] = [key, *table.attrs["remarks"]]
+    return shown
+
+
+def of_comparison(table: "pd.DataFrame") -> str:
+    if not table["supported"].all():
+        return table.attrs["remarks"][0]
+    first, other = table.iloc[0], table.iloc[1:].nlargest(1, "relative_speed").iloc[0]
+    ratio = (
+        f"{other['relative_speed']:.2f} times as fast ({other['low']:.2f} to {other['high']:.2f})"
+    )
+    if other["chance_faster"] >= _CLEAR:
+        return f"{_name(other)} is faster than {_name(first)}: {ratio}."
+    if other["chance_faster"] <= 1 - _CLEAR:
+        return f"{_name(first)} is faster: {_name(other)} is {ratio}."
+    return f"Too close to call: {_name(other)} is {ratio} as {_name(first)}."
+
+
+def kinds(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Each kind of real program and each benchmark suite, with its best-known workloads."""
+    table = table.sort_values("machines", ascending=False, kind="stable")
+    words = table["kind"].fillna(table["suite"]).rename("like")
+    found = table.groupby([table["kind"].isna(), words])["workload"]
+    found = found.agg(workloads="size", such_as=lambda names: ", ".join(names[:_EXAMPLES]))
+    shown = found.droplevel(0).reset_index()
+    hint = "--like takes these words, or a workload's name. `corecast workloads WORD` lists them."
+    shown.attrs["remarks"] = [hint, *table.attrs["remarks"]]
+    return shown
+
+
+def _name(row: Any) -> str:
+    if "instance" in row:
+        return row["instance"]
+    return f"{row['sockets']} x {row['cpu']}" if row["sockets"] > 1 else row["cpu"]

@@ -1,0 +1,46 @@
+"""The options that several advice commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from corecast.cli.output import Format
+from corecast.errors import InputError
+
+Results = Annotated[
+    Path | None, Option(help="results/NAME; by default the only or the public one.")
+]
+Output = Annotated[Format, Option("--format")]
+Like = Annotated[str | None, Option(metavar="WORD", help="compile, render, ...; see `workloads`.")]
+Workload = Annotated[
+    list[str] | None,
+    Option(metavar="NAME[=WEIGHT]", help="One of your measured workloads; repeat it for a mix."),
+]
+Specs = Annotated[Path | None, Option(help="A table of CPUs not yet released.")]
+Prices = Annotated[Path | None, Option(help="A table of `cpu` or `instance`, and `price`.")]
+Budget = Annotated[
+    float | None, Option(min=0, help="Most USD for all CPUs, or an instance's hour.")
+]
+Watts = Annotated[float | None, Option(min=0, help="Highest rated power, over all sockets.")]
+Since = Annotated[int | None, Option(help="Earliest launch year.")]
+Vendor = Annotated[list[str] | None, Option(help="Keep this vendor; may be repeated.")]
+Segment = Annotated[list[str] | None, Option(help="server, desktop, mobile or embedded; likewise.")]
+Cloud = Annotated[bool, Option("--cloud", help="Cloud instances instead of CPUs.")]
+Provider = Annotated[list[str] | None, Option(help="aws, azure or gcp; may be repeated.")]
+Architecture = Annotated[
+    list[str] | None, Option("--architecture", "--arch", help="x86_64 or arm64.")
+]
+Vcpus = Annotated[str | None, Option(metavar="N[-M]", help="Instances of so many vCPUs.")]
+Memory = Annotated[float | None, Option(min=0, metavar="GB", help="Instances with at least this.")]
+Include = Annotated[list[str] | None, Option(help="Admit burstable, gpu or bare-metal types.")]
+
+
+def vcpu_range(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r" *(\d{1,6}) *(?:[-–] *(\d{1,6}) *)?", text)
+    if not found or int(found[1]) > int(found[2] or found[1]):
+        raise InputError(f"--vcpus is {text!r}. Write a count or a range, such as 8 or 4-16.")
+    return int(found[1]), int(found[2] or found[1])

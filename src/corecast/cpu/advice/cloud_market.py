@@ -1,0 +1,107 @@
+"""Cloud instances as a market. Each type ran once, so it borrows from its family's other sizes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.advice.machines import SIZE
+from corecast.cpu.advice.market import Market, blank_units
+from corecast.cpu.advice.model.fitted import Units
+from corecast.errors import InputError
+
+SPECIAL = {"burstable": "burstable", "gpu": "GPU", "bare_metal": "bare metal"}
+"""Types whose price buys something other than steady CPU time."""
+
+
+@dataclass(frozen=True)
+class CloudMarket(Market):
+    name = "instance"
+
+    @classmethod
+    def of_results(cls, instances: pd.DataFrame, results: pd.DataFrame) -> Self:
+        # Commands know an instance by its name alone, which two providers may share.
+        keys = ["provider", "instance"]
+        table = instances.merge(results[keys].drop_duplicates())
+        shared = table["instance"].duplicated(keep=False)
+        results = results.merge(table[keys].reset_index(names="row"))
+        table["instance"] = table["instance"].mask(
+            shared, table["provider"] + ":" + table["instance"]
+        )
+        results = results.assign(
+            log_speed=np.log(results["score"]),
+            unit="score",
+            samples=1.0,
+            **dict.fromkeys(SIZE, np.nan),
+        )
+        return cls.fit(table, results)
+
+    def with_programs(self, cpus: Market | None) -> Self:
+        """With the real programs known from CPUs, as only benchmarks have run on instances."""
+        if cpus is None or not (real := cpus.real_programs()).any():
+            return self
+        workloads = pd.concat([self.workloads, cpus.workloads[real]], ignore_index=True)
+        return replace(self, workloads=workloads, library=self.library.joined(cpus.library, real))
+
+    @cached_property
+    def index(self) -> "InstanceIndex":
+        return InstanceIndex(self.table)
+
+    def machines(self, rows: np.ndarray, sizes: pd.DataFrame | None = None) -> pd.DataFrame:
+        machines = self.table.iloc[rows].reset_index(drop=True)
+        return machines.assign(row=rows, configuration=machines["instance"])
+
+    @classmethod
+    def _described(
+        cls, table: pd.DataFrame, results: pd.DataFrame
+    ) -> tuple[Units, np.ndarray, np.ndarray]:
+        vcpus = table["vcpus"].to_numpy(float)
+        log_cores = np.log(table["cores"].fillna(table["vcpus"]).to_numpy(float))
+        second_threads = np.log(vcpus) - log_cores
+        memory = np.nan_to_num(np.log(table["memory_gb"].to_numpy(float) / vcpus / 4))
+        arm = (table["architecture"] == "arm64").to_numpy(float)
+        design = table["microarchitecture"].fillna(table["cpu"]).fillna(table["instance"])
+        # One family's sizes may have landed on different CPUs, which then have little in common.
+        family = table["provider"] + "/" + table["family"].fillna(table["instance"]) + "/" + design
+        covariates = np.column_stack([3 * second_threads, memory, 2 * arm])
+        units = blank_units(covariates, pd.factorize(design)[0], pd.factorize(family)[0])
+        bends = (log_cores[:, None] - np.log([1, 2, 8, 32, 64])).clip(min=0)
+        designs, cpus, families = (
+            pd.get_dummies(of).to_numpy(float) for of in (design, table["cpu"], family)
+        )
+        slopes = designs * (log_cores[:, None] - np.log(8)) / 3
+        basis = np.column_stack(
+            [np.ones(len(table)), covariates, bends, designs, slopes, cpus, families]
+        )
+        return units, basis, log_cores
+
+
+class InstanceIndex:
+    """Finds an instance type by its name, in any letter case and without Azure's `Standard_`."""
+
+    def __init__(self, instances: pd.DataFrame) -> None:
+        self._instances = instances
+        self._names = {_plain(name): name for name in instances["instance"]}
+
+    def matches(self, text: str) -> list[str]:
+        return [self._names[_plain(text)]] if _plain(text) in self._names else []
+
+    def find(self, text: str) -> str:
+        if found := self.matches(text):
+            return found[0]
+        cpus = self._instances["cpu"].fillna("").map(_plain)
+        if len(on_it := self._instances[cpus.str.endswith(_plain(text)) & (len(text) > 3)]):
+            examples = ", ".join(on_it.sort_values("vcpus")["instance"][:3])
+            raise InputError(f"{text!r} is a CPU. Name the instance type, such as {examples}.")
+        from rapidfuzz import process
+
+        close = process.extract(_plain(text), list(self._names), limit=3, score_cutoff=70)
+        names = " or ".join(self._names[name] for name, *_ in close)
+        hint = f"Did you mean {names}?" if close else "Check its spelling."
+        raise InputError(f"{text!r} is not an instance type with published results. {hint}")
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().split()).removeprefix("standard_")

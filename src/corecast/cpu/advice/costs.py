@@ -1,0 +1,43 @@
+"""What a machine costs to buy and to run: its CPUs, and the platform around them."""
+
+import pandas as pd
+
+from corecast.cpu.advice.machines import enabled_share
+from corecast.facts import facts
+
+_YEARS_ON_SALE = 4
+"""After so many, the price that was last seen is a second-hand one."""
+_YEARS_LISTED = 8
+"""After so many, nobody sells at the list price."""
+_FURTHER_SOCKET = 0.4
+"""What each socket after the first adds to the platform, as a share of it."""
+
+
+def with_costs(
+    machines: pd.DataFrame, newest: float, platform_usd: float | None = None
+) -> pd.DataFrame:
+    """Adds `price` (where it is current) and `watts` for all sockets, and both with the platform.
+
+    Ages count from the `newest` launch, not from today, so that a stored advisor keeps its answers.
+    A part of a CPU bears its share of each.
+    """
+    share = enabled_share(machines)
+    count, age = machines["sockets"] * share, newest - machines["launch_year"]
+    stale = (machines["price_kind"] == "last seen") & ~(age <= _YEARS_ON_SALE)
+    stale |= (machines["price_kind"] == "list") & (age > _YEARS_LISTED)
+    price, watts = (machines[name] * count for name in ("price_usd", "tdp_w"))
+    segments = machines["segment"].fillna("desktop")
+    size = (1 + _FURTHER_SOCKET * (machines["sockets"] - 1)) * share
+    usd = segments.map(platforms("usd")) * size if platform_usd is None else platform_usd * share
+    return machines.assign(
+        price_usd=price,
+        tdp_w=watts,
+        price=price.mask(stale),
+        watts=watts,
+        system_usd=price.mask(stale) + usd,
+        system_w=watts + segments.map(platforms("watts")) * size,
+    )
+
+
+def platforms(column: str) -> dict[str, float]:
+    return {row["segment"]: float(row[column]) for row in facts("platforms.csv")}

@@ -1,0 +1,127 @@
+"""Candidates in order, with estimates, intervals and chances: the same for CPUs and instances."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.advice.filters import Filters
+from corecast.cpu.advice.likeness import Likeness
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.measured import Measured, Unit
+from corecast.cpu.advice.model.features import Profiles
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, typical
+
+_CONTENDERS, _DRAWS = 200, 4096
+
+
+@dataclass(frozen=True)
+class Question:
+    """It has measurements, a likeness or both."""
+
+    measured: Measured | None
+    likeness: Likeness | None
+    by: str = "performance"
+    filters: Filters = field(default_factory=Filters)
+    shortlist: pd.DataFrame | None = None
+    """Machines."""
+
+
+def ranked(
+    market: Market,
+    question: Question,
+    candidates: pd.DataFrame,
+    cost: np.ndarray,
+    remarks: list[str],
+    judge_scaling: bool = True,
+) -> pd.DataFrame:
+    """The candidates, best first by speed over `cost`. Those whose cost is NaN come last."""
+    profiles, log_cost, measured = market.profiles(candidates), np.log(cost), question.measured
+    if measured:
+        workload, unit = measured.workload(market, question.likeness), measured.unit
+        log_speed = workload.posterior.quantiles(profiles)
+        own = candidates["configuration"].map(
+            measured.machines.set_index("configuration")["log_speed"]
+        )
+        remarks += workload.describe(measured.machines[market.name])
+        if judge_scaling and not workload.objection and not question.likeness:
+            remarks += workload.describe_kind()
+    else:
+        workload, log_speed = _by_likeness(market, question, profiles, log_cost, candidates)
+        unit, own = Unit(), pd.Series(np.nan, candidates.index)
+    if question.likeness:
+        remarks.append(f"Judged by {question.likeness.title}; the intervals hold their spread.")
+    if workload.objection:
+        remarks.insert(
+            0,
+            f"These measurements support no ranking: {workload.objection}. Do not buy on this "
+            "order. Check them, or measure machines that differ more (`corecast plan --measured`).",
+        )
+    value = log_speed - log_cost[:, None]
+    known = market.benchmarked(candidates["row"]) | own.notna().to_numpy()
+    table = candidates.assign(
+        **dict(zip(("estimate", "low", "high"), unit.intervals(log_speed).T, strict=True)),
+        unit=unit.label,
+        measured=unit.values(own.to_numpy(float)),
+        chance_best=_chance_of_best(workload, profiles, value, log_cost),
+        performance=unit.performance(log_speed[:, 0]),
+        supported=not workload.objection,
+    )
+    table = table.iloc[order_of(value, known, log_speed[:, 0])].reset_index(drop=True)
+    table.insert(0, "rank", table.index + 1)
+    checked = len(workload.log_speed) >= FEWEST_TO_CHECK
+    table.attrs = {
+        "by": question.by,
+        "budget": question.filters.budget,
+        "lower_is_better": unit.lower_is_better,
+        "title": question.likeness.title if question.likeness else "your workload",
+        "leave_one_out_error": typical(workload.left_out["model"]) if checked else None,
+        "chance_of_scaling": workload.chance_of_scaling,
+        "resembles": workload.resembles().to_dict("records"),
+    }
+    return table
+
+
+def order_of(value: np.ndarray, known: np.ndarray, speed: np.ndarray) -> np.ndarray:
+    """By the median of `value`, whose other columns are its interval; where missing, by speed.
+
+    Among thousands of CPUs without results, some will look best by luck. So one leads the best
+    known CPU only if it does at the slow end of their intervals as well.
+    """
+    key = value[:, 0].copy()
+    if (rivals := known & np.isfinite(key)).any():
+        best = np.flatnonzero(rivals)[key[rivals].argmax()]
+        lucky = ~known & (key > key[best]) & (value[:, 1] < value[best, 1])
+        key[lucky] = value[lucky, 1] + (key[best] - value[best, 1])
+    return np.lexsort([-speed, -key])
+
+
+def _by_likeness(
+    market: Market,
+    question: Question,
+    profiles: Profiles,
+    log_cost: np.ndarray,
+    candidates: pd.DataFrame,
+) -> tuple[UserWorkload, np.ndarray]:
+    """The estimate is the geometric mean over the programs, relative to the best candidate."""
+    assert question.likeness
+    mean = profiles.features @ market.library.theta[question.likeness.chosen].mean(axis=0)
+    value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.benchmarked(
+        candidates["row"]
+    )
+    best = int(value.argmax())
+    workload = UserWorkload.unmeasured(market, profiles[[best]], question.likeness)
+    _, low, high = workload.posterior.quantiles(profiles).T
+    mean -= mean[best]
+    return workload, np.column_stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
+
+
+def _chance_of_best(
+    workload: UserWorkload, machines: Profiles, value: np.ndarray, log_cost: np.ndarray
+) -> np.ndarray:
+    """From joint draws, since like machines win and lose together. Those with no hope get 0."""
+    hope = value[:, 0] + value[:, 2]
+    contenders = np.argsort(-hope, kind="stable")[: min(_CONTENDERS, np.isfinite(hope).sum())]
+    draws = workload.posterior.sample(machines[contenders], _DRAWS, np.random.default_rng(0))
+    winners = contenders[(draws - log_cost[contenders]).argmax(axis=1)]
+    return np.where(np.isnan(log_cost), np.nan, np.bincount(winners, minlength=len(value)) / _DRAWS)
