@@ -93,5 +93,12 @@ if __name__ == "__main__":
         both = table[table["method"].isin(["jump", rival])]
         print(f"\n{measure} ({summary}): {totals['jump'] / totals[rival]:.2f} of ruptures' best")
         print(both.pivot_table(measure, "kind", "method", summary, margins=True).round(3))
+        calm = table[table["kind"] != "spikes"].groupby("method")[measure].agg(summary)
+        print(
+            f"Without spikes, against the best then: {calm['jump'] / calm.drop('jump').min():.2f}"
+        )
     print("\nCPU seconds a trace")
     print(both.pivot_table("seconds", "samples", "method").round(3))
+    values, start = planted("steps", max(SEEDS_BY_SIZE), 100)[0], time.process_time()
+    ruptures.Pelt("l2").fit(values).predict(pen=1.6)
+    print(f"ruptures.Pelt on one of the longest: {time.process_time() - start:.0f}")

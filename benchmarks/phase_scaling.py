@@ -1,6 +1,8 @@
 """Time and memory of `corecast phases`, from file to page, on synthetic traces of growing length.
 
 uv run python benchmarks/phase_scaling.py [SAMPLES...]
+
+With CORECAST_BASELINE set to the `src` folder of another checkout, that one is timed in turn.
 """
 
 import os
@@ -12,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-SIZES = (30_000, 300_000, 1_000_000, 3_000_000)
+SIZES = (400, 30_000, 300_000, 3_000_000)
 EVENTS = ["cycles", "cache-misses", "LLC-loads", "branch-misses", "fp_ret_sse_avx_ops.all"]
 
 
@@ -29,10 +31,11 @@ def write_trace(path: Path, samples: int) -> None:
     table.assign(time=np.arange(1, samples + 1) / 100).to_csv(path, index=False)
 
 
-def measure(trace: Path) -> tuple[float, float]:
+def measure(trace: Path, source: str | None = None) -> tuple[float, float]:
     """The command's CPU seconds and peak megabytes."""
     command = [str(Path(sys.executable).with_name("corecast")), "phases", trace.name]
-    child = subprocess.Popen(command, cwd=trace.parent, stdout=subprocess.DEVNULL)
+    env = os.environ | ({"PYTHONPATH": source} if source else {})
+    child = subprocess.Popen(command, cwd=trace.parent, env=env, stdout=subprocess.DEVNULL)
     _, status, used = os.wait4(child.pid, 0)
     if status:
         sys.exit("corecast phases failed")
@@ -47,6 +50,9 @@ if __name__ == "__main__":
             write_trace(Path(folder, "trace.csv"), samples)
             now = np.array([samples, *measure(Path(folder, "trace.csv"))])
             line = f"{samples:>9,} samples: {now[1]:5.1f} s, {now[2]:5,.0f} MB"
+            if source := os.environ.get("CORECAST_BASELINE"):
+                other = measure(Path(folder, "trace.csv"), source)[0]
+                line += f"; {now[1] / other:.2f} of the baseline's {other:.1f} s"
             if before is not None:
                 line += "; x{:.1f} samples take x{:.1f} time and x{:.1f} memory".format(
                     *now / before

@@ -2,19 +2,18 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from corecast.phases.describe import describe
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
 from corecast.example import traces, write_example
 from corecast.phases.classifiers import CLASSIFIERS
-from corecast.phases.classifiers.jump import best_path, path_costs
 from corecast.phases.classifiers.table import follow
+from corecast.phases.classifiers.viterbi import best_path, path_costs
 from corecast.phases.classify import classify, label, label_table
-from corecast.phases.features import cpi_of, scaled_features
+from corecast.phases.explain.describe import describe
+from corecast.phases.features import cpi_of
 from corecast.phases.metrics import mean_duration
 from corecast.phases.samples import read_samples, select_samples
 from corecast.registry import load
@@ -33,21 +32,22 @@ def example(request, tmp_path_factory):
 def test_the_examples_planted_phases_are_recovered(example, classifier):
     samples, planted = example
     assert list(samples["interval"]) == list(np.flatnonzero(planted != traces.IDLE))
-    for labelling in classify(samples, classifier):
-        # 2kmeans cuts runs at its windows' edges, and may spend a further phase on the remains.
-        least = 0.65 if classifier == "2kmeans" else 0.99
+    # 2kmeans cuts runs at its windows' edges, and may spend a further phase on the remains.
+    # jump's causal labels wait for a second sample before they change.
+    floors = {"2kmeans": (0.65, 0.65), "jump": (0.99, 0.93)}.get(classifier, (0.99, 0.99))
+    for labelling, least in zip(classify(samples, classifier), floors, strict=True):
         assert adjusted_rand_score(planted[samples["interval"]], labelling.labels) >= least
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_contract(trace, classifier):
     samples = select_samples(trace(PLANTED)).samples
-    features, cpi = scaled_features(samples, len(samples)), cpi_of(samples)
-    model = load(CLASSIFIERS[classifier])(phases=3, random_state=7)
+    model, twin = (load(CLASSIFIERS[classifier])(phases=3, random_state=7) for _ in range(2))
+    features, cpi = model.features(samples, len(samples)), cpi_of(samples)
     assert model.fit(features, cpi) is model
-    labels = model.predict(features)
+    labels = model.hindsight(features)
     assert adjusted_rand_score(PLANTED, labels) == 1
-    assert np.array_equal(clone(model).fit(features, cpi).predict(features), labels)
+    assert np.array_equal(twin.fit(features, cpi).hindsight(features), labels)
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -66,14 +66,22 @@ def test_jump_holds_on_to_phases_in_noise_that_scatters_gmm(trace):
     assert adjusted_rand_score(planted, jump) > 0.85 > adjusted_rand_score(planted, gmm)
 
 
-@given(arrays(float, (5, 3), elements=st.integers(0, 9)), st.integers(0, 6))
-def test_the_jump_path_is_the_cheapest_of_all(distances, price):
+@given(arrays(int, (3, 5), elements=st.integers(0, 9)), arrays(int, 3, elements=st.integers(0, 6)))
+def test_the_path_is_the_cheapest_of_all(losses, prices):
     def cost(path):
-        changes = sum(a != b for a, b in pairwise(path))
-        return distances[range(len(path)), path].sum() + price * changes
+        return losses[path, range(5)].sum() + sum(prices[b] for a, b in pairwise(path) if a != b)
 
-    path = best_path(path_costs(distances[:, :, None], price), price)[:, 0]
+    path = best_path(path_costs(losses, prices), prices)
     assert cost(path) == min(map(cost, product(range(3), repeat=5)))
+
+
+def test_blocks_give_the_costs_of_a_plain_loop():
+    losses, prices = np.random.default_rng(0).integers(0, 3, (3, 700)), np.array([40, 9, 25])
+    previous = np.zeros(3, int)
+    for loss, found in zip(losses.T, path_costs(losses, prices).T, strict=True):
+        previous = np.minimum(previous, prices) + loss
+        previous -= previous.min()
+        assert list(found) == list(previous)
 
 
 def test_leader_follower_by_hand():
@@ -93,4 +101,6 @@ def test_each_phase_is_described(trace):
     assert list(PLANTED[found.phases["representative_interval"]]) == [0, 1, 2]
     misses = found.signatures[found.signatures["event"] == "cache-misses"]
     assert list(misses["per_1000_instructions"]) == pytest.approx([1, 8, 3])
-    assert found.phases["signature"][1] == "cache-misses x1.90"
+    # Instructions are 2:1:1.5, so the whole trace has (2 * 1 + 8 + 1.5 * 3) / 4.5 misses.
+    assert list(found.phases["instruction_share"]) == pytest.approx([4 / 9, 2 / 9, 3 / 9])
+    assert found.phases["signature"][1] == "cache-misses x2.48"

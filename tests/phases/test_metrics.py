@@ -39,18 +39,25 @@ def test_ccov_matches_a_plain_loop(pairs):
 
 def _scores(*rows):
     table = pd.DataFrame(rows, columns=["trace", "classifier", "predictor", "cpi_error", "efp"])
-    return table.assign(status=np.where(table["efp"].isna(), "not enough transitions", "scored"))
+    return table.assign(
+        status=np.where(table["efp"].isna(), "not enough transitions", "scored"),
+        kind=np.where(table["predictor"].str.contains(r"\+|no_change"), "change", "window"),
+    )
 
 
-def test_the_best_pair_has_to_beat_a_constant():
+def test_the_best_pair_of_each_kind_has_to_beat_a_constant_and_persistence():
     best = best_pairs(
         _scores(
             ("a", "gmm", "constant", 1.0, 9),
-            ("a", "jump", "dt", 0.99, 0.001),
+            ("a", "gmm", "last_value", 0.6, 9),
+            ("a", "manual", "last_value", 0.01, 9),
+            ("a", "jump", "dt", 0.59, 0.001),
             ("a", "manual", "dt", 0.1, 0.1),
-            ("a", "gmm", "no_change", 0.1, 0.1),
             ("a", "gmm", "dt", 0.2, 3),
             ("a", "gmm", "svm", 0.5, 2),
+            ("a", "gmm", "no_change", 0.1, 0.1),
+            ("a", "jump", "no_change", 0.4, 0.1),
+            ("a", "jump", "ght+lv", 0.15, 0.01),
             ("b", "gmm", "constant", 1.0, 9),
             ("b", "gmm", "dt", 1.5, 1),
             ("c", "gmm", "constant", 1.0, 9),
@@ -58,7 +65,12 @@ def test_the_best_pair_has_to_beat_a_constant():
         )
     )
     assert best.loc[0, ["classifier", "predictor", "efp"]].tolist() == ["gmm", "svm", 2]
-    assert list(best["status"]) == ["scored", "no pair beats a constant", "no pair has a score"]
+    assert best[["kind", "status"]].to_numpy().tolist() == [
+        ["window", "scored"],
+        ["change", "no pair beats persistence"],
+        ["window", "no pair beats a constant"],
+        ["window", "no pair has a score"],
+    ]
 
 
 def test_all_pairs_are_averaged_over_the_same_traces():

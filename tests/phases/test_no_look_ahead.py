@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from corecast.phases.classifiers import CLASSIFIERS, MANUAL
-from corecast.phases.classify import Labelling, label, label_table
+from corecast.phases.classify import Labelling, classify, label_table
 from corecast.phases.predictors import BASELINES, PREDICTORS, WINDOW
 from corecast.phases.predictors.base import Protocol
 from corecast.phases.samples import select_samples
@@ -20,10 +20,10 @@ def forecasts(table, planted, classifier, protocol, predictors):
     samples = select_samples(table).samples
     assert len(samples) == SAMPLES
     if classifier == MANUAL:
-        online = Labelling(planted, "planted")
+        both = [Labelling(planted, "planted")] * 2
     else:
-        online = label(samples, classifier, SPLIT, None, 0)
-    made = Forecaster(samples, label_table(samples, online, online), protocol)
+        both = classify(samples, classifier)
+    made = Forecaster(samples, label_table(samples, *both), protocol)
     origins = np.arange(SPLIT - 1, SAMPLES - 1)
     return {p: made.windows(p, origins) if p in WINDOW else made.samples(p) for p in predictors}
 
@@ -50,6 +50,19 @@ def check(trace, classifier, protocol, predictors, moments):
 def test_later_samples_change_no_earlier_forecast(trace, classifier):
     protocol = Protocol(history=6, horizon=8, lstm_steps=20)
     check(trace, classifier, protocol, [*BASELINES, *PREDICTORS], [SPLIT - 1, 501])
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_the_labels_for_forecasts_are_fitted_to_the_training_part_alone(trace, classifier):
+    # A fit to the whole trace would spend one of two phases on the far slower ending.
+    table = trace(np.resize(np.repeat([0, 1], 20), SAMPLES))
+    slow = table.copy()
+    slow.loc[SPLIT:, ["instructions", "cache-misses"]] = table.loc[0, "instructions"] / 30, 1e6
+    (before, first), (after, second) = (
+        classify(select_samples(counts).samples, classifier, phases=2) for counts in (table, slow)
+    )
+    assert np.array_equal(first.labels[:400], second.labels[:400])
+    assert not np.array_equal(before.labels[:400], after.labels[:400])
 
 
 def test_nor_at_any_other_moment_of_a_window(trace):

@@ -41,13 +41,16 @@ def test_the_study_skips_what_it_must_and_reruns_only_what_changed(tmp_path, tra
     assert "without -I" in traces["reason"][1]
     assert list(quality["phases"]) == [2, 3, 3]
     assert list(quality["mean_duration"]) == [540, 30, 30]
-    assert len(scores) == 3 * 6
-    unscored = scores[scores["efp"].isna()]
+    assert len(scores) == 3 * 6 + 1
+    own = scores[scores["kind"] == "cpi"].iloc[0]
+    assert own["tested_on"] == scores.set_index("predictor")["tested_on"]["dt"].max() == 305
+    assert own["cpi_error"] < own["persistence_cpi_error"] / 3
+    unscored = scores[scores["cpi_error"].isna()]
     assert set(unscored["classifier"] + ": " + unscored["status"]) == {
         "manual: not enough transitions"
     }
     sentences = " ".join(findings(results))
-    assert f"{NAME}: the best pair is" in sentences
+    assert f"{NAME}: Over a window, the best pair is" in sentences
     assert "totals was skipped" in sentences
     assert "last 1.00 times as long" in sentences
     assert len(list(results.glob("figures/traces/*/timeline.png"))) == 1

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import numpy as np
@@ -25,12 +26,12 @@ def phases(tmp_path, monkeypatch):
     return run
 
 
-def test_a_trace_gets_phases_labels_and_a_page_without_tensorflow(tmp_path):
+def test_a_trace_gets_phases_labels_and_a_page_without_the_slow_libraries(tmp_path):
     write_example("traces/solver.csv", tmp_path / NAME)
     program = "from corecast.cli import main; main()"
     done = command(sys.executable, "-X", "importtime", "-c", program, "phases", NAME, cwd=tmp_path)
-    assert "sklearn" in done.stderr
-    assert "tensorflow" not in done.stderr
+    assert "pandas" in done.stderr
+    assert not re.search(r"\| +(tensorflow|sklearn|scipy|bokeh)$", done.stderr, re.MULTILINE)
     assert "Very predictable" in done.stdout
 
     folder = tmp_path / f"{NAME}-phases"
@@ -43,7 +44,9 @@ def test_a_trace_gets_phases_labels_and_a_page_without_tensorflow(tmp_path):
     assert pd.read_csv(folder / "forecast.csv")["phase"].iloc[-1] == by_cpi["assemble"]
     page = BeautifulSoup((folder / "report.html").read_text(encoding="utf-8"), "lxml")
     assert page.h1.text == f"Phases of {NAME}"
-    assert [image["src"][:15] for image in page("img")] == ["data:image/png;"] * 2
+    assert [image["src"][:15] for image in page("img")] == ["data:image/png;"]
+    assert [script.get("src") for script in page("script")] == [None, None]
+    assert "<img" not in page("script")[1].text
 
 
 def test_written_labels_can_be_renamed_and_given_back(phases):
@@ -62,7 +65,8 @@ def test_written_labels_can_be_renamed_and_given_back(phases):
 @pytest.mark.parametrize(
     ("planted", "verdict"),
     [
-        (np.zeros(100, int), "not enough transitions"),
+        (np.repeat([0, 1], [170, 30]), "not enough transitions"),
+        (np.tile(np.repeat([0, 1], [7, 4]), 30), "Very predictable.*\n.*period of 11 "),
         (np.repeat(np.random.default_rng(0).integers(0, 2, 1500), 2), "Not predictable"),
         (np.r_[np.tile(np.repeat([0, 2], 20), 10), np.zeros(400, int)], "nothing to predict"),
     ],
@@ -70,7 +74,7 @@ def test_written_labels_can_be_renamed_and_given_back(phases):
 def test_the_verdict_is_honest(phases, trace, planted, verdict):
     table = trace(planted, noise=0.01 * planted.any())
     table[["cycles", "instructions"]].to_csv("plain.csv", index=False)
-    assert verdict in phases("plain.csv")
+    assert re.search(verdict, phases("plain.csv"))
 
 
 @pytest.mark.parametrize(
@@ -80,6 +84,8 @@ def test_the_verdict_is_honest(phases, trace, planted, verdict):
         (["short.csv"], "too short"),
         (["solver.csv", "--classifier", "hmm"], "Use one of table"),
         (["solver.csv", "--classifier", "table", "--count", 3], "does not apply"),
+        (["solver.csv", "solver.csv", "--labels", "short.csv"], "describes one trace"),
+        (["-", "-"], "cannot both be standard input"),
         (["solver.csv", "--out", "short.csv"], "cannot be written to"),
     ],
 )
@@ -87,6 +93,16 @@ def test_mistakes_get_a_message(phases, tmp_path, args, message):
     (tmp_path / "short.csv").write_text("cycles,instructions\n5,4\n")
     with pytest.raises(InputError, match=message):
         phases(*args)
+
+
+def test_two_traces_are_compared(phases, trace, tmp_path):
+    table = trace(np.repeat([1, 0, 2], [50, 100, 50]), noise=0.01)
+    table.to_csv("a.csv", index=False)
+    trace(np.repeat([1, 0, 2], [50, 100, 90]), noise=0.01).to_csv("b.csv", index=False)
+    assert "Phase 3 changed most, by +0.40 s" in phases("a.csv", "b.csv")
+    folder = tmp_path / "a.csv-vs-b.csv-phases"
+    assert pd.read_csv(folder / "comparison.csv")["change"][0] == pytest.approx(0.4)
+    assert list(pd.read_csv(folder / "stretches.csv")["run"]) == ["before"] * 3 + ["after"] * 3
 
 
 def test_a_real_perf_trace(phases, samples):

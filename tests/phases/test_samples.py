@@ -22,11 +22,17 @@ def test_idle_stretches_are_left_out_wherever_and_however_long(trace, timed):
     assert training_size(selection.samples) == 210
 
 
-def test_polling_is_idle_but_a_serial_part_is_not(trace):
+def test_neither_a_stalled_stretch_nor_a_serial_part_is_idle(trace):
     table = trace(PLANTED)
     table.loc[300:, COUNTS] *= 64
     table.loc[:49, "instructions"] = 20_000
-    assert list(select_samples(table).samples["interval"]) == list(range(50, 1000))
+    assert list(select_samples(table).samples["interval"]) == list(range(1000))
+
+
+def test_the_share_of_cycles_left_out_is_given(trace):
+    table = trace(PLANTED)
+    table.loc[:499, COUNTS] /= 19
+    assert select_samples(table).status["cycles_left_out"] == pytest.approx(0.05)
 
 
 def test_a_counter_that_wraps_is_uncounted_and_sets_no_level(trace):
@@ -82,4 +88,5 @@ def test_real_idle_noise_goes_and_a_memory_bound_phase_stays(mirror):
         return read_samples(path, name).samples["interval"]
 
     assert not kept("vips").between(4520, 4900).any()
+    assert len(kept("freqmine")) < 200  # it ran on CPUs that were not recorded
     assert kept("canneal").between(10_600, 10_699).sum() == 100

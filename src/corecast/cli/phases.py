@@ -54,17 +54,17 @@ def phases(
         if given.resolve() in outputs:
             raise InputError(f"{given}: would be overwritten. Rename it, or give another --out.")
 
+    try:
+        found.write(folder)
+    except OSError as error:
+        problem = f"cannot be written to ({error.strerror}). Give another --out."
+        raise InputError(f"{folder}: {problem}") from error
     for section in found.sections:
         print(section.title, *map(_wrapped, section.before), "", sep="\n")
         if len(section.table):
             print_table(section.table, section.numeric)
             print()
         print(*map(_wrapped, section.after), sep="\n", end="\n\n" * bool(section.after))
-    try:
-        found.write(folder)
-    except OSError as error:
-        problem = f"cannot be written to ({error.strerror}). Give another --out."
-        raise InputError(f"{folder}: {problem}") from error
     print(f"Wrote report.html, the figures and the tables to {folder}")
 
 

@@ -5,6 +5,7 @@ BokehJS is used directly, since importing Bokeh's Python side would take a third
 
 import base64
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from corecast.report.phase_timeline import Track, colour_of, limits_of
 
 
 def bokeh_js() -> Markup:
-    folder = distribution("bokeh").locate_file("bokeh/server/static/js")
+    folder = Path(str(distribution("bokeh").locate_file("bokeh/server/static/js")))
     scripts = ((folder / f"{name}.min.js").read_text("utf-8") for name in ("bokeh", "bokeh-api"))
     return Markup("\n".join(scripts))
 

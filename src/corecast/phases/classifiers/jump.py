@@ -5,11 +5,15 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
 from corecast.phases.classifiers.base import MAX_PHASES, Classifier
 from corecast.phases.classifiers.markov import Markov, floors, weights
-from corecast.phases.classifiers.merging import description_length, next_merge, too_rare
+from corecast.phases.classifiers.merging import (
+    description_length,
+    next_merge,
+    running_median,
+    too_rare,
+)
 from corecast.phases.features import log_features
 
 MAX_EVENTS = 6
@@ -27,6 +31,7 @@ class JumpModel(Classifier):
     """
 
     features = staticmethod(log_features)
+    model_: Markov
 
     def fit(self, features: np.ndarray, cpi: np.ndarray | None = None) -> Self:
         self.columns_ = telling_columns(features)
@@ -40,7 +45,7 @@ class JumpModel(Classifier):
     def _fit(self, features: np.ndarray, cpi: np.ndarray) -> None:
         points, rng = features.T, np.random.default_rng(self.random_state)
         count = max(MAX_PHASES, self.phases or 0) + 2
-        starts = (_kmeans(_running_median(points, width), count, rng) for width in SMOOTHING)
+        starts = (_kmeans(running_median(points, width), count, rng) for width in SMOOTHING)
         trials = (trial for labels in starts for trial in self._merges(points, labels))
         self.model_ = min(trials, key=lambda trial: trial[0])[1]
         self.setting_ = f"{len(self.model_.prices)} centres, price {self.model_.prices.mean():.1f}"
@@ -103,16 +108,12 @@ def _varied_blocks(points: np.ndarray) -> np.ndarray:
     return (np.unique(chosen)[:, None] * _BLOCK + np.arange(_BLOCK)).ravel()
 
 
-def _running_median(points: np.ndarray, width: int) -> np.ndarray:
-    padded = np.pad(points, [(0, 0), (width // 2, width // 2)], "reflect")
-    return np.sort(sliding_window_view(padded, width, axis=1))[:, :, width // 2]
-
-
 def _kmeans(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """A rough start. Importing scikit-learn would take longer than the whole search."""
     noise = np.abs(np.diff(points)).mean(axis=1) + floors(len(points))
     rows = (points - points.mean(axis=1, keepdims=True)).T * (weights(len(points)) ** 0.5 / noise)
-    seeds, nearest = [], np.full(len(rows), 1e9)
+    seeds: list[np.ndarray] = []
+    nearest = np.full(len(rows), 1e9)
     while len(seeds) < count and nearest.any():
         seeds.append(rows[rng.choice(len(rows), p=nearest / nearest.sum())])
         nearest = np.minimum(nearest, np.square(rows - seeds[-1]).sum(axis=1))

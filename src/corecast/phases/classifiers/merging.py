@@ -3,20 +3,25 @@
 from itertools import combinations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from corecast.phases.classifiers.markov import Markov, weights
 from corecast.phases.metrics import run_lengths, run_starts
 
-LEAST_CPI_STEP, LEAST_EVENT_STEP = np.log(1.05), np.log(1.5)
+LEAST_CPI_STEP, LEAST_EVENT_STEP = np.log(1.04), np.log(1.5)
 CPI_NOISES, EVENT_NOISES = 1.0, 2.5
 """Two phases differ by a least step and by so many times their noise, in CPI or in an event."""
-DRIFT = 7
+DRIFT = 9
 """They must differ by this many least steps if one drifts into the other."""
-LEAST_RUN, LEAST_RUN_SHARE, LEAST_SHARE = 6, 0.0005, 0.04
-"""A phase has one run of this length and share of the trace, or else that share in all."""
+LEAST_RUN, LEAST_RUN_SHARE, LEAST_SHARE = 5, 0.0007, 0.04
+"""A phase has one run of this length plus this share of the trace, or else that share in all."""
+MINOR_SHARE, ERRATIC = 0.015, 0.06
+"""Neighbours with less than this share and more than this noise of CPI, as at start-up, are one."""
 LABEL_WEIGHT = 2.0
 
-_ABRUPT, _NEVER_MEET = 0.5, 2.5
+_ABRUPT, _SHORT_RUN = 0.5, 12
+# The least steps of CPI between phases that never meet, and between those that alternate quickly.
+_NEVER_MEET, _FLICKERING = 3, 1.7
 
 
 def description_length(model: Markov, points: np.ndarray, labels: np.ndarray) -> float:
@@ -28,14 +33,14 @@ def description_length(model: Markov, points: np.ndarray, labels: np.ndarray) ->
     steps = _transitions(phase, count)
     chances = (steps + 0.5) / (steps.sum(axis=1, keepdims=True) + 0.5 * max(count - 1, 1))
     code = runs @ np.log(1 + 3 * spread) - (steps * np.log(chances)).sum()
-    return model.own_loss(points, labels) + LABEL_WEIGHT * code + 2 * count * np.log(len(labels))
+    return model.own_loss(points, labels) + LABEL_WEIGHT * code + count * np.log(len(labels))
 
 
 def too_rare(labels: np.ndarray) -> np.ndarray:
     """For each phase, whether it is no more than a few outliers."""
     longest = np.zeros(labels.max() + 1)
     np.maximum.at(longest, labels[run_starts(labels)], run_lengths(labels))
-    brief = longest < max(LEAST_RUN, LEAST_RUN_SHARE * len(labels))
+    brief = longest < LEAST_RUN + LEAST_RUN_SHARE * len(labels)
     return brief & (np.bincount(labels) < max(2 * LEAST_RUN, LEAST_SHARE * len(labels)))
 
 
@@ -61,6 +66,10 @@ def next_merge(
     apart = np.where(gaps >= noise, gaps / np.where(is_cpi, LEAST_CPI_STEP, LEAST_EVENT_STEP), 0)
     # Two levels that never meet can be one phase that drifted between its visits.
     apart[0, (saved == 0) & (apart[0] < _NEVER_MEET)] = 0
+    flickers = (steps[a, b] + steps[b, a]) * _SHORT_RUN > np.minimum(sizes[a], sizes[b])
+    apart[0, flickers & (apart[0] < _FLICKERING)] = 0
+    minor, erratic = sizes < MINOR_SHARE * len(labels), model.scales[0] > ERRATIC
+    apart[:, minor[a] & minor[b] & (erratic[a] | erratic[b]) & (saved > 0)] = 0
     order = np.argsort(lost - saved)
     for pair in order:
         clear = np.flatnonzero(apart[:, pair] >= 1)
@@ -75,7 +84,8 @@ def next_merge(
 def _is_abrupt(values: np.ndarray, labels: np.ndarray, a: int, b: int, centres: np.ndarray) -> bool:
     """Whether the values step from one phase to the other, with all other phases cut out."""
     rows = np.flatnonzero((labels == a) | (labels == b))
-    level = ((values[rows] - centres[a]) / (centres[b] - centres[a])).clip(-2, 3)
+    level = (values[rows] - centres[a]) / (centres[b] - centres[a])
+    level = running_median(level[None].clip(-1, 2), 3)[0]
     in_b = labels[rows] == b
     edges, lengths = run_starts(in_b)[1:], run_lengths(in_b)
     reach = np.maximum(np.minimum(lengths[:-1], lengths[1:]) // 4, 1)
@@ -83,7 +93,13 @@ def _is_abrupt(values: np.ndarray, labels: np.ndarray, a: int, b: int, centres: 
     rises = sums[edges + reach] - 2 * sums[edges] + sums[edges - reach]
     # A sawtooth steps in one direction only.
     excess = np.where(in_b[edges], rises, -rises) - _ABRUPT * reach
-    return bool((np.bincount(in_b[edges], excess) >= 0).all())
+    chance = np.abs(np.diff(level)).mean() * np.sqrt(2 * np.bincount(in_b[edges], reach))
+    return bool((np.bincount(in_b[edges], excess) >= -chance).all())
+
+
+def running_median(points: np.ndarray, width: int) -> np.ndarray:
+    padded = np.pad(points, [(0, 0), (width // 2, width // 2)], "reflect")
+    return np.sort(sliding_window_view(padded, width, axis=1))[:, :, width // 2]
 
 
 def _transitions(phase: np.ndarray, count: int) -> np.ndarray:

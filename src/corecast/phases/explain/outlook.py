@@ -60,7 +60,7 @@ def outlook(
         scores.reset_index(),
         len(samples) - split,
         (int((starts < split).sum()), int((starts >= split).sum())),
-        period_of(phase if len(starts) else features[:, 0]),
+        period_of(features[:, 0]) or period_of(phase),
         forecast.reindex(columns=["samples_ahead", "phase", "cpi", "low", "high"]),
     )
 

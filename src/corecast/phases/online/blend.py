@@ -18,7 +18,7 @@ MEMORIES, SHARPNESS = (24, 400), 12
 WARM_UP = 600
 """Forecasts before the first wanted one, which give the weights and the interval a record."""
 
-_REFIT = 256
+_REFIT, _LUCK, _FORGETTING = 256, 0.15, 3
 _RESIDUALS, _ADAPTATION, _MOST_MISSES = 1000, 0.005, 0.35
 _TINY, _FAR = 1e-6, 20
 
@@ -34,15 +34,19 @@ class Forecast(NamedTuple):
 class Blend:
     """Forecasts after every value. `discrete` values are labels, and get whole numbers."""
 
-    def __init__(self, horizon: int, past: np.ndarray, discrete: bool = False) -> None:
+    def __init__(
+        self, horizon: int, past: np.ndarray, discrete: bool = False, library: int = LIBRARY
+    ) -> None:
         """`past` holds at least one value, and no forecast is made after its values."""
-        self._horizon, self._discrete = horizon, discrete
+        self._horizon, self._discrete, self._kept = horizon, discrete, library + REACH
         past = np.asarray(past, np.float32)
-        self._series = np.r_[np.full(REACH, past[0]), past][-LIBRARY - REACH :]
+        self._series = np.r_[np.full(REACH, past[0]), past][-self._kept :]
         self._seen = self._refit_at = len(past)
         self._recent: dict[str, np.ndarray] = {}
         self._residuals = np.zeros((0, horizon), np.float32)
         self._miss_rate = 1 - COVERAGE
+        # After a jump, the near steps are the first to show which experts have followed it.
+        self._step_weights = 1 / np.arange(1, horizon + 1)
 
     def extend(self, values: np.ndarray) -> Forecast:
         """Take one or more further values. How they are split among calls does not matter."""
@@ -55,7 +59,7 @@ class Blend:
         return Forecast(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _refit(self) -> None:
-        self._series = self._series[-LIBRARY - REACH :]
+        self._series = self._series[-self._kept :]
         self._refit_at += int(np.clip(self._seen // 10, 8, _REFIT))
         self._experts = Experts(self._series, self._horizon)
         self._range = np.ptp(self._series)
@@ -75,8 +79,8 @@ class Blend:
         origins = np.arange(len(self._series) - len(values), len(self._series))
         each = self._experts.forecasts(self._series, origins).transpose(1, 2, 0)
         before = self._series[origins[0] - 1]
-        errors = np.abs(self._due("each", each, before) - values[:, None, None]).mean(axis=1)
-        record = self._usual("errors", errors)
+        errors = np.abs(self._due("each", each, before) - values[:, None, None])
+        record = self._usual("errors", self._step_weights @ errors)
         weights = (record.min(axis=1, keepdims=True) / record) ** SHARPNESS
         weights /= weights.sum(axis=1, keepdims=True)
         if self._discrete:
@@ -108,8 +112,12 @@ class Blend:
         rows = self._after(name, errors, max(MEMORIES), np.nan)
         sums, counts = np.nancumsum(rows, axis=0), np.cumsum(~np.isnan(rows), axis=0)
         now = np.arange(len(rows) - len(errors), len(rows))
-        means = [(sums[now] - sums[now - m]) / (counts[now] - counts[now - m]) for m in MEMORIES]
-        return np.exp(np.log(np.array(means) + _TINY).mean(axis=0))
+        # Early in a trace, the errors from before anything was learned are soon forgotten.
+        seen = self._seen + 1 - np.arange(len(errors), 0, -1)
+        spans = (MEMORIES[0], (seen // _FORGETTING).clip(*MEMORIES))
+        means = [(sums[now] - sums[now - m]) / (counts[now] - counts[now - m]) for m in spans]
+        # A short lucky streak, such as persistence has within any run, must not decide alone.
+        return np.sqrt((means[0] + _LUCK * means[1]) * means[1]) + _TINY
 
     def _after(self, name: str, new: np.ndarray, keep: int, first: float) -> np.ndarray:
         """The new rows below the `keep` before them, which at the start hold `first`."""

@@ -14,7 +14,7 @@ REGRESSION_LAGS, REGRESSION_ROWS, RIDGE = 96, 2000, 0.1
 REACH = max(MEANS)
 """The most values before an origin that its inputs use."""
 
-_PERIOD_FIT = 512
+_PERIOD_FIT, _AS_GOOD = 512, 1.2
 _BASE = 25
 _LAG_WEIGHTS = np.linspace(0.5, 1.2, LAGS, dtype=np.float32)
 
@@ -43,7 +43,8 @@ class Experts:
         offsets = shapes[:, None, :LAGS] - self._shapes[rows[:, :few], :LAGS]
         shifts = offsets.sum(axis=2, keepdims=True) / _LAG_WEIGHTS.sum()
 
-        back = (-(-self._steps // self._period) + np.arange(REPEATS)[:, None]) * self._period
+        turns = np.arange(REPEATS)[:, None] % max(len(self._norms) // self._period, 1)
+        back = (-(-self._steps // self._period) + turns) * self._period
         repeated = series[(origins[:, None, None] + self._steps - back).clip(0)]
         inputs, base = self._inputs(series, origins)
         return np.stack(
@@ -102,4 +103,8 @@ def _period(series: np.ndarray) -> int:
     if (longest := min(MAX_PERIOD, len(series) - len(recent))) < 2:
         return 1
     earlier = sliding_window_view(series[-len(recent) - longest : -1], len(recent))[::-1]
-    return int(np.abs(earlier - recent).sum(axis=1).argmin()) + 1
+    mismatch = np.abs(earlier - recent).sum(axis=1)
+    best = mismatch.argmin() + 1
+    # A multiple of the period fits as well, but has fewer repeats to take a median of.
+    parts = np.flatnonzero(best % np.arange(1, best + 1) == 0)
+    return int(parts[np.argmax(mismatch[parts] <= _AS_GOOD * mismatch[best - 1])]) + 1

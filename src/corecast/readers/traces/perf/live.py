@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces.intervals import finish
+from corecast.readers.traces.choice import choose
 from corecast.readers.traces.lines import batch_of
 from corecast.readers.traces.neighbours import RECORD
 from corecast.readers.traces.perf.reader import Trace
@@ -18,7 +18,7 @@ from corecast.readers.traces.units import Units
 
 QUIET_S = 0.1
 """perf writes an interval at once, so after this long a silence it is whole."""
-LONGEST_WAIT_S, DUTY = 0.5, 0.04
+LONGEST_WAIT_S, DUTY = 0.8, 0.025
 """Lines are gathered for up to this long, so that parsing takes about this share of a core."""
 
 _PIECE_BYTES = 256 << 10
@@ -46,7 +46,7 @@ def live_intervals(file: InputFile, descriptor: int, remarks: list[str]) -> Iter
         whole, pending = (rows, None) if quiet else split_last_interval(file, rows)
         if len(whole):
             done = whole["time"].iloc[-1]
-            yield from (finish(piece, []) for piece in trace.pieces([whole]))
+            yield from map(_named, trace.pieces([whole]))
     if trace is None:
         raise file.error(
             "holds no intervals of perf stat -I. perf writes them to standard error, so pipe "
@@ -54,6 +54,15 @@ def live_intervals(file: InputFile, descriptor: int, remarks: list[str]) -> Iter
         )
     remarks += trace.remarks
     remarks += (f"Left out {r.rows:,}: {r.reason}." for r in trace.rows.left_out.rejections())
+
+
+def _named(piece: pd.DataFrame) -> pd.DataFrame:
+    """With the columns `cycles` and `instructions`, whatever the events are called."""
+    chosen = choose(list(piece.columns[piece.count() > 0]), list(piece))
+    columns = {name: values for name, values in piece.items() if name not in chosen}
+    for meaning, name in zip(("cycles", "instructions"), chosen, strict=True):
+        columns[meaning] = piece[name] if name else float("nan")
+    return pd.DataFrame(columns)
 
 
 def _pieces(descriptor: int) -> Iterator[tuple[str, bool]]:

@@ -66,6 +66,11 @@ class Rows:
     def parse(self, batch: Batch) -> pd.DataFrame:
         line = batch.first_line + np.arange(len(batch.lines))
         rows, is_count = self._counts(batch.lines, line)
+        has_metrics = self._style.metrics and metrics.may_hold_metrics(batch.text)
+        before = self._before
+        self._before = pa.concat_arrays([before, batch.lines[-_CONTEXT:]])[-_CONTEXT:]
+        if is_count.all() and not has_metrics:
+            return rows
         rest, line = batch.lines.filter(~is_count), line[~is_count]
         # The program's own output can end without a line break, just before one of perf's lines.
         retried, is_count = self._counts(
@@ -74,31 +79,30 @@ class Rows:
         line, rest = line[~is_count], rest.filter(~is_count)
         line = line[~matches(rest, _NO_COUNT)]
         parts = [rows, retried]
-        if self._style.metrics and metrics.may_hold_metrics(batch.text):
+        if has_metrics:
             groups = [
                 code for code, name in enumerate(self.names) if re.search(metrics.GROUP, name)
             ]
-            parts = [rows[~rows["name"].isin(groups)], retried, self._metrics(batch)]
+            parts = [rows[~rows["name"].isin(groups)], retried, self._metrics(batch, before)]
             line = line[~np.isin(line, parts[-1]["line"])]
         self.left_out.add(
             "lines that hold no interval's count, such as the program's output or totals", line
         )
-        self._before = pa.concat_arrays([self._before, batch.lines[-_CONTEXT:]])[-_CONTEXT:]
         parts = [parts[0], *(part for part in parts[1:] if len(part))]
         return pd.concat(parts).sort_values("line", kind="stable") if parts[1:] else parts[0]
 
-    def _metrics(self, batch: Batch) -> pd.DataFrame:
+    def _metrics(self, batch: Batch, before: pa.Array) -> pd.DataFrame:
         assert self._style.metrics
         # A metric may take its time and core type from a line in the batch before.
-        lines = pa.concat_arrays([self._before, batch.lines])
+        lines = pa.concat_arrays([before, batch.lines])
         cores = metrics.core_types(lines)
         fields = self._style.metrics(lines)
         is_metric = np.logical_and.reduce([np.array(text.is_valid()) for text in fields.values()])
-        is_metric[: len(self._before)] = False
+        is_metric[: len(before)] = False
         fields = {key: text.filter(is_metric) for key, text in fields.items()}
         return pd.DataFrame(
             {
-                "line": batch.first_line - len(self._before) + np.flatnonzero(is_metric),
+                "line": batch.first_line - len(before) + np.flatnonzero(is_metric),
                 "time": numbers(fields["time"]),
                 "unit": self.units.encode(fields["unit"]),
                 "name": self.names.encode(metrics.column_names(fields["name"])),
