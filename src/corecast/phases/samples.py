@@ -137,7 +137,7 @@ def _usable_events(intervals: pd.DataFrame, training: np.ndarray) -> tuple[list[
     seen = intervals.loc[training, events_of(intervals)].count()
     often = set(seen[seen > 0].nlargest(MAX_EVENTS).index)
     notes = []
-    if never := list(seen.index[seen == 0]):
+    if never := [event for event in seen.index[seen == 0] if intervals[event].notna().any()]:
         notes.append(f"Not used, as the training part never counts them: {', '.join(never)}.")
     if surplus := [event for event in seen.index[seen > 0] if event not in often]:
         notes.append(f"Not used, being past the limit of {MAX_EVENTS}: {', '.join(surplus)}.")

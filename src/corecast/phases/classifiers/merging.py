@@ -14,7 +14,7 @@ CPI_NOISES, EVENT_NOISES = 1.0, 2.5
 DRIFT = 9
 """They must differ by this many least steps if one drifts into the other."""
 LEAST_RUN, LEAST_RUN_SHARE, LEAST_SHARE = 5, 0.0007, 0.04
-"""A phase has one run of this length plus this share of the trace, or else that share in all."""
+"""A phase has a run of this length plus this share, several nearly so long, or that share."""
 MINOR_SHARE, ERRATIC = 0.015, 0.06
 """Neighbours with less than this share and more than this noise of CPI, as at start-up, are one."""
 LABEL_WEIGHT = 2.0
@@ -38,10 +38,11 @@ def description_length(model: Markov, points: np.ndarray, labels: np.ndarray) ->
 
 def too_rare(labels: np.ndarray) -> np.ndarray:
     """For each phase, whether it is no more than a few outliers."""
-    longest = np.zeros(labels.max() + 1)
-    np.maximum.at(longest, labels[run_starts(labels)], run_lengths(labels))
-    brief = longest < LEAST_RUN + LEAST_RUN_SHARE * len(labels)
-    return brief & (np.bincount(labels) < max(2 * LEAST_RUN, LEAST_SHARE * len(labels)))
+    phase, lengths, sizes = labels[run_starts(labels)], run_lengths(labels), np.bincount(labels)
+    least = LEAST_RUN + LEAST_RUN_SHARE * len(labels)
+    lasts = np.bincount(phase, lengths >= least) > 0
+    recurs = np.bincount(phase, lengths * (lengths >= LEAST_RUN - 1)) >= least + LEAST_RUN
+    return ~(lasts | recurs | (sizes >= max(2 * LEAST_RUN, LEAST_SHARE * len(labels))))
 
 
 def next_merge(

@@ -26,10 +26,12 @@ class Experts:
         self._steps = np.arange(1, horizon + 1)
         library = np.arange(REACH, max(len(series) - horizon, REACH + 1))
         self._futures = series[(library[:, None] + self._steps).clip(max=len(series) - 1)]
-        self._level = np.median(series[REACH:])
+        low, self._level, high = np.quantile(series[REACH:], [0.01, 0.5, 0.99]).astype(np.float32)
+        # One spike must not make a moment unlike its kin for as long as the means remember it.
+        self._bounds = (2 * low - high, 2 * high - low)
         self._shapes = self._shapes_at(series, library)
         self._norms = np.square(self._shapes).sum(axis=1) / 2
-        self._period = _period(series[REACH:])
+        self._period = _period(series[REACH:].clip(*self._bounds), horizon)
         self._regress(series, library[-REGRESSION_ROWS:])
 
     def forecasts(self, series: np.ndarray, origins: np.ndarray) -> np.ndarray:
@@ -61,7 +63,7 @@ class Experts:
         )
 
     def _shapes_at(self, series: np.ndarray, origins: np.ndarray) -> np.ndarray:
-        part = series[origins[0] - REACH : origins[-1] + 1] - self._level
+        part = series[origins[0] - REACH : origins[-1] + 1].clip(*self._bounds) - self._level
         sums, at = np.cumsum(part, dtype=float), origins - origins[0] + REACH
         means = np.array([(sums[at] - sums[at - span]) / span for span in MEANS], np.float32)
         return np.column_stack([_windows(part, at, LAGS) * _LAG_WEIGHTS, 2 * means.T])
@@ -97,14 +99,16 @@ def _median(values: np.ndarray) -> np.ndarray:
     return np.sort(values, axis=1)[:, values.shape[1] // 2]
 
 
-def _period(series: np.ndarray) -> int:
+def _period(series: np.ndarray, horizon: int) -> int:
     """The lag at which the latest values repeat earlier ones best."""
     recent = series[-min(_PERIOD_FIT, max(len(series) // 2, 1)) :]
     if (longest := min(MAX_PERIOD, len(series) - len(recent))) < 2:
         return 1
     earlier = sliding_window_view(series[-len(recent) - longest : -1], len(recent))[::-1]
     mismatch = np.abs(earlier - recent).sum(axis=1)
-    best = mismatch.argmin() + 1
+    # A short lag fits any long run, but foretells nothing unless its multiples fit too.
+    shortest = min(horizon, longest // 2)
+    best = shortest + mismatch[shortest - 1 :].argmin()
     # A multiple of the period fits as well, but has fewer repeats to take a median of.
     parts = np.flatnonzero(best % np.arange(1, best + 1) == 0)
     return int(parts[np.argmax(mismatch[parts] <= _AS_GOOD * mismatch[best - 1])]) + 1

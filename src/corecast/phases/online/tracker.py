@@ -11,9 +11,9 @@ CAPACITY = 32
 PRICE = 5.0
 """Of a change, in nats. One sample can pay three quarters, so a spike changes nothing."""
 CONFIRMING = 5
-"""So many samples on end that fit no phase, but each other, found a new one."""
+"""So many samples on end that fit each other, but not their phase, found a new one."""
 CPI_NOISES, EVENT_NOISES = 3.0, 5.0
-"""A sample fits no phase if it is this far from each, in CPI or in an event."""
+"""A sample does not fit a phase that is this far away, in CPI or in an event."""
 MEMORY = 100
 """Samples over which a phase's centre and noise follow a drift."""
 
@@ -28,7 +28,7 @@ class Tracker:
         self._costs, self._sizes, self._last_seen = np.zeros((3, CAPACITY))
         self._numbers: list[int] = []
         self._strange: deque[np.ndarray] = deque(maxlen=CONFIRMING)
-        self._samples = 0
+        self._samples = self._slot = 0
         self._found(first, 3 * self._floor)
 
     def label(self, point: np.ndarray) -> int:
@@ -41,17 +41,21 @@ class Tracker:
         costs += np.minimum(losses - losses.min(), 0.75 * PRICE)
         self._costs[:known] = costs - costs.min()
         slot = int(costs.argmin())
-        if (np.abs(offsets) > self._reach * scales).any(axis=1).all():
+        if slot != self._slot:
+            self._slot = slot
+            self._strange.clear()
+        if (np.abs(offsets[slot]) > self._reach * scales[slot]).any():
             self._strange.append(point)
         else:
             self._strange.clear()
         if len(self._strange) == CONFIRMING:
             centre = np.median(self._strange, axis=0)
             spread = np.abs(self._strange - centre).mean(axis=0)
-            far = np.abs(centre - self._centres[:known]) > self._reach * np.maximum(scales, spread)
-            if far.any(axis=1).all():
+            far = np.abs(centre - self._centres[slot]) / np.maximum(scales[slot], spread)
+            if (far > self._reach).any():
                 return self._found(centre, np.maximum(1.5 * spread, 2 * self._floor))
-        if slot == losses.argmin() or self._strange:
+        # Strange samples teach a phase only once they have failed to found another.
+        if len(self._strange) == CONFIRMING or (slot == losses.argmin() and not self._strange):
             self._sizes[slot] = min(self._sizes[slot] + 1, MEMORY)
             offset = offsets[slot].clip(-3 * scales[slot], 3 * scales[slot])
             self._centres[slot] += offset / self._sizes[slot]

@@ -2,7 +2,6 @@
 const unpack = (text, Type) => new Type(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
 // Bokeh would take dollar signs and backslashes in a name for TeX.
 const plain = (text) => text.replace(/[$\\]/g, "$&\u200b");
-const scale = new Bokeh.Range1d({start: charts[0].limits[0], end: charts[0].limits[1]});
 
 for (const chart of charts) {
   const plot = Bokeh.Plotting.figure({
@@ -10,7 +9,7 @@ for (const chart of charts) {
     x_axis_label: chart.x_label,
     y_axis_label: plain(chart.y_label),
     y_axis_type: "log",
-    y_range: scale,
+    y_range: chart.limits,
     height: 340,
     sizing_mode: "stretch_width",
     tools: "box_zoom,xwheel_zoom,xpan,reset",
