@@ -1,6 +1,7 @@
 """Buying advice. docs/choosing-a-cpu.md explains the arguments and the columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,7 @@ def rank(
     candidates: Names | None = None,
     specs: Table | None = None,
     cloud: bool = False,
+    html: str | Path | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
     """Every candidate, by `performance`, `dollar` or `watt`, for a workload that was measured, or
@@ -51,7 +53,7 @@ def rank(
     advisor, remarks = inputs.open_advisor(results)
     runs, label = _runs(measurements, workload, remarks)
     listed = inputs.read_names(candidates, "candidates")
-    market: Market = inputs.market_for(advisor, cloud, runs, listed)
+    market = inputs.market_for(advisor, cloud, runs, listed)
     filters.check(cloud=isinstance(market, CloudMarket))
     counts = sockets if isinstance(sockets, Sequence) else [sockets]
     if isinstance(market, CloudMarket) and (
@@ -71,11 +73,23 @@ def rank(
         shortlist = pd.concat([shortlist, new], ignore_index=True)
     alike = None if like is None else likeness.like(market, like)
     question = Question(measured, alike, by, filters, shortlist)
-    if isinstance(market, CpuMarket):
-        table = ranking.rank(market, question, counts, platform_cost, remarks)
-    elif isinstance(market, CloudMarket):
-        table = rank_cloud.rank(market, question, remarks)
-    return _finish(table, advisor, remarks)
+
+    def answer(question: Question) -> pd.DataFrame:
+        said = remarks.copy()
+        if isinstance(market, CloudMarket):
+            return _finish(rank_cloud.rank(market, question, said), advisor, said)
+        return _finish(ranking.rank(market, question, counts, platform_cost, said), advisor, said)
+
+    table = answer(question)
+    if html is not None:
+        from corecast.report.ranking_page import save_ranking_page
+
+        # The page has every price, so that its reader can raise the budget too.
+        unlimited = replace(question, filters=replace(filters, budget=None))
+        page = table if filters.budget is None else answer(unlimited)
+        page.attrs["budget"] = filters.budget
+        save_ranking_page(page, html)
+    return table
 
 
 def compare(
@@ -130,7 +144,7 @@ def plan(
         table = planning.plan_instances(
             market, 5 if n is None else n, offered, done, filters, remarks
         )
-    elif isinstance(market, CpuMarket):
+    else:
         table = planning.plan_cpus(market, 10 if n is None else n, offered, done, filters, remarks)
     return _finish(table, advisor, remarks)
 

@@ -11,7 +11,6 @@ import pandas as pd
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
-from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import placed
 from corecast.cpu.advice.store import INDEX, load_advisor
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
@@ -102,8 +101,11 @@ def with_unreleased(market: CpuMarket, specs: Table, remarks: list[str]) -> CpuM
 
 
 def with_prices(
-    market: Market, runs: pd.DataFrame | None, prices: Table | None, remarks: list[str]
-) -> Market:
+    market: CpuMarket | CloudMarket,
+    runs: pd.DataFrame | None,
+    prices: Table | None,
+    remarks: list[str],
+) -> CpuMarket | CloudMarket:
     """With the user's prices: those among the measurements, then those of the price list."""
     tables = [] if runs is None else [runs.dropna(subset="price_usd")]
     if prices is not None:

@@ -69,16 +69,13 @@ def rank(
         candidates=candidates,
         specs=specs,
         cloud=cloud,
+        html=html,
         results=results,
     )
     if plot:
         from corecast.report.price_figure import save_price_figure
 
         save_price_figure(table, plot)
-    if html:
-        from corecast.report.ranking_page import save_ranking_page
-
-        save_ranking_page(table, html)
     if output == Format.table:
         show(answers.first_rows(table, top or 10), output, answers.of_ranking(table))
     else:

@@ -20,7 +20,8 @@ def of_ranking(table: "pd.DataFrame") -> str:
     facts = []
     if best["unit"] != "relative speed":
         interval = f"{number(best['low'])} to {number(best['high'])}"
-        facts.append(f"about {number(best['estimate'])} {best['unit']} ({interval})")
+        form = "scoring about {0} ({2})" if best["unit"] == "score" else "about {} {} ({})"
+        facts.append(form.format(number(best["estimate"]), best["unit"], interval))
     for column, form in (
         ("cost_usd", "{} a run"),
         ("price_usd_per_hour", "{} an hour"),
@@ -46,7 +47,9 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
         columns += ["tdp_w"] if by == "watt" else ["price_usd", "price_kind"]
         columns += [f"performance_per_{by}"] * (by != "performance") + ["evidence"]
     shown = table[columns][:count].rename(columns=lambda name: name.removeprefix("performance_"))
-    scale = "speeds relative to the best" if unit == "relative speed" else f"in {unit}"
+    scale = {"relative speed": "speeds relative to the best", "score": "scores"}.get(
+        unit, f"in {unit}"
+    )
     key = f"Estimates are {scale}, with 90% intervals."
     shown.attrs["remarks"] = [key, *table.attrs["remarks"]]
     return shown
@@ -73,7 +76,8 @@ def kinds(table: "pd.DataFrame") -> "pd.DataFrame":
     found = table.groupby([table["kind"].isna(), words])["workload"]
     found = found.agg(workloads="size", such_as=lambda names: ", ".join(names[:_EXAMPLES]))
     shown = found.droplevel(0).reset_index()
-    hint = "--like takes these words, or a workload's name. `corecast workloads WORD` lists them."
+    hint = "--like takes these words, a kind with -serial or -parallel, or a workload's name. "
+    hint += "`corecast workloads WORD` lists what a word stands for."
     shown.attrs["remarks"] = [hint, *table.attrs["remarks"]]
     return shown
 

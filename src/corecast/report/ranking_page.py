@@ -31,6 +31,8 @@ def save_ranking_page(table: pd.DataFrame, path: str | Path) -> None:
         raise InputError(f"{path}: there is no candidate to show. Loosen the filters.")
     cloud = "instance" in table
     shown = table.reindex(columns=_SHARED + (_OF_INSTANCES if cloud else _OF_CPUS))
+    if not cloud:  # a price that is no longer current must not win a budget
+        shown["price_usd"] = shown["price_usd"].where(shown["system_usd"].notna())
     budget = table.attrs.get("budget")
     page = render(
         "ranking_page.html",

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.likeness import Likeness, like
+from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.user_workload import UserWorkload
 from corecast.errors import InputError
 
 MOST_COMPARED = 200
-_DRAWS = 8192
+_DRAWS = 4096
 
 
 def compare(
@@ -33,7 +33,7 @@ def compare(
         likeness = likeness or like(market, None)
         workload = UserWorkload.unmeasured(market, profiles[[0]], likeness)
     if likeness:
-        remarks.append(f"Judged by {likeness.title}; the intervals hold their spread.")
+        remarks.append(likeness.describe())
     if workload.objection:
         remarks.insert(0, f"These measurements support no ranking: {workload.objection}.")
     draws = workload.posterior.sample(profiles, _DRAWS, np.random.default_rng(0))
@@ -41,8 +41,8 @@ def compare(
     ratios = (draws - draws[:, :1]) * others
     middle, low, high = np.quantile(ratios, [0.5, 0.05, 0.95], axis=0)
     if not measured and likeness:  # the geometric mean over the programs, as `rank` has it
-        x = profiles.features - profiles.features[0]
-        middle = np.clip(x @ market.library.theta[likeness.chosen].mean(axis=0), low, high)
+        mean = mean_log_speed(market, likeness, profiles)
+        middle = np.clip(mean - mean[0], low, high)
     table = machines[["cpu", "sockets"] if market.name == "cpu" else ["instance", "cpu"]].assign(
         relative_speed=np.exp(middle),
         low=np.exp(low),

@@ -55,6 +55,17 @@ class CpuMarket(Market):
         given = () if sizes is None else sizes[SIZE].to_numpy(float).T
         return machines_of(self.table.iloc[rows].assign(row=rows), *given)
 
+    def slices(self, rows: np.ndarray, threads: np.ndarray | float) -> np.ndarray:
+        """The cores behind so many threads of cloud-only CPUs, which some clouds run without their
+        second threads; NaN for other CPUs."""
+        results = self.results[~self.table["candidate"].to_numpy()[self.results["row"]]]
+        per_core = (results["enabled_threads"] / results["enabled_cores"]).groupby(results["row"])
+        return np.where(per_core.median().reindex(rows) == 1, threads, np.nan)
+
+    def samples(self, rows: pd.Series) -> np.ndarray:
+        """How many runs the CPUs' results rest on, which shows how common they are."""
+        return self.results.groupby("row")["samples"].sum().reindex(rows, fill_value=0).to_numpy()
+
     def whole_machines(self, rows: np.ndarray, sockets: Sequence[int]) -> pd.DataFrame:
         """Each CPU at each socket count that it supports; none that is known only by its slices."""
         cpus = self.table.iloc[rows].assign(row=rows).dropna(subset="cores")
@@ -78,6 +89,12 @@ class CpuMarket(Market):
         # What is not out yet is at least as new as the newest that is.
         launches = self.table.groupby("microarchitecture")["launch_year"].median()
         dates = cpus["launch_year"].fillna(cpus["microarchitecture"].map(launches))
+        # A design's first word, such as Zen, gives away its vendor.
+        lines = self.table.groupby(self.table["microarchitecture"].str.split().str[0])["vendor"]
+        makers = (
+            cpus["microarchitecture"].str.split().str[0].map(lines.first()[lines.nunique() == 1])
+        )
+        cpus = cpus.assign(vendor=cpus["vendor"].fillna(makers.astype(str)))
         cpus = cpus.assign(price_kind=own, candidate=True, launch_year=dates.fillna(self.newest))
         table = stack([self.table, cpus], CPUS)
         units = self._described(table, self.results)[0]
@@ -105,7 +122,10 @@ class CpuMarket(Market):
 
 
 def _merged(rows: pd.DataFrame, cpus: pd.Index) -> pd.DataFrame:
-    """The median over memory sizes and clocks. A single-thread benchmark sees no machine size."""
+    """The median submission over memory sizes and clocks.
+
+    A single-thread benchmark sees no machine size.
+    """
     sized = rows["parallel"] | rows["workload"].isin(programs()["program"])
     rows = rows.assign(
         **rows[SIZE].where(sized),
@@ -113,5 +133,10 @@ def _merged(rows: pd.DataFrame, cpus: pd.Index) -> pd.DataFrame:
         log_speed=-np.log(rows["runtime"]),
     )
     keys = ["suite", "workload", "unit", "parallel", "row", *SIZE]
-    groups = rows.groupby(keys, dropna=False, as_index=False)
-    return groups.agg(log_speed=("log_speed", "median"), samples=("submissions", "sum"))
+    rows = rows.sort_values("log_speed", kind="stable")
+    counts = rows.groupby(keys, dropna=False)["submissions"]
+    rows = rows.assign(samples=counts.transform("sum"), through=counts.cumsum())
+    half = rows["samples"] / 2
+    middle = rows[(rows["through"] >= half) & (rows["through"] - rows["submissions"] <= half)]
+    groups = middle.groupby(keys, dropna=False, as_index=False)
+    return groups.agg(log_speed=("log_speed", "mean"), samples=("samples", "first"))

@@ -14,8 +14,10 @@ import pandas as pd
 from corecast.cpu.advice import baselines
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import SPECIAL
+from corecast.cpu.advice.compare import compare
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.filters import Filters
+from corecast.cpu.advice.likeness import like, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.plan import plan_cpus
 from corecast.cpu.advice.ranking import order_of
@@ -45,6 +47,7 @@ SIZES = (3, 5, 10)
 _PLANNED, _CLOUD_MEASURED = 5, 5
 _FEWEST_MACHINES, _FEWEST_OF_A_PROGRAM = 15, 40
 _RANDOM_SD = 0.5
+_LIKE_COMPARISONS, _COMPARED = 3, 10
 
 
 def relatives(workloads: pd.DataFrame, hidden: pd.Series) -> pd.Series:
@@ -78,6 +81,13 @@ def cpu_trials(market: CpuMarket, fold: int, folds: int, trials: int, seed: int)
         rng = np.random.default_rng(derive_seed(seed, "trials", workload["workload"]))
         for trial in range(trials * (len(machines) >= _FEWEST_MACHINES)):
             rows += [named | {"trial": trial} | row for row in _cpu_trial(blind, machines, rng)]
+        if (
+            len(machines) >= _FEWEST_MACHINES
+            and (blind.workloads["kind"] == workload["kind"]).any()
+        ):
+            rows += [
+                named | {"trial": 0} | row for row in _like_trials(blind, machines, workload, rng)
+            ]
     return pd.DataFrame(rows)
 
 
@@ -166,6 +176,44 @@ def _cpu_trial(
     ]:
         key = {"candidates": "a third", "n_measured": len(given), "method": method}
         yield key | _ranked(market, given, test, 0)
+
+
+def _like_trials(
+    market: CpuMarket, machines: pd.DataFrame, workload: pd.Series, rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """No measurements: the user knows the kind, or also whether the program uses many cores.
+
+    Each has the PassMark score that suits it. Errors, widths and coverage are of speed ratios.
+    """
+    kind, mode = workload["kind"], "parallel" if workload["parallel"] else "serial"
+    same_kind = market.workloads["parallel"][market.workloads["kind"] == kind]
+    ways = {
+        "its kind": (kind, same_kind.mean() >= 0.5),
+        "kind and threads": (f"{kind}-{mode}", workload["parallel"]),
+    }
+    for told, (word, parallel) in ways.items():
+        likeness, score, found = like(market, word), "multi" if parallel else "single", []
+        for _ in range(_LIKE_COMPARISONS):
+            some = machines.iloc[rng.permutation(len(machines))[:_COMPARED]].reset_index(drop=True)
+            answer = np.log(
+                compare(market, some, None, likeness, [])[["relative_speed", "low", "high"]]
+            )
+            answer["score"] = some[score] - some[score][0]
+            found.append(answer.sub(some["log_speed"] - some["log_speed"][0], axis="index")[1:])
+        misses, key = pd.concat(found), {"candidates": f"all, told {told}", "n_measured": 0}
+        guess = mean_log_speed(market, likeness, market.profiles(machines))
+        yield (
+            key
+            | _judged(machines, guess, 0)
+            | {
+                "method": "like",
+                "error": misses["relative_speed"].abs().median(),
+                "width": np.exp((misses["high"] - misses["low"]).median()),
+                "coverage": ((misses["low"] <= 0) & (misses["high"] >= 0)).mean(),
+            }
+        )
+        own = {"method": "PassMark", "error": misses["score"].abs().median()}
+        yield key | _judged(machines, machines[score].to_numpy(), 0) | own
 
 
 def _cloud_trial(

@@ -75,7 +75,8 @@ class Market:
         workloads = workloads.merge(described, how="left")
         units, basis, log_cores = cls._described(table, results)
         data = Results(
-            *results[["column", "row"]].to_numpy().T,
+            results["column"].to_numpy(),
+            results["row"].to_numpy(),
             cls._sizes(table.iloc[results["row"]].reset_index(drop=True), results),
             *results[["log_speed", "samples"]].to_numpy(float).T,
         )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import Market
@@ -67,8 +68,8 @@ class Measured:
         return cls(machines.assign(**values), unit)
 
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
-        values = self.machines[["log_speed", "noise"]].to_numpy().T
-        return UserWorkload(market, market.profiles(self.machines), *values, likeness)
+        log_speed, noise = self.machines[["log_speed", "noise"]].to_numpy().T
+        return UserWorkload(market, market.profiles(self.machines), log_speed, noise, likeness)
 
 
 def names_in(market: Market, listed: pd.DataFrame) -> pd.Series:
@@ -89,8 +90,13 @@ def placed(market: Market, listed: pd.DataFrame) -> pd.DataFrame:
     listed = listed.reset_index(drop=True)
     rows = market.rows_named(names_in(market, listed), listed["place"])
     sizes = listed.reindex(columns=["sockets", "cores", "threads"]).set_axis(SIZE, axis="columns")
-    machines = market.machines(rows, sizes).assign(stated_sockets=sizes["sockets"])
-    if not isinstance(market, CloudMarket):
+    used = sizes.astype(float)
+    if isinstance(market, CpuMarket) and sizes["enabled_threads"].notna().any():
+        cores = market.slices(rows, used["enabled_threads"].to_numpy())
+        cores[cores > market.table["cores"].to_numpy()[rows] * used["sockets"].fillna(1)] = np.nan
+        used["enabled_cores"] = used["enabled_cores"].fillna(pd.Series(cores))
+    machines = market.machines(rows, used).assign(stated_sockets=sizes["sockets"])
+    if isinstance(market, CpuMarket):
         _check_sizes(machines, sizes, listed["place"])
     return machines
 

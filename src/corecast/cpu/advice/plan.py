@@ -37,7 +37,11 @@ def plan_cpus(
     # Aiming at CPUs that nobody has benchmarked would spend the picks on them, not the workload.
     if (benchmarked := market.benchmarked(targets["row"])).sum() >= _FEWEST_TARGETS:
         targets = targets[benchmarked]
-    offered = targets
+    # A pick is of use only if one can get hold of it, so rare CPUs are not offered.
+    samples = pd.Series(market.samples(targets["row"]), targets.index)
+    common = samples >= samples.groupby(targets["segment"].fillna("")).transform("quantile", 0.75)
+    common &= targets["segment"] != "embedded"
+    offered = targets[common] if common.sum() >= max(_FEWEST_TARGETS, 2 * count) else targets
     if available is not None:
         offered = with_costs(available, market.newest)
         if filters != Filters():

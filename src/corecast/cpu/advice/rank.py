@@ -73,8 +73,12 @@ def _candidates(
             "power. To rank whole CPUs, measure one more size."
         )
         cpus = market.machines(rows)
-        cpus = cpus[(cpus["threads"] >= threads) | cpus["row"].isin(own["row"])]
+        cpus = cpus[cpus["threads"] >= threads]
+        if listed is None and not question.filters.segment:  # virtual machines run on servers
+            cpus = cpus[cpus["segment"].isin(own["segment"])]
         machines = machines_of(cpus, threads=threads)
+        mine = own if listed is None else own[own["row"].isin(rows)]
+        machines = pd.concat([mine[machines.columns], machines[~machines["row"].isin(own["row"])]])
     else:
         counts = sorted(set(sockets) or {1, *own["sockets"].astype(int)})
         machines = market.whole_machines(rows, counts)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.likeness import Likeness
+from corecast.cpu.advice.likeness import Likeness, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured, Unit
 from corecast.cpu.advice.model.features import Profiles
@@ -50,7 +50,7 @@ def ranked(
         workload, log_speed = _by_likeness(market, question, profiles, log_cost, candidates)
         unit, own = Unit(), pd.Series(np.nan, candidates.index)
     if question.likeness:
-        remarks.append(f"Judged by {question.likeness.title}; the intervals hold their spread.")
+        remarks.append(question.likeness.describe())
     if workload.objection:
         remarks.insert(
             0,
@@ -105,7 +105,7 @@ def _by_likeness(
 ) -> tuple[UserWorkload, np.ndarray]:
     """The estimate is the geometric mean over the programs, relative to the best candidate."""
     assert question.likeness
-    mean = profiles.features @ market.library.theta[question.likeness.chosen].mean(axis=0)
+    mean = mean_log_speed(market, question.likeness, profiles)
     value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.benchmarked(
         candidates["row"]
     )
@@ -113,6 +113,7 @@ def _by_likeness(
     workload = UserWorkload.unmeasured(market, profiles[[best]], question.likeness)
     _, low, high = workload.posterior.quantiles(profiles).T
     mean -= mean[best]
+    low[best] = high[best] = 0
     return workload, np.column_stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
 
 

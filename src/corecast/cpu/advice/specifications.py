@@ -17,7 +17,7 @@ _COVARIATES = ["threads_a_core", "cache_a_core", "bandwidth", "vector_width", "t
 _COVARIATES += ["cores", "amd", "intel", "server", "mobile"]
 _FARTHEST = 3
 """Standard deviations beyond which a specification has no further effect of its own."""
-_TWIN_DISTANCE = 1.0
+_TWIN_DISTANCE, _FEWEST_RELATIVES = 1.0, 3
 _GENERATION_STEP = 0.12
 """The log speed that a new microarchitecture may gain or lose beyond the trend."""
 
@@ -66,7 +66,9 @@ class Space:
         if not len(rows):
             return units
         known = self.points[self.tested]
-        points, gain = as_predecessors(self.points[rows], known, self.features)
+        points, gain = as_predecessors(
+            self.points[rows], known, self.features, self._established(known)
+        )
         basis, samples = (
             self.basis(known),
             units.variance[self.tested, 1].min() / units.variance[self.tested, 1],
@@ -88,8 +90,18 @@ class Space:
         variance[rows] += self.features.variance_from_gaps(points, slopes)
         unseen = points.family != self.points.family[rows]
         variance[rows[unseen], :2] += _GENERATION_STEP**2
-        family[rows] = points.family
-        return replace(units, traits=traits, variance=variance, family=family)
+        family[rows], covariates = points.family, units.covariates.copy()
+        covariates[rows] = replace(self, points=points).covariates
+        return replace(
+            units, traits=traits, variance=variance, family=family, covariates=covariates
+        )
+
+    def _established(self, known: Points) -> np.ndarray:
+        """To be a predecessor, a CPU needs relatives and most of its specifications."""
+        _, family, members = np.unique(known.family, return_inverse=True, return_counts=True)
+        gaps = known.missing.sum(axis=1)
+        sound = (members[family] >= _FEWEST_RELATIVES) & (gaps <= np.median(gaps) + 1)
+        return sound if sound.any() else ~sound
 
     def _column(self, points: Points, name: str) -> np.ndarray:
         names = self.features.names

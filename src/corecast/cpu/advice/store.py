@@ -30,8 +30,8 @@ INDEX = "advisor.json"
 _UPGRADED = "format-2"
 """The folder inside an older advisor that keeps its migrated copy."""
 _UNITS = ("traits", "variance", "scatter", "covariates", "vendor", "family")
-_LIBRARY = ("level", "theta", "theta_covariance", "centre", "noise", "weight", "scaling_class")
-_LIBRARY += ("class_mean", "class_covariance")
+_LIBRARY = ["level", "theta", "theta_covariance", "centre", "noise", "weight", "scaling_class"]
+_LIBRARY += ["class_mean", "class_covariance"]
 _TABLES = {"cpus": CPUS, "cloud": INSTANCES}
 
 

@@ -14,11 +14,11 @@ from corecast.cpu.advice.model.posterior import ANY_KIN, Kinship, Posterior
 FEWEST_TO_CHECK = 3
 _RUN_NOISE = 0.02
 _LEAST_LOG_BAYES_FACTOR = 0.8
-"""With five machines, nine in ten real programs reach it, and about one random set in twenty."""
+"""On five machines, nine in ten real programs reach it, and one random set in twenty."""
 _LARGEST_USEFUL_ERROR = np.log(2)
 _SURE = 0.9
 _OWN_KIND = (Kinship(1, 0.03, 0.7), Kinship(0.85, 0.3, 0.3))
-"""A workload said to be of a kind keeps closer to its programs than one of which nothing is said."""
+"""A workload of a stated kind keeps closer to its programs than one of which nothing is said."""
 
 
 @dataclass(frozen=True)

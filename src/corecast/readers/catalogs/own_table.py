@@ -22,8 +22,8 @@ from corecast.readers.tabular.currencies import (
 from corecast.readers.tabular.sheet import Column, Sheet, has_header
 
 _PRICES = ("priceusd", "price", "prices", "listprice", "unitprice", "streetprice", "cpuprice")
-_PRICE = Column((*_PRICES, "cost", "msrp", "rrp", "usdprice", "usd", "preis"), DOLLARS, whole=True)
-_CURRENCY = Column(("currency", "pricecurrency", "currencycode", "ccy", "curr", "cur", "währung"))
+PRICE = Column((*_PRICES, "cost", "msrp", "rrp", "usdprice", "usd", "preis"), DOLLARS, whole=True)
+CURRENCY = Column(("currency", "pricecurrency", "currencycode", "ccy", "curr", "cur", "währung"))
 _BASE = ("baseghz", "base", "baseclock", "basefrequency", "ghz", "mhz", "clock", "frequency")
 _TURBO = ("turboghz", "turbo", "boost", "turboclock", "boostclock", "turbofrequency", "maxturbo")
 _BANDWIDTH = ("memorybandwidthgbs", "memorybandwidth", "bandwidth")
@@ -42,7 +42,7 @@ _NUMBERS = {
     "l3_mb": (columns.L3_MB, 0, 4096),
     "memory_bandwidth_gbs": (Column(_BANDWIDTH, "GB/s"), 0.5, 20_000),
     "tdp_w": (Column(("tdpw", "tdp", "power", "watts"), "W"), 0.1, 5000),
-    "price_usd": (_PRICE, 5, 1e6),
+    "price_usd": (PRICE, 5, 1e6),
 }
 _FLAGS = {
     "ecc": Column(("ecc",)),
@@ -57,7 +57,7 @@ _MEMORY = Column(("memorygeneration", "memorytype"))
 
 _SPECIFYING = (*(column for column, _, _ in _NUMBERS.values()), *_FLAGS.values(), _SEGMENT, _LAUNCH)
 _SPECIFYING += (_ISA, _MEMORY, _COUNTS["memory_channels"], _COUNTS["max_sockets"])
-_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR, _CURRENCY)
+_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR, CURRENCY)
 
 
 def describes_cpus(headings: list[str]) -> bool:
@@ -85,7 +85,7 @@ def parse(sheet: Sheet) -> Reading:
     sheet, totals = columns.cpu_rows(sheet)
     if sheet.cells.empty:
         raise sheet.error("has no rows below its header. Add one row for each CPU.")
-    _check_currency(sheet)
+    check_currency(sheet)
     names, sockets = columns.cpu_names(sheet)
     sheet.refuse(
         sockets > 1,
@@ -112,20 +112,20 @@ def parse(sheet: Sheet) -> Reading:
     return Reading(listing(values), columns.remark_on(sheet, unused), totals)
 
 
-def _check_currency(sheet: Sheet) -> None:
+def check_currency(sheet: Sheet) -> None:
     """Cells and their heading are checked as they are read. This looks everywhere else."""
 
     def foreign(place: str, money: str, row: int | None = None) -> InputError:
         problem = f"{place} gives prices in {money}, not in US dollars."
         return sheet.error(f"{problem} Convert them, and call them price_usd.", row)
 
-    if (price := sheet.position(_PRICE)) is None:
+    if (price := sheet.position(PRICE)) is None:
         if heading := next(filter(_is_foreign_price, sheet.headings), None):
             raise foreign(f"the column {heading!r}", foreign_currency_in(heading) or "")
         return
     prices = sheet.text_at(price).dropna()
     says_us = prices.map(names_us_dollars).astype(bool) | names_us_dollars(sheet.headings[price])
-    stated = sheet.position(_CURRENCY)
+    stated = sheet.position(CURRENCY)
     for at in columns.other_columns(sheet, [price]):
         text = sheet.text_at(at)[prices.index].dropna()
         money = text.map({cell: currency_of(cell.removesuffix(".")) for cell in text.unique()})

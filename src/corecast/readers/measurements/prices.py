@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from corecast.readers.base import Rejection
-from corecast.readers.catalogs.own_table import _CURRENCY, _PRICE, _check_currency, describes_cpus
+from corecast.readers.catalogs.own_table import CURRENCY, PRICE, check_currency, describes_cpus
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements.instances import as_cpu_headings, instances_as_cpus
 from corecast.readers.measurements.remarks import remarks_of
@@ -69,7 +69,7 @@ def _hourly_heading(text: str) -> str | None:
     rest, found = _PER_HOUR.subn(" ", text[:200])
     rest = re.sub(r"(?i)on[ _-]?demand|\( *\)|\[ *\]| (?=[)\]])", "", rest).strip(" _")
     rest = "price" if plain(rest) == "$" or (not rest and "hourly" in text.lower()) else rest
-    is_price = _PRICE.is_in([rest]) or _PRICE.is_in([f"price {rest}"])
+    is_price = PRICE.is_in([rest]) or PRICE.is_in([f"price {rest}"])
     return rest if found and is_price and "(" not in rest[:1] else None
 
 
@@ -78,7 +78,7 @@ def without_hours(sheet: Sheet, instances: bool) -> tuple[Sheet, bool]:
     hourly = [_hourly_heading(text) for text in sheet.headings]
     headings = [bare or text for bare, text in zip(hourly, sheet.headings, strict=True)]
     sheet = replace(sheet, headings=headings)
-    if (at := sheet.position(_PRICE)) is None:
+    if (at := sheet.position(PRICE)) is None:
         return sheet, instances
     bare = sheet.cells[at].map(lambda cell: _PER_HOUR.sub("", cell)).astype(str)
     says, per_hour = bare != sheet.cells[at], instances or bool(hourly[at])
@@ -91,17 +91,17 @@ def without_hours(sheet: Sheet, instances: bool) -> tuple[Sheet, bool]:
 
 def price_positions(sheet: Sheet) -> list[int | None]:
     """The columns that `prices_of` reads."""
-    at = sheet.position(_PRICE)
-    return [] if at is None else [at, sheet.position(_CURRENCY)]
+    at = sheet.position(PRICE)
+    return [] if at is None else [at, sheet.position(CURRENCY)]
 
 
 def prices_of(sheet: Sheet, machines: pd.DataFrame, per_hour: bool) -> pd.Series:
     """Each row's price, where it has one. A machine may have only one."""
-    _check_currency(sheet)
-    if (text := sheet.text(_PRICE)).isna().all():
+    check_currency(sheet)
+    if (text := sheet.text(PRICE)).isna().all():
         return pd.Series(float("nan"), index=text.index)
     small = text.str.match(_SMALL, na=False) | machines.cpu.str.contains(_INSTANCE_NAME)
-    prices = sheet.numbers(replace(_PRICE, whole=not (per_hour or small.any())))
+    prices = sheet.numbers(replace(PRICE, whole=not (per_hour or small.any())))
     sheet.refuse(
         prices <= 0,
         lambda row: f"the price is {prices[row]:g}. Write one above 0, or leave the cell empty.",
@@ -112,7 +112,7 @@ def prices_of(sheet: Sheet, machines: pd.DataFrame, per_hour: bool) -> pd.Series
     sheet.refuse(
         prices.notna() & (prices != first),
         lambda row: (
-            f"{sheet.heading(_PRICE)!r} is {prices[row]:g} for {machines.cpu[row]}, but "
+            f"{sheet.heading(PRICE)!r} is {prices[row]:g} for {machines.cpu[row]}, but "
             f"{first[row]:g} on {sheet.place(prices[groups == groups[row]].first_valid_index())}. "
             "Keep one price."
         ),

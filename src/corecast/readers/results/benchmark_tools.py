@@ -7,7 +7,7 @@ from corecast.readers.input_file import InputFile
 from corecast.readers.measurements.tools import TOOLS
 from corecast.readers.measurements.tools.base import Tool
 from corecast.readers.results import table
-from corecast.readers.results.own_table import _seems_parallel
+from corecast.readers.results.own_table import seems_parallel
 
 
 def _read(tool: Tool, file: InputFile) -> Reading:
@@ -19,7 +19,7 @@ def _read(tool: Tool, file: InputFile) -> Reading:
         score=rows.value.mask(lower),
         unit=lower.map({True: "seconds", False: "score"}),
         measure=rows.unit,
-        parallel=rows.workload.map(_seems_parallel),
+        parallel=rows.workload.map(seems_parallel),
         repeat=rows.groupby(["cpu", "workload", "value"]).cumcount() + 1.0,
         sockets=rows.sockets.mask(no_size, 1),
     )

@@ -33,7 +33,7 @@ def read(file: InputFile) -> Reading:
         time, score = runs.measures.values()
         remarks.append(f"Where a row has both, {time!r} counts and {score!r} is not used.")
     rows = runs.values.join(machines.assign(repeat=_repeats(sheet))).reset_index(names="line")
-    guessed = rows.workload.map({name: _seems_parallel(name) for name in rows.workload.unique()})
+    guessed = rows.workload.map({name: seems_parallel(name) for name in rows.workload.unique()})
     rows["parallel"] = rows.parallel.fillna(guessed.astype(float)).astype(bool)
     rows["measure"] = rows.measure.mask(rows.measure == "")
     rows["repeat"] = _among_equals(rows)
@@ -92,7 +92,7 @@ def _among_equals(rows: pd.DataFrame) -> pd.Series:
     return (rows.repeat * (beside.max() + 1) + beside).groupby(equals).rank(method="dense")
 
 
-def _seems_parallel(workload: str) -> bool:
+def seems_parallel(workload: str) -> bool:
     """Unless its name says otherwise a workload may use all cores, which is the safe guess."""
     if workload in spec.BY_NUMBER.values():
         return spec.is_parallel(workload)

@@ -15,7 +15,7 @@ The constants were chosen on half of the programs; docs/advice-methods.md says h
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,11 @@ class Kinship(NamedTuple):
     weight: float
 
 
-ANY_KIN = (Kinship(1, 0.03, 0.4), Kinship(0.63, 0.6, 0.3), Kinship(0.5, 0.1, 0.3))
+ANY_KIN: tuple[Kinship, ...] = (
+    Kinship(1, 0.03, 0.4),
+    Kinship(0.63, 0.6, 0.3),
+    Kinship(0.5, 0.1, 0.3),
+)
 """A close relative of the known workload, a distant one, or a plain member of its class."""
 
 _NOISE_LEVELS = np.array([0.008, 0.016, 0.03, 0.05, 0.08, 0.13, 0.2, 0.32])
@@ -94,10 +98,10 @@ class Posterior:
         log_speed: np.ndarray,
         noise: np.ndarray,
         kin: tuple[Kinship, ...] = ANY_KIN,
-    ) -> Self:
+    ) -> "Posterior":
         """`noise` is each measurement's own variance. One far from all others counts for less."""
 
-        def given(noise: np.ndarray) -> Self:
+        def given(noise: np.ndarray) -> "Posterior":
             blocks = list(_blocks(library, machines, log_speed, noise, kin))
             return cls(machines, log_speed, blocks, len(library.weight))
 
@@ -125,7 +129,7 @@ class Posterior:
         ]
         top = np.max([log.max(axis=(0, 2)) for log in logs], axis=0)[:, None]
         weights = [np.exp(log - top) for log in logs]
-        total = sum(weight.sum(axis=(0, 2)) for weight in weights)[:, None]
+        total = np.sum([weight.sum(axis=(0, 2)) for weight in weights], axis=0)[:, None]
         return self._misses([weight / total for weight in weights])[0]
 
     def quantiles(self, machines: Profiles) -> np.ndarray:
@@ -145,13 +149,18 @@ class Posterior:
         mean, variance = np.hstack(means), np.hstack(variances)
         width = np.sqrt(mean.var(axis=1) + variance.mean(axis=1))[:, None]
         points = mean.mean(axis=1, keepdims=True) + width * [0, -1.6, 1.6]
-        mean, scale = mean[:, None], _LOGISTIC_SCALE * np.sqrt(variance)[:, None]
+        middle = points[:, :1].copy()  # about which single precision is enough, and twice as fast
+        points, mean = ((of - middle).astype(np.float32) for of in (points, mean))
+        mean, scale = (
+            mean[:, None],
+            (_LOGISTIC_SCALE * np.sqrt(variance)).astype(np.float32)[:, None],
+        )
         for step in (0.5, 0.5, 0.25, 0.1):  # Newton's method, in steps that cannot overshoot far
             below = (1 + np.tanh((points[:, :, None] - mean) / scale / 2)) / 2
             density = (below * (1 - below) / scale).mean(axis=2) + 1e-12
             miss = below.mean(axis=2) - [0.5, 0.05, 0.95]
             points -= np.clip(miss / density, -step * width, step * width)
-        return points
+        return middle + points
 
     def sample(self, machines: Profiles, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Joint draws of log speed, a row for each. Like machines rise and fall together."""

@@ -105,7 +105,7 @@ class FeatureSpace:
     def points(self, machines: pd.DataFrame) -> Points:
         position = (physical_features(machines)[self.names].to_numpy() - self.centre) / self.scale
         position, missing = position.clip(*self.bounds), np.isnan(position)
-        for gaps, rows in _patterns(missing):
+        for gaps, rows in patterns(missing):
             given = position[np.ix_(rows, ~gaps)]
             position[np.ix_(rows, gaps)] = given @ self._regression(gaps)
         # A machine of unknown microarchitecture shares it with no other CPU.
@@ -115,7 +115,7 @@ class FeatureSpace:
     def variance_from_gaps(self, points: Points, slopes: np.ndarray) -> np.ndarray:
         """What filled gaps add to the variance of linear functions, one a column of `slopes`."""
         variance = np.zeros((len(points), slopes.shape[1]))
-        for gaps, rows in _patterns(points.missing):
+        for gaps, rows in patterns(points.missing):
             explained = self.covariance[np.ix_(gaps, ~gaps)] @ self._regression(gaps)
             left = self.covariance[np.ix_(gaps, gaps)] - explained
             variance[rows] = np.einsum("iw,ij,jw->w", slopes[gaps], left, slopes[gaps])
@@ -126,9 +126,10 @@ class FeatureSpace:
         return np.linalg.solve(given[:, ~gaps], given[:, gaps])
 
 
-def _patterns(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def patterns(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each set of gaps, and the rows that have it."""
     codes = missing @ (1 << np.arange(missing.shape[1]))
-    groups = (np.flatnonzero(codes == code) for code in np.unique(codes[codes > 0]))
+    groups = (np.flatnonzero(codes == code) for code in np.unique(codes))
     return [(missing[rows[0]], rows) for rows in groups]
 
 
