@@ -101,4 +101,4 @@ if __name__ == "__main__":
     print(both.pivot_table("seconds", "samples", "method").round(3))
     values, start = planted("steps", max(SEEDS_BY_SIZE), 100)[0], time.process_time()
     ruptures.Pelt("l2").fit(values).predict(pen=1.6)
-    print(f"ruptures.Pelt on one of the longest: {time.process_time() - start:.0f}")
+    print(f"ruptures.Pelt on one of the longest: {time.process_time() - start:.1f}")

@@ -61,6 +61,12 @@ def test_phases_of_equal_cpi_are_told_apart_by_an_event(counts):
     ]
 
 
+def test_a_gap_in_an_event_makes_no_phase(counts):
+    misses = np.r_[np.full(30, np.nan), np.full(170, 0.01)]
+    table = counts(np.tile(np.repeat([0.6, 1.8], [30, 20]), 4), **{"cache-misses": misses})
+    assert list(api.phases(table).phases["runs"]) == [4, 4]
+
+
 @settings(max_examples=25)
 @given(
     st.lists(st.tuples(st.floats(-2, 6), st.integers(1, 30)), min_size=1),

@@ -14,6 +14,8 @@ COLUMNS = (*BOOKKEEPING, "cycles", "instructions", "test")
 _CLIP_QUANTILES = (0.001, 0.999)
 # Added before the logarithm, so that an event that is rare, or rare for now, makes no phases.
 RARE_PER_INSTRUCTION, RARE_COUNT, _RARE_SHARE = 2e-4, 5, 0.05
+# A missing rate repeats the last one. Over a longer gap, that would make a phase of its own.
+_LONGEST_GAP = 8
 _LEADS = ("cycles", "instructions", "task-clock", "cpu-clock", "slots")
 
 
@@ -87,9 +89,13 @@ def log_features(samples: pd.DataFrame, learn_from: int) -> np.ndarray:
     basis = float(basis_of(samples)[:learn_from].median())
     least = RARE_PER_INSTRUCTION if has_cpi(samples) else RARE_COUNT / basis
     columns = []
-    for number, rate in enumerate(rates_of(samples)):
+    for number, (event, rate) in enumerate(
+        zip(rated_events(samples), rates_of(samples), strict=True)
+    ):
         known = rate[:learn_from][np.isfinite(rate[:learn_from])]
-        if len(known):
+        counted = np.flatnonzero(samples[event][:learn_from].notna())
+        longest_gap = np.diff(counted, prepend=-1, append=learn_from).max() - 1
+        if len(known) and (number == 0 or longest_gap <= _LONGEST_GAP):
             is_cpi = number == 0 and has_cpi(samples)
             rare = 0 if is_cpi else least + _RARE_SHARE * np.quantile(known, 0.9)
             columns.append(np.log(np.nan_to_num(rate, nan=known[0]) + rare).astype(np.float32))

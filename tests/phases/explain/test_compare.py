@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from corecast import api
@@ -42,3 +43,13 @@ def test_a_new_phase_is_its_own_and_untimed_runs_are_compared_by_cycles(counts):
     lead = result.comparison.iloc[0]
     assert (lead["phase"], lead["unit"], lead["change"]) == (4, "cycles", 30 * 5e8)
     assert "only after" in result.sections[0].before[1]
+
+
+def test_runs_without_cycles_or_times_are_compared_by_samples():
+    before, after = (
+        pd.DataFrame({"cycles": 0, "task-clock": 99.0, "page-faults": np.repeat([1, 700], [80, n])})
+        for n in (40, 65)
+    )
+    result = api.phases(before, after)
+    assert result.comparison.loc[0, ["unit", "change"]].tolist() == ["samples", 25]
+    assert "lasts longer" in result.sections[0].before[1]

@@ -65,10 +65,8 @@ def changes(before: Analysis, after: Analysis) -> pd.DataFrame:
             known = totals[run, column]
             is_total = column != "cpi" and known.notna().any()
             table[f"{column}_{run}"] = known.fillna(0) if is_total else known
-    known = (
-        c for c in ("time_s", "cycles", "samples") if table.filter(like=c).notna().all(axis=None)
-    )
-    unit = next(known)
+    measures = {unit: table.filter(like=unit) for unit in ("time_s", "cycles", "samples")}
+    unit = next(unit for unit, pair in measures.items() if (pair.sum() > 0).all())
     old, new = table[f"{unit}_before"], table[f"{unit}_after"]
     work = table["instructions_after"] - table["instructions_before"]
     # At the mean of both runs' pace, so that the two parts add up.

@@ -118,11 +118,12 @@ def polling(ipc: np.ndarray) -> np.ndarray | None:
     """
     ipc = np.nan_to_num(ipc, posinf=0)
     behind = (ipc > 0) & (ipc < _BEHIND * ipc.max(axis=1, keepdims=True))
-    if len(ipc) < _LASTING or not behind.any():
+    if not behind.any():
         return None
     works = ipc > _WORK * np.median(ipc[behind])
-    threads = max(1, sliding_window_view(works.sum(axis=1), _LASTING).min(axis=1).max())
-    takes_part = sliding_window_view(works, _LASTING, axis=0).all(axis=2).any(axis=0)
+    span = _LASTING if len(ipc) >= 2 * _LASTING else 1
+    threads = max(1, sliding_window_view(works.sum(axis=1), span).min(axis=1).max())
+    takes_part = sliding_window_view(works, span, axis=0).all(axis=2).any(axis=0)
     if (apart := behind & ~takes_part).any():
         behind = apart
     elif threads > _FEW * ipc.any(axis=0).sum():
