@@ -69,6 +69,12 @@ def trace():
     return make
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_state(tmp_path_factory):
+    """No test finds the public advisor of whoever runs it, or replaces it."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if {"mirror", "samples"} & set(item.fixturenames):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.data.schemas import CATALOG, MEASUREMENTS
+from corecast.cpu.data.schemas import CATALOG, INSTANCES, MEASUREMENTS
 from corecast.tables import conform
 
 # The exponents of clock, cache, bandwidth and cores in each workload's speed.
@@ -14,6 +14,28 @@ LAWS = {
     "stream": (0.2, 0.0, 0.7, 0.3),
     "render": (0.9, 0.0, 0.0, 0.9),
     "solve": (0.5, 0.1, 0.3, 0.6),
+}
+PROGRAMS = {
+    "build-llvm": (1.0, 0.05, 0, 0.85),
+    "build-gcc": (1.0, 0.05, 0, 0.7),
+    "build-gdb": (1.0, 0.0, 0, 0.75),
+    "build-php": (1.0, 0.05, 0, 0.65),
+    "build-eigen": (1.0, 0.05, 0, 0),
+    "pybench": (1.0, 0.0, 0, 0),
+    "phpbench": (1.0, 0.05, 0, 0),
+    "x264": (0.9, 0.0, 0, 0.5),
+    "x265": (0.9, 0.0, 0, 0.45),
+}
+# A core's speed, threads to a core, GB to a vCPU and dollars for a vCPU's hour.
+FAMILIES = {
+    "ant": (1.0, 2, 4, 0.04),
+    "bee": (1.3, 2, 4, 0.045),
+    "cat": (1.2, 1, 4, 0.04),
+    "dog": (1.7, 1, 4, 0.09),
+    "eel": (1.25, 1, 1, 0.03),
+    "fox": (1.1, 2, 8, 0.06),
+    "gnu": (1.2, 2, 4, 0.01),  # burstable
+    "hen": (1.5, 1, 4, np.nan),
 }
 GENERATION_SPEED = {"Ash": 1.0, "Birch": 1.12, "Cedar": 1.3}
 
@@ -84,3 +106,47 @@ def suite(cpus=None, laws=LAWS, noise=0.01, name="planted", seed=1):
         enabled_threads=rows["threads"] * rows["sockets"],
     )
     return conform(rows, MEASUREMENTS)
+
+
+def instances():
+    rows = [
+        {
+            "instance": f"{family}.{vcpus}x",
+            "provider": "north" if family < "e" else "south",
+            "family": family,
+            "cpu": f"Synthetica {family.title()}",
+            "microarchitecture": family,
+            "architecture": "arm64" if family in ("cat", "eel") else "x86_64",
+            "vcpus": vcpus,
+            "cores": vcpus / threads,
+            "memory_gb": vcpus * gb,
+            "price_usd_per_hour": vcpus * usd,
+            "burstable": family == "gnu",
+            "gpu": False,
+            "bare_metal": False,
+        }
+        for family, (_, threads, gb, usd) in FAMILIES.items()
+        for vcpus in (2, 4, 8, 16, 32)
+    ]
+    return conform(pd.DataFrame(rows), INSTANCES)
+
+
+def instance_speed(scaling):
+    table = instances().set_index("instance")
+    speed = table["family"].map({name: facts[0] for name, facts in FAMILIES.items()})
+    return speed * (table["cores"] * (table["vcpus"] / table["cores"]) ** 0.3) ** scaling
+
+
+def instance_results(noise=0.04):
+    rng, table = np.random.default_rng(2), instances()[["instance", "provider"]]
+    laws = [("mark", "CPU Mark", 1), ("mark", "Single Thread", 0), ("apps", "parse", 0)]
+    laws += [("apps", "render", 0.95), ("apps", "zip", 0.6), ("store", "set", 0.85)]
+    return pd.concat(
+        table.assign(
+            suite=suite,
+            workload=name,
+            parallel=scaling > 0,
+            score=1000 * instance_speed(scaling).to_numpy() * rng.lognormal(0, noise, len(table)),
+        )
+        for suite, name, scaling in laws
+    )

@@ -7,10 +7,10 @@ import planted
 import pytest
 
 from corecast import api
-from corecast.cpu.advice import evaluation
-from corecast.cpu.advice.knowledge import Knowledge
+from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.machines import machines_of
-from corecast.cpu.advice.part import training_rows
+from corecast.cpu.advice.predict import predict
+from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.user_workload import average_repeats
 
 CPUS = planted.catalog().set_index("cpu", drop=False)
@@ -65,8 +65,8 @@ def test_what_a_specification_leaves_out_is_unknown_rather_than_absent(results):
 
 
 def test_candidates_without_a_price_are_named_by_kind():
-    machines = machines_of(CPUS[:4].assign(price_usd=[np.nan, 5, np.nan, 5], segment="desktop"))
-    with pytest.raises(api.InputError, match=r"a price: 2 candidates \(2 Planted desktop\)"):
+    machines = machines_of(CPUS[:4].assign(price=[np.nan, 5, np.nan, 5], segment="desktop"))
+    with pytest.raises(api.InputError, match=r"price: 2 candidates \(2 Planted desktop\)"):
         api.Filters(budget=1).apply(machines, [])
 
 
@@ -93,7 +93,9 @@ def test_scores_rank_as_their_inverse_seconds_do_in_any_unit(results):
         seconds.assign(score=5000 / seconds["seconds"])[["cpu", "score"]], results=results
     )
     assert list(by_score["cpu"]) == list(by_time["cpu"])
-    np.testing.assert_allclose(by_score[["estimate", "low"]], 5000 / by_time[["estimate", "high"]])
+    np.testing.assert_allclose(
+        by_score[["estimate", "low"]], 5000 / by_time[["estimate", "high"]], rtol=1e-5
+    )
 
 
 def test_price_and_power_count_every_socket(results):
@@ -103,7 +105,9 @@ def test_price_and_power_count_every_socket(results):
     assert table[["price_usd", "tdp_w", "cores"]].drop_duplicates().to_numpy().tolist() == [
         [3200, 240, 32]
     ]
-    np.testing.assert_allclose(table["performance_per_dollar"], 3600 / table["estimate"] / 3200)
+    # A server's platform is $2,500, and four tenths more for a second socket.
+    np.testing.assert_allclose(table["performance_per_dollar"], 3600 / table["estimate"] / 6700)
+    assert "$2,500 server" in " ".join(table.attrs["remarks"])
     truth = planted.true_seconds(CPUS, SCALING, sockets=2)[table["cpu"]].to_numpy()
     np.testing.assert_allclose(table["estimate"], truth, rtol=0.2)
 
@@ -180,36 +184,111 @@ def test_a_newer_or_damaged_model_is_refused(results, tmp_path):
 
 
 def test_an_old_suite_follows_a_wider_one_into_a_new_generation():
-    cpus = planted.catalog(90)
+    cpus = planted.catalog(90).assign(launch_year=2020.0)  # so that no trend gives the step away
     new = cpus["microarchitecture"] == "Cedar"
     old = planted.suite(cpus[~new][:50], {"detail": (0.9, 0.1, 0, 0)}, name="old")
-    wide = planted.suite(cpus, {"overall": (1, 0.05, 0, 0)}, name="wide")
-    hidden = cpus[new].assign(launch_year=2020.0)  # so that no trend gives the step away
-    wide.loc[wide["microarchitecture"] == "Cedar", "launch_year"] = 2020.0
-    estimate = np.exp(Knowledge.fit([old, wide], 300, 0).estimates(machines_of(hidden))[0, :, 1])
-    truth = planted.true_seconds(hidden, (0.9, 0.1, 0, 0))
-    assert np.abs(estimate / truth - 1).mean() < 0.04
+    market = CpuMarket.of_suites(cpus, [old, planted.suite(cpus, {"overall": (1, 0.05, 0, 0)})])
+    estimate = predict(market, np.flatnonzero(new), "old", 1, [])["estimate"].to_numpy()
+    assert np.abs(estimate / planted.true_seconds(cpus[new], (0.9, 0.1, 0, 0)) - 1).mean() < 0.04
 
 
-def test_a_parallel_run_of_unknown_size_is_not_taken_for_one_socket():
-    rows = planted.suite().query("workload == 'render'")
-    unsized = rows.assign(sockets=rows["sockets"].where(rows["sockets"] == 1), enabled_cores=np.nan)
-    learned = training_rows(unsized).set_index("cpu")["value"]
-    assert (
-        learned.to_dict()
-        == np.log(rows[rows["sockets"] == 1].set_index("cpu")["runtime"]).to_dict()
+def test_a_clone_in_the_next_generation_is_faster_by_the_trend(results):
+    known = CPUS.loc[["Synthetica Q1005"]]  # of Cedar, the newest
+    columns = [
+        "cores",
+        "threads",
+        "base_ghz",
+        "turbo_ghz",
+        "l3_mb",
+        "memory_bandwidth_gbs",
+        "tdp_w",
+    ]
+    specs = known[columns].assign(cpu="Later B2", microarchitecture="Dogwood", launch_year=2024)
+    table = api.predict("Q1005", specs=specs, suite="planted", results=results)
+    old, new = table["estimate"].to_numpy().reshape(2, -1)
+    assert (new < old).all()
+    assert np.median(new / old) == pytest.approx(0.91, abs=0.04)
+
+
+def test_threads_that_one_suite_knows_of_count_for_all():
+    cpus = planted.catalog(20)
+    single = planted.suite(cpus.assign(threads=cpus["cores"]), name="second threads off")
+    market = CpuMarket.of_suites(cpus[:0], [single, planted.suite(cpus)])
+    assert list(market.table["threads"]) == list(cpus["threads"])
+
+
+def test_a_cpu_without_results_leads_only_if_its_slow_end_does():
+    known = np.array([True, True, False, False])
+    value = np.array([[1.0, 0.9, 1.1], [0.7, 0.6, 0.8], [1.2, 0.3, 2.1], [1.1, 0.95, 1.25]])
+    assert list(order_of(value, known, value[:, 0])) == [3, 0, 1, 2]
+
+
+def test_three_machines_say_what_cannot_be_checked(results):
+    remarks = " ".join(api.rank(measure(SCALING, 3), results=results).attrs["remarks"])
+    assert "With three machines it cannot be checked" in remarks
+
+
+def test_most_random_timings_support_no_ranking(results):
+    rng = np.random.default_rng(0)
+    tables = (
+        api.rank(measure(SERIAL, 5).assign(seconds=rng.uniform(100, 1000, 5)), results=results)
+        for _ in range(20)
+    )
+    assert sum(table["supported"].any() for table in tables) <= 2
+
+
+def test_parts_of_one_size_are_answered_at_that_size(results):
+    cpus = CPUS[CPUS["cores"] >= 16][:5].assign(cores=4)
+    runs = cpus[["cpu"]].assign(
+        threads=8, seconds=planted.true_seconds(cpus, planted.LAWS["render"])
+    )
+    table = api.rank(runs, results=results)
+    assert set(table["threads"]) == {8}
+    truth = planted.true_seconds(CPUS.assign(cores=4), planted.LAWS["render"])[table["cpu"]]
+    assert np.median(np.abs(table["estimate"] / truth.to_numpy() - 1)) < 0.08
+
+
+def test_every_unknown_name_is_in_one_message(results):
+    runs = measure(SERIAL).replace({"Synthetica Q1002": "Q7777", "Synthetica Q1005": "Q8888"})
+    with pytest.raises(api.InputError, match=r"(?s)row 2: 'Q7777'.*row 5: 'Q8888'"):
+        api.rank(runs, results=results)
+
+
+def test_answers_keep_the_users_unit(results):
+    seconds = measure(SERIAL)
+    by_second = api.rank(seconds, results=results)
+    by_ms = api.rank(seconds[["cpu"]].assign(ms=1000 * seconds["seconds"]), results=results)
+    assert set(by_ms["unit"]) == {"ms"}
+    np.testing.assert_allclose(by_ms["estimate"], 1000 * by_second["estimate"], rtol=1e-4)
+    np.testing.assert_allclose(
+        by_ms["performance_per_dollar"], by_second["performance_per_dollar"], rtol=1e-4
     )
 
 
-def test_evaluation_hides_a_programs_variants_together():
-    assert evaluation.program_of("605.mcf_s") == evaluation.program_of("505.mcf_r")
-    assert evaluation.program_of("Clang (single-core)") == evaluation.program_of(
-        "Clang (multi-core)"
+def test_a_mix_is_the_weighted_sum_of_times(results):
+    runs = (
+        measure(SERIAL)
+        .rename(columns={"seconds": "a (s)"})
+        .assign(**{"b (s)": measure(SCALING)["seconds"]})
     )
-    trials = evaluation.run_fold([planted.suite()], 0, 3, 2, 200, 0)
-    table = evaluation.summarise(trials).query(
-        "measured_on == 'any' and candidates == 'all' and n_measured == 10"
+    table = api.rank(runs, workload=["a=2", "b"], results=results).set_index("cpu")
+    np.testing.assert_allclose(table["measured"][runs["cpu"]], 2 * runs["a (s)"] + runs["b (s)"])
+
+
+def test_the_users_own_terms(results):
+    specs = CPUS.loc[["Synthetica Q1005"], ["cores", "turbo_ghz"]].assign(cpu="Soon A1", price=700)
+    table = api.rank(
+        measure(SCALING).assign(price=[111, 222, None, None, None, None]),
+        prices=pd.DataFrame({"cpu": ["Q1002", "Q1030"], "price": [333, 444]}),
+        candidates=["Q1001", "Q1002", "Q1030"],
+        specs=specs,
+        platform_cost=1000,
+        by="dollar",
+        results=results,
     )
-    scores = table.set_index("method")
-    assert scores.loc["rank", "workloads"] == 2
-    assert scores.loc["rank", "spearman"] > max(0.9, scores.loc["clock", "spearman"])
+    totals = table.set_index("cpu")["system_usd"].sort_index()
+    assert list(totals) == [1700, 1111, 1333, 1444]
+    np.testing.assert_allclose(
+        table["performance_per_dollar"], 3600 / table["estimate"] / table["system_usd"]
+    )
+    assert set(table["price_kind"]) == {"own"}

@@ -1,10 +1,14 @@
 import io
 import json
+import shutil
 import sys
 
 import pandas as pd
 import pytest
 from support import command, corecast
+
+from corecast import api
+from corecast.paths import public_advisor_note, write_text
 
 RUNS = "My runs\n\nCPU;Seconds\nQ1001;10,5\nsynthetica q1002;8,25\nQ1003;14\nQ1003;14,2\n"
 
@@ -58,3 +62,36 @@ def test_advice_loads_neither_tensorflow_nor_scikit_learn(results, runs):
     program = "import sys; from corecast import api; api.rank(sys.argv[1], results=sys.argv[2]); "
     program += "print(sorted({'tensorflow', 'sklearn'} & set(sys.modules)))"
     assert command(sys.executable, "-c", program, runs, results).stdout.strip() == "[]"
+
+
+@pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not installed")
+def test_hyperfines_own_files_are_ranked(results, tmp_path):
+    naps = {"Q1001": 0.12, "Q1002": 0.06, "Q1003": 0.24}
+    for cpu, nap in naps.items():
+        command(
+            "hyperfine", "-N", "-r", "2", "--export-json", tmp_path / f"{cpu}.json", f"sleep {nap}"
+        )
+    files = [tmp_path / f"{cpu}.json" for cpu in naps]
+    rows = json.loads(corecast("rank", *files, "--results", results, "--format", "json").stdout)
+    medians = [json.loads(file.read_text())["results"][0]["median"] for file in files]
+    measured = {row["cpu"][-5:]: row["measured"] for row in rows if row["measured"]}
+    assert measured == pytest.approx(dict(zip(naps, medians, strict=True)), rel=0.05)
+
+
+def test_the_answer_comes_first_and_the_page_has_every_price(with_programs, tmp_path):
+    options = ["--like", "compile", "--budget", "500", "--html", tmp_path / "page.html"]
+    lines = corecast("rank", *options, "--results", with_programs).stdout.splitlines()
+    assert lines[0].startswith("Fastest of ") and "$400" in lines[0]
+    assert "3200" in (tmp_path / "page.html").read_text()
+    said = corecast("compare", "Q1001", "Q1002", "--like", "script", "--results", with_programs)
+    assert "times as fast" in said.stdout.split("\n\n")[0].replace("\n", " ")
+    assert "build-" in corecast("workloads", "--results", with_programs).stdout
+
+
+def test_the_public_advisor_is_found_from_any_folder(results, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(api.InputError, match="corecast run --preset public advisor"):
+        api.plan(2)
+    write_text(public_advisor_note(), str(results))
+    assert len(api.plan(2)) == 2

@@ -90,10 +90,11 @@ class CpuMarket(Market):
         launches = self.table.groupby("microarchitecture")["launch_year"].median()
         dates = cpus["launch_year"].fillna(cpus["microarchitecture"].map(launches))
         # A design's first word, such as Zen, gives away its vendor.
-        lines = self.table.groupby(self.table["microarchitecture"].str.split().str[0])["vendor"]
-        makers = (
-            cpus["microarchitecture"].str.split().str[0].map(lines.first()[lines.nunique() == 1])
+        known, new = (
+            of["microarchitecture"].str.replace(r" .*", "", regex=True) for of in (self.table, cpus)
         )
+        lines = self.table.groupby(known)["vendor"]
+        makers = new.map(lines.first()[lines.nunique() == 1])
         cpus = cpus.assign(vendor=cpus["vendor"].fillna(makers.astype(str)))
         cpus = cpus.assign(price_kind=own, candidate=True, launch_year=dates.fillna(self.newest))
         table = stack([self.table, cpus], CPUS)

@@ -1,12 +1,6 @@
-"""Testing `rank` and `plan` on workloads that the model has never seen, beside what buyers do.
-
-A trial gives `rank` a hidden workload's results on a few machines, and scores its answer for the
-others. `baselines` get the same few.
-"""
+"""Testing the advice on workloads that the model has never seen, beside what buyers do."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,16 +8,10 @@ import pandas as pd
 from corecast.cpu.advice import baselines
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import SPECIAL
-from corecast.cpu.advice.compare import compare
 from corecast.cpu.advice.cpu_market import CpuMarket
-from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.likeness import like, mean_log_speed
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.plan import plan_cpus
-from corecast.cpu.advice.ranking import order_of
-from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
+from corecast.cpu.advice.trials import cloud_trial, cpu_trial, like_trials
 from corecast.cpu.data.programs import programs
-from corecast.cpu.metrics import ranks
 from corecast.seeds import derive_seed
 from corecast.tables import Schema
 
@@ -43,11 +31,7 @@ RANK_EVALUATION |= {"median_regret": float, "error_q1": float, "error_q3": float
 PLAN_EVALUATION: Schema = {"hidden": str, "trials": int, "error_planned_5": float}
 PLAN_EVALUATION |= {"error_random_5": float, "error_random_10": float, "ratio_to_10": float}
 
-SIZES = (3, 5, 10)
-_PLANNED, _CLOUD_MEASURED = 5, 5
 _FEWEST_MACHINES, _FEWEST_OF_A_PROGRAM = 15, 40
-_RANDOM_SD = 0.5
-_LIKE_COMPARISONS, _COMPARED = 3, 10
 
 
 def relatives(workloads: pd.DataFrame, hidden: pd.Series) -> pd.Series:
@@ -80,13 +64,13 @@ def cpu_trials(market: CpuMarket, fold: int, folds: int, trials: int, seed: int)
         machines = _with_results(market, blind, column)
         rng = np.random.default_rng(derive_seed(seed, "trials", workload["workload"]))
         for trial in range(trials * (len(machines) >= _FEWEST_MACHINES)):
-            rows += [named | {"trial": trial} | row for row in _cpu_trial(blind, machines, rng)]
+            rows += [named | {"trial": trial} | row for row in cpu_trial(blind, machines, rng)]
         if (
             len(machines) >= _FEWEST_MACHINES
             and (blind.workloads["kind"] == workload["kind"]).any()
         ):
             rows += [
-                named | {"trial": 0} | row for row in _like_trials(blind, machines, workload, rng)
+                named | {"trial": 0} | row for row in like_trials(blind, machines, workload, rng)
             ]
     return pd.DataFrame(rows)
 
@@ -113,7 +97,7 @@ def cloud_trials(advisor: Advisor, trials: int, seed: int) -> pd.DataFrame:
                 scopes = {"one size": machines[machines["vcpus"] == size], "all sizes": machines}
                 for scope, pool in scopes.items():
                     key = named | {"trial": trial, "candidates": scope}
-                    rows += [key | row for row in _cloud_trial(blind, pool, rng)]
+                    rows += [key | row for row in cloud_trial(blind, pool, rng)]
     return pd.DataFrame(rows)
 
 
@@ -154,123 +138,3 @@ def _with_results(market: Market, blind: Market, column: int) -> pd.DataFrame:
     machines = machines.assign(log_speed=results["log_speed"].to_numpy())
     machines = baselines.with_anchor_scores(blind, machines.drop_duplicates("configuration"))
     return machines.reset_index(drop=True)
-
-
-def _cpu_trial(
-    market: CpuMarket, machines: pd.DataFrame, rng: np.random.Generator
-) -> Iterator[dict[str, Any]]:
-    machines = machines.iloc[rng.permutation(len(machines))].reset_index(drop=True)
-    for count in SIZES:
-        given, rest = machines[:count], machines[count:]
-        key = {"candidates": "all", "n_measured": count}
-        yield key | {"method": "rank"} | _ranked(market, given, rest, 0, rng)
-        for method, guess in baselines.FOR_CPUS.items():
-            yield key | {"method": method} | _judged(rest, guess(given, rest), 0)
-    test, available = machines[: len(machines) // 3], machines[len(machines) // 3 :]
-    picks = plan_cpus(market, _PLANNED, available, None, Filters(), [])
-    planned = available.merge(picks[["cpu", "sockets"]]).drop_duplicates("cpu")
-    for method, given in [
-        ("planned", planned),
-        ("random", available[:5]),
-        ("random", available[:10]),
-    ]:
-        key = {"candidates": "a third", "n_measured": len(given), "method": method}
-        yield key | _ranked(market, given, test, 0)
-
-
-def _like_trials(
-    market: CpuMarket, machines: pd.DataFrame, workload: pd.Series, rng: np.random.Generator
-) -> Iterator[dict[str, Any]]:
-    """No measurements: the user knows the kind, or also whether the program uses many cores.
-
-    Each has the PassMark score that suits it. Errors, widths and coverage are of speed ratios.
-    """
-    kind, mode = workload["kind"], "parallel" if workload["parallel"] else "serial"
-    same_kind = market.workloads["parallel"][market.workloads["kind"] == kind]
-    ways = {
-        "its kind": (kind, same_kind.mean() >= 0.5),
-        "kind and threads": (f"{kind}-{mode}", workload["parallel"]),
-    }
-    for told, (word, parallel) in ways.items():
-        likeness, score, found = like(market, word), "multi" if parallel else "single", []
-        for _ in range(_LIKE_COMPARISONS):
-            some = machines.iloc[rng.permutation(len(machines))[:_COMPARED]].reset_index(drop=True)
-            answer = np.log(
-                compare(market, some, None, likeness, [])[["relative_speed", "low", "high"]]
-            )
-            answer["score"] = some[score] - some[score][0]
-            found.append(answer.sub(some["log_speed"] - some["log_speed"][0], axis="index")[1:])
-        misses, key = pd.concat(found), {"candidates": f"all, told {told}", "n_measured": 0}
-        guess = mean_log_speed(market, likeness, market.profiles(machines))
-        yield (
-            key
-            | _judged(machines, guess, 0)
-            | {
-                "method": "like",
-                "error": misses["relative_speed"].abs().median(),
-                "width": np.exp((misses["high"] - misses["low"]).median()),
-                "coverage": ((misses["low"] <= 0) & (misses["high"] >= 0)).mean(),
-            }
-        )
-        own = {"method": "PassMark", "error": misses["score"].abs().median()}
-        yield key | _judged(machines, machines[score].to_numpy(), 0) | own
-
-
-def _cloud_trial(
-    market: Market, machines: pd.DataFrame, rng: np.random.Generator
-) -> Iterator[dict[str, Any]]:
-    if len(machines) < 2 * _CLOUD_MEASURED:
-        return
-    machines = machines.iloc[rng.permutation(len(machines))].reset_index(drop=True)
-    given, rest = machines[:_CLOUD_MEASURED], machines[_CLOUD_MEASURED:]
-    key, log_price = {"n_measured": _CLOUD_MEASURED}, np.log(rest["price_usd_per_hour"].to_numpy())
-    yield key | {"method": "rank"} | _ranked(market, given, rest, log_price, rng)
-    for method, guess in baselines.FOR_INSTANCES.items():
-        yield key | {"method": method} | _judged(rest, guess(given, rest), log_price)
-
-
-def _ranked(
-    market: Market,
-    given: pd.DataFrame,
-    rest: pd.DataFrame,
-    log_cost: np.ndarray | float,
-    rng: np.random.Generator | None = None,
-) -> dict[str, Any]:
-    y, truth, profiles = (
-        given["log_speed"].to_numpy(),
-        rest["log_speed"].to_numpy(),
-        market.profiles(given),
-    )
-    noise = average_repeats(given["configuration"], y)["noise"].to_numpy()
-    workload = UserWorkload(market, profiles, y, noise)
-    log_speed = workload.posterior.quantiles(market.profiles(rest))
-    middle, low, high = log_speed.T
-    first = order_of(
-        log_speed - np.reshape(log_cost, (-1, 1)), market.benchmarked(rest["row"]), middle
-    )[0]
-    scores = _judged(rest, middle, log_cost, first) | {
-        "width": np.exp(np.median(high - low)),
-        "coverage": ((low <= truth) & (truth <= high)).mean(),
-        "supported": not workload.objection,
-    }
-    if rng is not None:
-        random = UserWorkload(market, profiles, rng.normal(0, _RANDOM_SD, len(y)), noise)
-        scores["random_supported"] = not random.objection
-    return scores
-
-
-def _judged(
-    machines: pd.DataFrame,
-    guess: np.ndarray,
-    log_cost: np.ndarray | float,
-    first: int | None = None,
-) -> dict[str, Any]:
-    truth = machines["log_speed"].to_numpy()
-    value, both = truth - log_cost, (ranks(truth), ranks(guess))
-    first = int((guess - log_cost).argmax()) if first is None else first
-    return {
-        "machines": len(truth),
-        "error": np.median(np.abs(guess - truth)),
-        "regret": np.expm1(value.max() - value[first]),
-        "spearman": np.corrcoef(*both)[0, 1] if min(np.ptp(both, axis=1)) else 0.0,
-    }

@@ -41,6 +41,7 @@ _PASSMARK = ("Single Thread", "CPU Mark")
 _BENCHMARKS_A_SUITE = 6
 """The workloads of one benchmark share its runs, so together they count as at most so many."""
 _HALF_WEIGHT_MACHINES = 50
+_RECENT_YEARS, _RECENT_GAIN = 4, 1
 _MOST_PROBLEMS = 50
 
 
@@ -86,6 +87,10 @@ class Market:
         trust = share.clip(max=1) * ~workloads["anchor"].to_numpy()
         seen = workloads["machines"].to_numpy()
         weight = share.clip(max=1) * seen / (seen + _HALF_WEIGHT_MACHINES)
+        if "launch_year" in table:  # buyers ask about today's CPUs, which most programs never saw
+            launches = table["launch_year"].to_numpy(float)[data.unit]
+            recent = launches >= np.nanmax(launches, initial=0) - _RECENT_YEARS
+            weight *= 1 + _RECENT_GAIN * np.bincount(data.workload, recent) / seen
         units, library, results["residual"] = fit(units, data, weight, trust)
         market = cls(
             table, conform(workloads, WORKLOADS), conform(results, RESULTS), units, library

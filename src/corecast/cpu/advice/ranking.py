@@ -76,7 +76,7 @@ def ranked(
         "lower_is_better": unit.lower_is_better,
         "title": question.likeness.title if question.likeness else "your workload",
         "leave_one_out_error": typical(workload.left_out["model"]) if checked else None,
-        "chance_of_scaling": workload.chance_of_scaling,
+        "chance_of_scaling": workload.posterior.chance_of_scaling,
         "resembles": workload.resembles().to_dict("records"),
     }
     return table

@@ -15,7 +15,7 @@ from corecast.cpu.models.gaussian.generations import as_predecessors
 
 _COVARIATES = ["threads_a_core", "cache_a_core", "bandwidth", "vector_width", "turbo", "power"]
 _COVARIATES += ["cores", "amd", "intel", "server", "mobile"]
-_FARTHEST = 3
+_FARTHEST = 2
 """Standard deviations beyond which a specification has no further effect of its own."""
 _TWIN_DISTANCE, _FEWEST_RELATIVES = 1.0, 3
 _GENERATION_STEP = 0.12

@@ -9,7 +9,8 @@ import pandas as pd
 from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import Profiles
-from corecast.cpu.advice.model.posterior import ANY_KIN, Kinship, Posterior
+from corecast.cpu.advice.model.posterior import Posterior
+from corecast.cpu.advice.model.prior import ANY_KIN, PLAIN_SHARE, Kinship
 
 FEWEST_TO_CHECK = 3
 _RUN_NOISE = 0.02
@@ -37,17 +38,14 @@ class UserWorkload:
     @cached_property
     def posterior(self) -> Posterior:
         library, kin = self.market.library, ANY_KIN
+        # On instances, CPU Mark underrates Arm by too much for a blend of it to be plausible.
+        plain = PLAIN_SHARE if self.market.name == "cpu" and not self.likeness else 0
         if self.likeness:
             library = library.among(self.likeness.chosen)
             # Of programs borrowed from another market, little more is known than how they scale.
             if np.isfinite(library.level[self.likeness.chosen]).all():
                 kin = _OWN_KIND
-        return Posterior.fit(library, self.machines, self.log_speed, self.noise, kin)
-
-    @property
-    def chance_of_scaling(self) -> float:
-        """The probability that more cores make it faster."""
-        return float(self.posterior.resemblance[self.market.library.scales].sum())
+        return Posterior.fit(library, self.machines, self.log_speed, self.noise, kin, plain)
 
     def resembles(self, count: int = 3) -> pd.DataFrame:
         table = self.market.workloads.assign(probability=self.posterior.resemblance)
@@ -97,7 +95,7 @@ class UserWorkload:
         return remarks
 
     def describe_kind(self) -> list[str]:
-        chance = self.chance_of_scaling
+        chance = self.posterior.chance_of_scaling
         if not self.market.library.scales.any():
             scaling = "No benchmark in these results uses many cores, so scaling cannot be judged."
         elif chance >= _SURE:
@@ -111,7 +109,7 @@ class UserWorkload:
             )
         alike = self.resembles().itertuples(index=False)
         named = ", ".join(f"{name} ({share:.0%})" for _, name, share in alike if share >= 0.005)
-        return [f"{scaling} It most resembles {named}."]
+        return [f"{scaling} It most resembles {named}." if named else scaling]
 
 
 def typical(log_errors: pd.Series) -> float:

@@ -6,5 +6,5 @@ workload k on machine m is
     y[k, m] = level[k] + x[m] . theta[k] + noise
 
 where x[m] holds the unit's latent traits and specifications (`features`). All known workloads are
-fitted together (`fit`). A new workload's theta is drawn from near one of theirs (`posterior`).
+fitted together (`fit`). A new workload's theta is drawn from near one of theirs (`prior`).
 """

@@ -22,10 +22,12 @@ _LONE_SAMPLE = 2.0
 _FIRST_NOISE, _USUAL_NOISE = 0.15, 0.03
 _CLASS_LIMITS, _CLASS_CORES = (0.25, 0.7), 16
 """Classes go by the scaling up to this many cores."""
+_ODD_BEYOND = 1.5
+"""Times the median squared Mahalanobis distance from the class."""
 _DEFAULT_PRIOR_SHARE = 0.3
 """How much of a class's covariance is the default prior's, were all workloads in that class."""
 _LARGEST_Z2, _STEADYING = 16, 8
-_FAMILY_VARIANCE = 3.0
+_FAMILY_VARIANCE = 6.0
 """Of a family's factors, where a unit's own deviation from them has 1."""
 
 
@@ -76,7 +78,7 @@ def fit(
             (np.bincount(k, precision * squares) + 2 * _USUAL_NOISE**2) / (np.bincount(k) + 2)
         )
         precision = (_DEGREES + 1) / (_DEGREES * spread + squares / noise[k] ** 2)
-        means, covariances = _classes(units, theta, theta_covariance, weight, classes)
+        means, covariances = _robust_classes(units, theta, theta_covariance, weight, classes)
         if round_ == _ROUNDS_WITHOUT_FACTORS:
             theta[:, -FACTORS:] = _first_loadings(results, residuals / noise[k], trust, len(units))
             theta[:, -FACTORS:] *= noise[:, None]
@@ -115,6 +117,25 @@ def _regress(
     residuals = y - mean - x @ theta
     doubt = ((x @ covariance) * x).sum(axis=1) + factor_doubt @ theta[-FACTORS:] ** 2
     return mean - centre @ theta, theta, covariance, centre, residuals, residuals**2 + doubt
+
+
+def _robust_classes(
+    units: Units,
+    theta: np.ndarray,
+    theta_covariance: np.ndarray,
+    weight: np.ndarray,
+    classes: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A few odd programs, such as those that need one instruction set, must not widen a class."""
+    kept = weight
+    for _ in range(3):
+        means, covariances = _classes(units, theta, theta_covariance, kept, classes)
+        apart = theta - means[classes]
+        squares = (
+            np.einsum("ki,kij,kj->k", apart, np.linalg.inv(covariances)[classes], apart) + 1e-9
+        )
+        kept = weight * np.minimum(1, _ODD_BEYOND * np.median(squares) / squares) ** 2
+    return _classes(units, theta, theta_covariance, kept, classes)
 
 
 def _classes(

@@ -9,7 +9,7 @@ import numpy as np
 
 from corecast.cpu.advice.model.features import Profiles
 from corecast.cpu.advice.model.fitted import Library
-from corecast.cpu.advice.model.posterior import LEVEL, deviation, own_deviation, unit_doubt
+from corecast.cpu.advice.model.prior import LEVEL, deviation, own_deviation, unit_doubt
 
 _CLEAN_SHARE = 0.4
 """Of a typical workload's noise variance. Designs for clean workloads serve the others too."""

@@ -1,76 +1,40 @@
-"""A new workload, given its log speed y on a few machines.
+"""A new workload, given its log speed on a few machines: the mixture of `prior`, updated.
 
-The prior is a mixture of Gaussian processes. A component takes a known workload k of class c, a
-kinship j and a noise level s, and says that
-
-    y = level + x . theta + s * f(machine) + error of the unit's traits + noise of the runs
-    theta ~ N(mean[c] + pull[j] * (theta[k] - mean[c]), spread[j] * covariance[c])
-
-where the level is flat and f has the kernel `deviation`. Components that differ only in k share
-their covariance, so a few dozen small inversions serve thousands of them.
-
-The constants were chosen on half of the programs; docs/advice-methods.md says how.
+Components that differ only in their known workload share a covariance, so a few dozen small
+inversions serve thousands of them.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from corecast.cpu.advice.model.features import Profiles
 from corecast.cpu.advice.model.fitted import Library
-from corecast.cpu.models.gaussian.features import distances
-
-
-class Kinship(NamedTuple):
-    pull: float
-    spread: float
-    weight: float
-
-
-ANY_KIN: tuple[Kinship, ...] = (
-    Kinship(1, 0.03, 0.4),
-    Kinship(0.63, 0.6, 0.3),
-    Kinship(0.5, 0.1, 0.3),
+from corecast.cpu.advice.model.prior import (
+    ANY_KIN,
+    LEVEL,
+    NOISE_LEVELS,
+    PLAIN_SHARE,
+    Kinship,
+    Relatives,
+    deviation,
+    own_deviation,
+    relatives,
+    unit_doubt,
 )
-"""A close relative of the known workload, a distant one, or a plain member of its class."""
 
-_NOISE_LEVELS = np.array([0.008, 0.016, 0.03, 0.05, 0.08, 0.13, 0.2, 0.32])
-_NOISE_SHARE, _NOISE_LOG_SD = 0.9, 0.6
-"""s is log-normal about this share of the known workload's noise."""
-_SAME, _OWN = np.array([0.15, 1.0, 0.2]), 1.5
-"""The variance of f shared by machines of one vendor, family and unit, and that of one machine."""
-_SMOOTH = 1.5
-LEVEL = 9.0
 _OUTLIER_VARIANCES = 4.0
 _COMPONENTS = 64
 _LOGISTIC_SCALE = np.sqrt(3) / np.pi
-
-
-def deviation(a: Profiles, b: Profiles) -> np.ndarray:
-    """The kernel of f: shared groups, and a Matern 3/2 term."""
-    distance = np.sqrt(3) * distances(a.position, b.position)
-    same = a.groups[:, None] == b.groups
-    own = same[:, :, -1] * _OWN * a.scatter[:, None]
-    return same[:, :, :-1] @ _SAME + own + _SMOOTH * (1 + distance) * np.exp(-distance)
-
-
-def own_deviation(a: Profiles) -> np.ndarray:
-    """The diagonal of `deviation(a, a)`."""
-    return _SAME.sum() + _OWN * a.scatter + _SMOOTH
-
-
-def unit_doubt(a: Profiles, b: Profiles) -> np.ndarray:
-    return (a.groups[:, None, 2] == b.groups[:, 2]) * a.doubt[:, None]
 
 
 @dataclass(frozen=True)
 class _Block:
     """The components of one class and kinship: S noise levels by K workloads, on n machines."""
 
-    workloads: np.ndarray
+    relatives: Relatives
     theta: np.ndarray
     covariance: np.ndarray
     log_weight: np.ndarray
@@ -98,11 +62,12 @@ class Posterior:
         log_speed: np.ndarray,
         noise: np.ndarray,
         kin: tuple[Kinship, ...] = ANY_KIN,
+        plain_share: float = PLAIN_SHARE,
     ) -> "Posterior":
         """`noise` is each measurement's own variance. One far from all others counts for less."""
 
         def given(noise: np.ndarray) -> "Posterior":
-            blocks = list(_blocks(library, machines, log_speed, noise, kin))
+            blocks = list(_blocks(library, machines, log_speed, noise, kin, plain_share))
             return cls(machines, log_speed, blocks, len(library.weight))
 
         first = given(noise)
@@ -118,8 +83,15 @@ class Posterior:
         """For each known workload, the probability that it is the relative."""
         shares = np.zeros(self.workloads)
         for block, weights in zip(self.blocks, self._weights, strict=True):
-            shares[block.workloads] += weights.sum(axis=(0, 1))
+            if block.relatives.workloads is not None:
+                shares[block.relatives.workloads] += weights.sum(axis=(0, 1))
         return shares
+
+    @property
+    def chance_of_scaling(self) -> float:
+        """The probability that more cores make it faster."""
+        pairs = zip(self.blocks, self._weights, strict=True)
+        return float(sum(weights.sum() for block, weights in pairs if block.relatives.scales))
 
     def left_out_errors(self) -> np.ndarray:
         """Each measurement less its prediction from the others, which also set the weights."""
@@ -212,9 +184,9 @@ class Posterior:
         for block in self.blocks:
             own, picks = np.split(picks, [np.searchsorted(picks, block.log_weight.size)])
             picks = picks - block.log_weight.size
-            levels, workloads = np.divmod(own, len(block.workloads))
+            levels, workloads = np.divmod(own, len(block.theta))
             for level in np.unique(levels):
-                chosen, sd = workloads[levels == level], _NOISE_LEVELS[level]
+                chosen, sd = workloads[levels == level], NOISE_LEVELS[level]
                 cross = x @ (block.covariance @ measured.T) + LEVEL + sd**2 * kernel + doubt
                 mean = x @ block.theta[chosen].T + cross @ block.solved[level][:, chosen]
                 yield mean + self.log_speed.mean(), cross, cross @ block.precision[level], block, sd
@@ -229,23 +201,24 @@ def _log_evidence_of_noise(y: np.ndarray) -> float:
 
 
 def _blocks(
-    library: Library, machines: Profiles, y: np.ndarray, noise: np.ndarray, kin: tuple[Kinship, ...]
+    library: Library,
+    machines: Profiles,
+    y: np.ndarray,
+    noise: np.ndarray,
+    kin: tuple[Kinship, ...],
+    plain_share: float,
 ) -> Iterator[_Block]:
     x = machines.features - machines.features.mean(axis=0)
-    shared = _NOISE_LEVELS[:, None, None] ** 2 * deviation(machines, machines) + LEVEL
+    shared = NOISE_LEVELS[:, None, None] ** 2 * deviation(machines, machines) + LEVEL
     shared += unit_doubt(machines, machines) + np.diag(noise)
-    for own in np.unique(library.scaling_class[library.weight > 0]):
-        members = np.flatnonzero((library.scaling_class == own) & (library.weight > 0))
-        z = np.log(_NOISE_LEVELS[:, None] / (_NOISE_SHARE * library.noise[members])) / _NOISE_LOG_SD
-        log_prior = -(z**2) / 2 - np.logaddexp.reduce(-(z**2) / 2, axis=0)
-        log_prior += np.log(library.weight[members] / library.weight.sum())
-        mean = library.class_mean[own]
+    for own in relatives(library, plain_share):
+        log_prior = own.log_weight()
         for pull, spread, weight in kin:
-            theta = mean + pull * (library.theta[members] - mean)
-            covariance = spread * library.class_covariance[own]
+            theta = own.mean + pull * (own.theta - own.mean)
+            covariance = spread * own.covariance
             total = x @ covariance @ x.T + shared
             precision, residuals = np.linalg.inv(total), (y - y.mean())[:, None] - x @ theta.T
             solved = precision @ residuals
             misfit = (solved * residuals).sum(axis=1) + np.linalg.slogdet(total)[1][:, None]
             log_weight = log_prior + np.log(weight) - misfit / 2
-            yield _Block(members, theta, covariance, log_weight, precision, solved)
+            yield _Block(own, theta, covariance, log_weight, precision, solved)

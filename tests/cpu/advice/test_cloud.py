@@ -1,0 +1,82 @@
+import numpy as np
+import planted
+import pytest
+
+from corecast import api
+from corecast.cpu.advice.cloud_market import CloudMarket
+
+INSTANCES = planted.instances().set_index("instance")
+SECONDS = 600 / planted.instance_speed(0.9)
+ONE_SIZE = ["ant.4x", "bee.4x", "cat.4x", "dog.4x", "fox.4x"]
+
+
+def runs(names):
+    return SECONDS[names].reset_index(name="seconds")
+
+
+def test_one_size_keeps_to_that_size_and_to_the_memory_measured(results):
+    table = api.rank(runs(ONE_SIZE), results=results)
+    assert set(table["instance"]) == {*ONE_SIZE, "gnu.4x", "hen.4x"}  # eel has too little memory
+    remarks = " ".join(table.attrs["remarks"])
+    assert "nothing is known of scaling" in remarks and "measure ant.16x too" in remarks
+    assert table.set_index("instance")["note"]["gnu.4x"] == "burstable"
+    wider = api.rank(
+        runs(ONE_SIZE), filters=api.Filters(min_memory=0, vcpus=(4, 8)), results=results
+    )
+    assert len(wider) == 16 and "are guesses" in " ".join(wider.attrs["remarks"])
+
+
+def test_the_cheapest_for_the_job_is_found_among_plain_priced_types(results):
+    table = api.rank(runs(ONE_SIZE), by="dollar", results=results)
+    assert list(table["instance"].iloc[[0, -1]]) == ["cat.4x", "hen.4x"]
+    assert "gnu.4x" not in set(table["instance"])
+    assert table["cost_usd"][0] == pytest.approx(SECONDS["cat.4x"] / 3600 * 0.16, rel=0.03)
+    assert "for want of a price: 1 candidate " in " ".join(table.attrs["remarks"])
+    assert table["chance_best"].sum() == pytest.approx(1)
+
+
+def test_special_types_and_own_prices_count_when_asked(results):
+    asked = api.rank(
+        runs(ONE_SIZE), by="dollar", filters=api.Filters(include="burstable"), results=results
+    )
+    assert asked["instance"][0] == "gnu.4x"
+    prices = INSTANCES.loc[["hen.4x"], []].assign(price=0.1).reset_index()
+    assert (
+        api.rank(runs(ONE_SIZE), by="dollar", prices=prices, results=results)["instance"][0]
+        == "hen.4x"
+    )
+
+
+def test_several_sizes_teach_the_scaling(results):
+    table = api.rank(runs(["ant.2x", "bee.8x", "cat.4x", "dog.32x", "fox.16x"]), results=results)
+    truth = SECONDS[table["instance"]].to_numpy()
+    assert set(table["vcpus"]) == {2, 4, 8, 16, 32}
+    assert np.median(np.abs(table["estimate"] / truth - 1)) < 0.05
+    assert ((table["low"] < truth) & (truth < table["high"])).mean() >= 0.85
+
+
+def test_filters_choose_and_those_of_cpus_are_refused(results):
+    filters = api.Filters(provider="North", architecture="aarch64", vcpus=8, min_memory=0)
+    assert list(
+        api.rank(like="render", cloud=True, filters=filters, results=results)["instance"]
+    ) == ["cat.8x"]
+    with pytest.raises(api.InputError, match="--segment chooses among CPUs"):
+        api.rank(runs(ONE_SIZE), filters=api.Filters(segment="server"), results=results)
+    with pytest.raises(api.InputError, match=r"'Synthetica Dog' is a CPU.*dog\.2x"):
+        api.rank(runs(ONE_SIZE).replace("dog.4x", "Synthetica Dog"), results=results)
+
+
+def test_a_plan_is_of_cheap_plain_types_and_says_what_it_costs(results):
+    table = api.plan(cloud=True, results=results)
+    chosen = INSTANCES.loc[table["instance"]]
+    assert len(table) == 5 and chosen["vcpus"].nunique() > 1 and not chosen["burstable"].any()
+    assert chosen["price_usd_per_hour"].mean() < INSTANCES["price_usd_per_hour"].mean()
+    assert f"costs ${chosen['price_usd_per_hour'].sum():.2f}" in " ".join(table.attrs["remarks"])
+
+
+def test_one_bad_run_borrows_from_its_family():
+    scores = planted.instance_results()
+    scores.loc[(scores["instance"] == "bee.8x") & (scores["suite"] == "mark"), "score"] *= 0.7
+    market = CloudMarket.of_results(planted.instances(), scores)
+    single = dict(zip(market.table["instance"], market.units.traits[:, 0], strict=True))
+    assert abs(single["bee.8x"] - single["bee.4x"]) < abs(np.log(0.7)) / 2
