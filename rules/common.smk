@@ -29,16 +29,19 @@ if CONFIG.synthetic and workflow.is_main_process:
         file=sys.stderr,
     )
 
-# With a submission rate limit, Snakemake 9.27 gains a once-a-second poll for every finished job,
-# and a long run loses a third of a core to them. So its default of 100 a second, which no run here
-# reaches, is dropped. A limit that the user sets stays.
-RATE_LIMIT = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-if RATE_LIMIT and (RATE_LIMIT.max_jobs, RATE_LIMIT.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
+
+def lift_rate_limit():
+    """With a submission rate limit, Snakemake 9.27 gains a once-a-second poll for every finished
+    job, and a long run loses half a core to them. So its default of 100 a second, which no run here
+    reaches, is dropped. A limit that the user sets stays."""
+    limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 # Unlike Snakemake's own lock, this one ends with its process, so a killed run needs no --unlock.
 onstart:
+    lift_rate_limit()
     try:
         LOCK.acquire()
     except Timeout:
