@@ -34,9 +34,9 @@ rule rank_trials:
     input:
         ADVISOR,
     output:
-        f"{OUT}/cpu/advice/rank.{{part}}.parquet",
+        f"{OUT}/cpu/advice/rank.{{fold}}.parquet",
     log:
-        f"{LOGS}/rank_trials/{{part}}.log",
+        f"{LOGS}/rank_trials/{{fold}}.log",
     threads: 1
     resources:
         mem_mb=growing(1500),
@@ -55,7 +55,7 @@ rule rank_trials:
 
 rule advice_summary:
     input:
-        expand(rules.rank_trials.output, part=[*range(FOLDS), *["cloud"] * bool(CLOUD_TABLES)]),
+        expand(rules.rank_trials.output, fold=[*range(FOLDS), *["cloud"] * bool(CLOUD_TABLES)]),
     output:
         rank=with_csv("cpu/rank_evaluation"),
         plan=with_csv("cpu/plan_evaluation"),

@@ -10,10 +10,10 @@ from corecast.tables import write_table
 
 def main(job: Job) -> None:
     advisor, folds = load_advisor(Path(job.input[0])), job.settings.pop("folds")
-    if job.wildcards.part == "cloud":
+    if job.wildcards.fold == "cloud":
         trials = cloud_trials(advisor, **job.settings)
     else:
-        trials = cpu_trials(advisor.cpus, int(job.wildcards.part), folds, **job.settings)
+        trials = cpu_trials(advisor.cpus, int(job.wildcards.fold), folds, **job.settings)
     write_table(trials, job.output[0], TRIALS)
 
 
