@@ -39,7 +39,8 @@ rule report_page:
         mem_mb=growing(600),
         runtime=growing(5),
     params:
-        spec=spec(
+        # A function, since Snakemake would take braces in the config for wildcards.
+        spec=lambda wildcards: spec(
             "report_page",
             config=CONFIG.model_dump_json(),
             suites=STUDIED,
