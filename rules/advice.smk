@@ -22,7 +22,7 @@ rule fit_advisor:
     params:
         spec=spec(
             "advisor",
-            resources=["programs.csv", "microarchitectures.csv"],
+            resources=["programs.csv", "microarchitectures.csv", "not_for_sale.csv"],
             since_year=CONFIG.cpu.since_year,
             synthetic=CONFIG.synthetic,
         ),

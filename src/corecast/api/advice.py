@@ -19,7 +19,8 @@ from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.measured import Measured, placed
+from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.ranking import Question
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
@@ -55,7 +56,10 @@ def rank(
     listed = inputs.read_names(candidates, "candidates")
     market = inputs.market_for(advisor, cloud, runs, listed)
     filters.check(cloud=isinstance(market, CloudMarket))
-    counts = sockets if isinstance(sockets, Sequence) else [sockets]
+    counts = [int(count) for count in np.ravel(sockets)]
+    _check_sockets(counts)
+    if html is not None and Path(html).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{html}: the page is HTML. Give a name that ends in .html.")
     if isinstance(market, CloudMarket) and (
         counts or specs is not None or platform_cost is not None
     ):
@@ -65,14 +69,14 @@ def rank(
     released = len(market.table)
     if isinstance(market, CpuMarket) and specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
-    measured = _measured(market, runs, label, like)
-    market = inputs.with_prices(market, runs, prices, remarks)
-    shortlist = None if listed is None else placed(market, listed)
+    measured = _measured(market, runs, label, like, remarks)
+    market = inputs.with_prices(market, [runs, listed], prices, remarks)
+    shortlist = None if listed is None else placed(market, listed, remarks)
     if shortlist is not None and specs is not None:
         new = market.machines(np.arange(released, len(market.table)))
         shortlist = pd.concat([shortlist, new], ignore_index=True)
     alike = None if like is None else likeness.like(market, like)
-    question = Question(measured, alike, by, filters, shortlist)
+    question = Question(measured, alike, by, filters, shortlist, released)
 
     def answer(question: Question) -> pd.DataFrame:
         said = remarks.copy()
@@ -113,10 +117,11 @@ def compare(
     market = inputs.market_for(advisor, cloud, listed, runs)
     if isinstance(market, CpuMarket) and specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
-    market.rows_named(listed["cpu"])  # for a message without the rows' places
     alike = None if like is None else likeness.like(market, like)
-    own = _measured(market, runs, label, like)
-    table = comparing.compare(market, placed(market, listed), own, alike, remarks)
+    own = _measured(market, runs, label, like, remarks)
+    table = comparing.compare(
+        market, placed(market, listed.drop(columns="place"), remarks), own, alike, remarks
+    )
     return _finish(table, advisor, remarks)
 
 
@@ -134,10 +139,10 @@ def plan(
     already `measured`."""
     advisor, remarks = inputs.open_advisor(results)
     lists = [inputs.read_names(available, "available"), inputs.read_names(measured, "measured")]
-    market = inputs.with_prices(inputs.market_for(advisor, cloud, *lists), None, prices, remarks)
+    market = inputs.with_prices(inputs.market_for(advisor, cloud, *lists), lists, prices, remarks)
     filters.check(cloud=isinstance(market, CloudMarket))
     offered, done = (
-        None if names is None else placed(market, names).drop_duplicates("configuration")
+        None if names is None else placed(market, names, remarks).drop_duplicates("configuration")
         for names in lists
     )
     if isinstance(market, CloudMarket):
@@ -160,7 +165,9 @@ def predict(
     """Each workload's result on the named CPUs, and on the unreleased ones in `specs`."""
     advisor, remarks = inputs.open_advisor(results)
     market = advisor.cpus
-    rows = market.rows_named(pd.Series([cpus] if isinstance(cpus, str) else list(cpus), dtype=str))
+    _check_sockets([sockets])
+    names = pd.DataFrame({"cpu": [cpus] if isinstance(cpus, str) else list(cpus)}, dtype=str)
+    rows = placed(market, names, remarks)["row"].to_numpy(int)
     if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
         rows = np.r_[rows, len(advisor.cpus.table) : len(market.table)]
@@ -178,6 +185,11 @@ def workloads(
     return _finish(likeness.listing(inputs.market_for(advisor, cloud), word), advisor, remarks)
 
 
+def _check_sockets(counts: Sequence[int]) -> None:
+    if min(counts, default=1) < 1:
+        raise InputError(f"A machine cannot have {min(counts)} sockets. Ask for 1 or more.")
+
+
 def _runs(
     given: Runs | None, workload: Workloads, remarks: list[str]
 ) -> tuple[pd.DataFrame | None, str]:
@@ -187,10 +199,12 @@ def _runs(
 
 
 def _measured(
-    market: Market, runs: pd.DataFrame | None, label: str, like: str | None
+    market: Market, runs: pd.DataFrame | None, label: str, like: str | None, remarks: list[str]
 ) -> Measured | None:
     return (
-        None if runs is None else Measured.of(market, runs, label, 1 if like else FEWEST_TO_CHECK)
+        None
+        if runs is None
+        else Measured.of(market, runs, label, 1 if like else FEWEST_TO_CHECK, remarks)
     )
 
 

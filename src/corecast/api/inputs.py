@@ -11,7 +11,7 @@ import pandas as pd
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
-from corecast.cpu.advice.measured import placed
+from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.store import INDEX, load_advisor
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
@@ -25,6 +25,7 @@ Table: TypeAlias = str | Path | pd.DataFrame
 Runs: TypeAlias = Table | Sequence[str | Path]
 Names: TypeAlias = Table | Sequence[str] | Sequence[Path]
 Workloads: TypeAlias = str | Sequence[str] | Mapping[str, float] | None
+_NAMES_JUDGED = 20
 
 
 def open_advisor(results: str | Path | None) -> tuple[Advisor, list[str]]:
@@ -44,7 +45,12 @@ def open_advisor(results: str | Path | None) -> tuple[Advisor, list[str]]:
             "`corecast run --preset public advisor`, or check --results."
         )
     advisor = load_advisor(Path(results, "advisor"))
-    return advisor, ["Synthetic example data: none of these machines exists."] * advisor.synthetic
+    old = (
+        f"{results} was built by corecast 0.1, which averaged some unlike runs and knew no real "
+        "programs. For better answers, run the target `advisor` again."
+    )
+    synthetic = "Synthetic example data: none of these machines exists."
+    return advisor, [synthetic] * advisor.synthetic + [old] * advisor.migrated
 
 
 def read_runs(given: Runs, workload: Workloads, remarks: list[str]) -> tuple[pd.DataFrame, str]:
@@ -66,8 +72,10 @@ def read_names(given: Names | None, label: str) -> pd.DataFrame | None:
     """A string or a path is a file, as are several paths. Several strings are names."""
     if given is None or isinstance(given, pd.DataFrame):
         return None if given is None else parse_cpu_list(given, label)
-    if isinstance(given, str | Path) or (given and all(isinstance(one, Path) for one in given)):
+    if isinstance(given, str | Path):
         return read_cpu_list(given)
+    if len(given) and all(isinstance(one, Path) for one in given):
+        return read_cpu_list(list(given))
     return parse_cpu_list(pd.DataFrame({"cpu": list(given)}), label)
 
 
@@ -78,9 +86,16 @@ def market_for(
     for table in tables:
         if table is not None and not cloud:
             names = table["file_name"].fillna(table["cpu"]).drop_duplicates()
-            known = [bool(advisor.cloud and advisor.cloud.index.matches(name)) for name in names]
+            known = [_is_of_the_cloud(advisor, name) for name in names[:_NAMES_JUDGED]]
             cloud = table.attrs["instances"] or 2 * sum(known) > len(known)
     return advisor.cloud_market() if cloud else advisor.cpus
+
+
+def _is_of_the_cloud(advisor: Advisor, name: str) -> bool:
+    """An instance type, or a CPU such as Graviton3 that is known only from instances."""
+    if advisor.cloud is None or advisor.cloud.index.matches(name):
+        return advisor.cloud is not None
+    return not advisor.cpus.index.matches(name) and bool(advisor.cloud.index.usual_on(name, 4))
 
 
 def with_unreleased(market: CpuMarket, specs: Table, remarks: list[str]) -> CpuMarket:
@@ -102,32 +117,28 @@ def with_unreleased(market: CpuMarket, specs: Table, remarks: list[str]) -> CpuM
 
 def with_prices(
     market: CpuMarket | CloudMarket,
-    runs: pd.DataFrame | None,
+    priced: Sequence[pd.DataFrame | None],
     prices: Table | None,
     remarks: list[str],
 ) -> CpuMarket | CloudMarket:
-    """With the user's prices: those among the measurements, then those of the price list."""
-    tables = [] if runs is None else [runs.dropna(subset="price_usd")]
+    """With the user's prices: those in the `priced` tables, then those of the price list."""
+    tables = [table.dropna(subset="price_usd") for table in priced if table is not None]
     if prices is not None:
         tables.append(listed := read_prices(prices))
         remarks += listed.attrs.pop("remarks")
         if listed.attrs["per_hour"] and not isinstance(market, CloudMarket):
             raise InputError(f"{listed['place'].iloc[0]}: is a price for an hour. Add --cloud.")
     for table in (table for table in tables if len(table)):
-        machines = placed(market, table)
-        rows, usd = machines["row"].to_numpy(), table["price_usd"].to_numpy()
-        if isinstance(market, CloudMarket):
-            market = market.with_prices(
-                rows, price_usd_per_hour=usd, price_region=None, price_date=None
+        machines = placed(market, table, remarks)
+        rows, cloud = machines["row"].to_numpy(), isinstance(market, CloudMarket)
+        each = pd.Series(table["price_usd"].to_numpy() / machines.get("sockets", 1))
+        if (differs := ~np.isclose(each, each.groupby(rows).transform("first"))).any():
+            at = differs.argmax()
+            raise InputError(
+                f"{table['place'].iloc[at]}: is a second price for {machines[market.name][at]}. "
+                "A price is that of all CPUs in its row. Keep one."
             )
-            continue
-        count = (
-            (machines["enabled_cores"] / machines["cores"]).fillna(machines["sockets"]).to_numpy()
-        )
-        if (count != 1).any():
-            at = np.flatnonzero(count != 1)[0]
-            remarks.append(
-                f"{table['place'].iloc[at]}: the price is taken as that of all cores used."
-            )
-        market = market.with_prices(rows, price_usd=usd / count, price_kind="own", price_date=None)
+        column = "price_usd_per_hour" if cloud else "price_usd"
+        source = {"price_region": None} if cloud else {"price_kind": "own"}
+        market = market.with_prices(rows, **{column: each.to_numpy(), "price_date": None, **source})
     return market

@@ -1,5 +1,8 @@
 """The `corecast` command. Each subcommand imports its library late, to start quickly."""
 
+import atexit
+import gc
+import os
 import sys
 
 import typer
@@ -26,6 +29,12 @@ for command in (init, read, rank, compare, plan, predict, workloads, phases, wat
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    if sys.argv[1:2] != ["run"]:
+        # The matrices are small, so further threads would only spin.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        # Collecting while the libraries load, and again at exit, would take a fifth of the time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

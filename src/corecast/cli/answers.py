@@ -31,7 +31,8 @@ def of_ranking(table: "pd.DataFrame") -> str:
             facts.append(form.format(dollars(best[column])))
     if best["chance_best"] >= 0:
         facts.append(f"with a {best['chance_best']:.0%} chance of being the best")
-    return f"{_BEST[table.attrs['by']]} of {len(table):,}: {_name(best)}, {', '.join(facts)}."
+    title = f"{_BEST[table.attrs['by']]} of {table.attrs['compared']:,}"
+    return f"{title}: {_name(best)}, {', '.join(facts)}."
 
 
 def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
@@ -59,6 +60,9 @@ def of_comparison(table: "pd.DataFrame") -> str:
     if not table["supported"].all():
         return table.attrs["remarks"][0]
     first, other = table.iloc[0], table.iloc[1:].nlargest(1, "relative_speed").iloc[0]
+    if len(table) > 2:
+        best = table.nlargest(1, "relative_speed").iloc[0]
+        return f"Likely the fastest of these: {_name(best)}. Speeds are relative to {_name(first)}."
     ratio = (
         f"{other['relative_speed']:.2f} times as fast ({other['low']:.2f} to {other['high']:.2f})"
     )

@@ -9,6 +9,7 @@ import pytest
 from corecast import api
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.machines import machines_of
+from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.predict import predict
 from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.user_workload import average_repeats
@@ -220,7 +221,7 @@ def test_threads_that_one_suite_knows_of_count_for_all():
 def test_a_cpu_without_results_leads_only_if_its_slow_end_does():
     known = np.array([True, True, False, False])
     value = np.array([[1.0, 0.9, 1.1], [0.7, 0.6, 0.8], [1.2, 0.3, 2.1], [1.1, 0.95, 1.25]])
-    assert list(order_of(value, known, value[:, 0])) == [3, 0, 1, 2]
+    assert list(order_of(value, known, value[:, 0])) == [3, 0, 2, 1]
 
 
 def test_three_machines_say_what_cannot_be_checked(results):
@@ -244,6 +245,7 @@ def test_parts_of_one_size_are_answered_at_that_size(results):
     )
     table = api.rank(runs, results=results)
     assert set(table["threads"]) == {8}
+    assert list(table["price_usd"]) == list(CPUS["price_usd"][table["cpu"]])
     truth = planted.true_seconds(CPUS.assign(cores=4), planted.LAWS["render"])[table["cpu"]]
     assert np.median(np.abs(table["estimate"] / truth.to_numpy() - 1)) < 0.08
 
@@ -292,3 +294,35 @@ def test_the_users_own_terms(results):
         table["performance_per_dollar"], 3600 / table["estimate"] / table["system_usd"]
     )
     assert set(table["price_kind"]) == {"own"}
+
+
+def test_a_shortlist_loses_nothing_in_silence_and_brings_its_prices(results):
+    small, large = (CPUS["cpu"][CPUS["max_sockets"] == count].iloc[0] for count in (1, 2))
+    listed = pd.DataFrame({"cpu": [small, large], "price": [70, 900]})
+    table = api.rank(measure(SCALING), candidates=listed, sockets=2, results=results)
+    assert table[["cpu", "price_usd"]].to_numpy().tolist() == [[large, 1800]]
+    assert f"{small} (too few sockets)" in " ".join(table.attrs["remarks"])
+    pair = api.compare(small, f"2x {small}", results=results)
+    assert f"{small} is not known to fit 2" in " ".join(pair.attrs["remarks"])
+
+
+def test_two_prices_for_one_cpu_and_a_page_over_a_table_are_refused(results):
+    prices = pd.DataFrame({"cpu": ["2x Q1002", "Q1002"], "price": [1000, 700]})
+    with pytest.raises(api.InputError, match="row 2: is a second price"):
+        api.rank(measure(SCALING), prices=prices, results=results)
+    with pytest.raises(api.InputError, match=r"ends in \.html"):
+        api.rank(measure(SCALING), html="runs.csv", results=results)
+
+
+def test_an_apple_chips_variant_goes_by_its_cores():
+    cpus = planted.catalog(20)
+    cpus.loc[:1, ["cpu", "cores", "threads"]] = [
+        ["Apple M9 Max 14-core", 14, 14],
+        ["Apple M9 Max 16-core", 16, 16],
+    ]
+    market, remarks = CpuMarket.of_suites(cpus, [planted.suite(cpus)]), []
+    listed = pd.DataFrame({"cpu": ["Apple M9 Max"] * 2, "cores": [14, None]})
+    assert list(placed(market, listed, remarks)["cores"]) == [14, 16]
+    assert remarks == [
+        "Apple M9 Max is taken as Apple M9 Max 16-core. Give its cores if it has fewer."
+    ]

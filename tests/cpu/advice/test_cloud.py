@@ -63,7 +63,15 @@ def test_filters_choose_and_those_of_cpus_are_refused(results):
     with pytest.raises(api.InputError, match="--segment chooses among CPUs"):
         api.rank(runs(ONE_SIZE), filters=api.Filters(segment="server"), results=results)
     with pytest.raises(api.InputError, match=r"'Synthetica Dog' is a CPU.*dog\.2x"):
-        api.rank(runs(ONE_SIZE).replace("dog.4x", "Synthetica Dog"), results=results)
+        api.rank(
+            runs(ONE_SIZE).replace("dog.4x", "Synthetica Dog").assign(threads=3), results=results
+        )
+
+
+def test_a_cpus_name_stands_for_its_usual_instance(results):
+    table = api.compare("Synthetica Cat", "synthetica dog", results=results)
+    assert list(table["instance"]) == ["cat.4x", "dog.4x"]
+    assert "Synthetica Cat is taken as cat.4x." in table.attrs["remarks"]
 
 
 def test_a_plan_is_of_cheap_plain_types_and_says_what_it_costs(results):

@@ -12,6 +12,8 @@ class Advisor:
     cpus: CpuMarket
     cloud: CloudMarket | None
     synthetic: bool = False
+    migrated: bool = False
+    """Whether its data is that of an earlier corecast."""
 
     def cloud_market(self) -> CloudMarket:
         if self.cloud is None:

@@ -83,16 +83,27 @@ class InstanceIndex:
 
     def __init__(self, instances: pd.DataFrame) -> None:
         self._instances = instances
+        self._cpus = instances["cpu"].fillna("").map(_plain)
         self._names = {_plain(name): name for name in instances["instance"]}
 
     def matches(self, text: str) -> list[str]:
         return [self._names[_plain(text)]] if _plain(text) in self._names else []
 
+    def usual_on(self, cpu: str, vcpus: float) -> str | None:
+        """Of the plain types with this CPU and size, the cheapest with 4 GB to a vCPU."""
+        types = self._on(cpu)
+        types = types[(types["vcpus"] == vcpus) & ~types[list(SPECIAL)].any(axis="columns")]
+        types = types.assign(apart=(types["memory_gb"] / vcpus - 4).abs())
+        return next(iter(types.sort_values(["apart", "price_usd_per_hour"])["instance"]), None)
+
+    def _on(self, cpu: str) -> pd.DataFrame:
+        wanted = _plain(cpu).removeprefix("aws")
+        return self._instances[self._cpus.str.endswith(wanted) & (len(wanted) > 3)]
+
     def find(self, text: str) -> str:
         if found := self.matches(text):
             return found[0]
-        cpus = self._instances["cpu"].fillna("").map(_plain)
-        if len(on_it := self._instances[cpus.str.endswith(_plain(text)) & (len(text) > 3)]):
+        if len(on_it := self._on(text)):
             examples = ", ".join(on_it.sort_values("vcpus")["instance"][:3])
             raise InputError(f"{text!r} is a CPU. Name the instance type, such as {examples}.")
         from rapidfuzz import process

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from corecast.cpu.advice.machines import enabled_share
 from corecast.facts import facts
 
 _YEARS_ON_SALE = 4
@@ -19,16 +18,15 @@ def with_costs(
     """Adds `price` (where it is current) and `watts` for all sockets, and both with the platform.
 
     Ages count from the `newest` launch, not from today, so that a stored advisor keeps its answers.
-    A part of a CPU bears its share of each.
+    Who uses a part of a CPU still buys all of it.
     """
-    share = enabled_share(machines)
-    count, age = machines["sockets"] * share, newest - machines["launch_year"]
+    count, age = machines["sockets"], newest - machines["launch_year"]
     stale = (machines["price_kind"] == "last seen") & ~(age <= _YEARS_ON_SALE)
     stale |= (machines["price_kind"] == "list") & (age > _YEARS_LISTED)
     price, watts = (machines[name] * count for name in ("price_usd", "tdp_w"))
     segments = machines["segment"].fillna("desktop")
-    size = (1 + _FURTHER_SOCKET * (machines["sockets"] - 1)) * share
-    usd = segments.map(platforms("usd")) * size if platform_usd is None else platform_usd * share
+    size = 1 + _FURTHER_SOCKET * (count - 1)
+    usd = segments.map(platforms("usd")) * size if platform_usd is None else platform_usd
     return machines.assign(
         price_usd=price,
         tdp_w=watts,

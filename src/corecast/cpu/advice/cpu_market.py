@@ -12,6 +12,7 @@ from corecast.cpu.advice import specifications
 from corecast.cpu.advice.machines import SIZE, log_sizes, machines_of
 from corecast.cpu.advice.market import Market, blank_units
 from corecast.cpu.advice.model.fitted import Units
+from corecast.cpu.data.market import never_for_sale
 from corecast.cpu.data.microarchitectures import UNIDENTIFIED
 from corecast.cpu.data.names import CpuIndex
 from corecast.cpu.data.programs import programs
@@ -35,10 +36,11 @@ class CpuMarket(Market):
         cpus = cpus.groupby("cpu", as_index=False).first()
         rows = pd.concat(suites, ignore_index=True)
         seen = cpus["cpu"].map(rows.groupby("cpu")["sockets"].max())
-        is_masked = cpus["cpu"].str.contains(" masked CPU ")
+        # A CPU that only its results describe is on offer, unless its name says otherwise.
+        unsold = cpus["cpu"].str.contains(" masked CPU ") | never_for_sale(cpus["cpu"])
         cpus = cpus.assign(
             max_sockets=cpus["max_sockets"].fillna(seen).fillna(1),
-            candidate=cpus["candidate"].astype("boolean").fillna(~is_masked).astype(bool),
+            candidate=cpus["candidate"].astype("boolean").fillna(~unsold).astype(bool),
         )
         return cls.fit(cpus, _merged(rows, pd.Index(cpus["cpu"])))
 

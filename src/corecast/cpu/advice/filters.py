@@ -5,12 +5,14 @@ from dataclasses import dataclass, fields
 
 import pandas as pd
 
+from corecast.cpu.advice.cloud_market import SPECIAL
 from corecast.errors import InputError
 
 _OF_CPUS = ("max_watts", "since", "vendor", "segment")
 _OF_INSTANCES = ("provider", "architecture", "vcpus", "min_memory", "include")
-_ARCHITECTURES = {"arm": "arm64", "aarch64": "arm64", "x86": "x86_64", "x64": "x86_64"}
-_ARCHITECTURES |= {"amd64": "x86_64", "x86-64": "x86_64"}
+_SPELLINGS = {"arm": "arm64", "aarch64": "arm64", "x86": "x86_64", "x64": "x86_64"}
+_SPELLINGS |= {"amd64": "x86_64", "x86-64": "x86_64", "google": "gcp", "amazon": "aws"}
+_SPELLINGS |= {"microsoft": "azure", "laptop": "mobile", "workstation": "desktop"}
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,13 @@ class Filters:
     """Which of `burstable`, `gpu` and `bare_metal` may enter a ranking by value, or a plan."""
 
     def check(self, cloud: bool) -> None:
+        if unknown := {name.replace("-", "_") for name in words(self.include)} - set(SPECIAL):
+            raise InputError(
+                f"Cannot include '{min(unknown)}'. Choose from: burstable, gpu, bare-metal."
+            )
         defaults = {field.name: field.default for field in fields(self)}
         for name in _OF_CPUS if cloud else _OF_INSTANCES:
-            if getattr(self, name) not in (defaults[name], []):
+            if getattr(self, name) not in (defaults[name], [], None):
                 remedy = "CPUs, not instances. Leave it out" if cloud else "instances. Add --cloud"
                 raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
@@ -42,7 +48,7 @@ class Filters:
         """The budget goes by the column `price`, and power by `watts`."""
         kept = machines
         for column in ("vendor", "segment", "provider", "architecture"):
-            if names := {_ARCHITECTURES.get(name, name) for name in words(getattr(self, column))}:
+            if names := {_SPELLINGS.get(name, name) for name in words(getattr(self, column))}:
                 known = sorted(machines[column].dropna().unique())
                 if unknown := names - {name.casefold() for name in known}:
                     raise InputError(
@@ -71,7 +77,7 @@ class Filters:
 
 
 def words(wanted: Sequence[str] | str) -> set[str]:
-    return {name.casefold() for name in ([wanted] if isinstance(wanted, str) else wanted)}
+    return {name.casefold() for name in ([wanted] if isinstance(wanted, str) else wanted or ())}
 
 
 def without(machines: pd.DataFrame, column: str) -> str:

@@ -15,6 +15,7 @@ _SYNONYMS = {
     "rendering": "render", "encode": "video", "encoding": "video", "transcode": "video",
     "compression": "compress", "db": "database", "hpc": "science", "simulation": "science",
     "ai": "ml", "inference": "ml", "photo": "image", "scripting": "script", "encryption": "crypto",
+    "python": "script", "jvm": "java",
 }  # fmt: skip
 _MODES = {"serial": False, "parallel": True}
 _OWN_SHARE = 0.6
@@ -30,7 +31,8 @@ class Likeness:
     hint: str = ""
 
     def describe(self) -> str:
-        return f"Judged by {self.title}; the intervals hold their spread. {self.hint}".strip()
+        spread = "; the intervals hold their spread" if self.chosen.sum() > 1 else ""
+        return f"Judged by {self.title}{spread}. {self.hint}".strip()
 
 
 def like(market: Market, word: str | None) -> Likeness:

@@ -6,11 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.cloud_market import CloudMarket
-from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.likeness import Likeness
-from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, average_repeats
 from corecast.errors import InputError
 
@@ -45,11 +43,13 @@ class Measured:
     unit: Unit
 
     @classmethod
-    def of(cls, market: Market, runs: pd.DataFrame, label: str, fewest: int) -> Self:
+    def of(
+        cls, market: Market, runs: pd.DataFrame, label: str, fewest: int, remarks: list[str]
+    ) -> Self:
         """From the runs of one workload, as the readers of measurements give them."""
         first = runs.iloc[0]
         unit = Unit(first["unit"], bool(first["lower_is_better"]), first["seconds_per_unit"])
-        machines = placed(market, runs)
+        machines = placed(market, runs, remarks)
         log_speed = np.log(runs["value"].to_numpy()) * (-1 if unit.lower_is_better else 1)
         means = average_repeats(machines["configuration"], log_speed)
         machines = machines.drop_duplicates("configuration").reset_index(drop=True)
@@ -70,52 +70,3 @@ class Measured:
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
         log_speed, noise = self.machines[["log_speed", "noise"]].to_numpy().T
         return UserWorkload(market, market.profiles(self.machines), log_speed, noise, likeness)
-
-
-def names_in(market: Market, listed: pd.DataFrame) -> pd.Series:
-    """A tool's file may name a CPU inside and a machine by its own name. What is known counts."""
-    if "file_name" not in listed or listed["file_name"].isna().all():
-        return listed["cpu"]
-    first, second = (
-        ("file_name", "cpu") if isinstance(market, CloudMarket) else ("cpu", "file_name")
-    )
-    names = listed[first].fillna(listed[second])
-    known = {name: bool(market.index.matches(name)) for name in {*names, *listed[second].dropna()}}
-    use_second = ~names.map(known).astype(bool) & listed[second].map(known).eq(True)
-    return names.mask(use_second, listed[second])
-
-
-def placed(market: Market, listed: pd.DataFrame) -> pd.DataFrame:
-    """The machine of each row, with the `stated_sockets`. An error names the row's place."""
-    listed = listed.reset_index(drop=True)
-    rows = market.rows_named(names_in(market, listed), listed["place"])
-    sizes = listed.reindex(columns=["sockets", "cores", "threads"]).set_axis(SIZE, axis="columns")
-    used = sizes.astype(float)
-    if isinstance(market, CpuMarket) and sizes["enabled_threads"].notna().any():
-        cores = market.slices(rows, used["enabled_threads"].to_numpy())
-        cores[cores > market.table["cores"].to_numpy()[rows] * used["sockets"].fillna(1)] = np.nan
-        used["enabled_cores"] = used["enabled_cores"].fillna(pd.Series(cores))
-    machines = market.machines(rows, used).assign(stated_sockets=sizes["sockets"])
-    if isinstance(market, CpuMarket):
-        _check_sizes(machines, sizes, listed["place"])
-    return machines
-
-
-def _check_sizes(machines: pd.DataFrame, stated: pd.DataFrame, places: pd.Series) -> None:
-    for size in ("cores", "threads"):
-        most = machines[size] * machines["sockets"]
-        if (over := (machines[f"enabled_{size}"] > most) & machines["in_catalog"]).any():
-            row = over.idxmax()
-            raise InputError(
-                f"{places[row]}: {machines['sockets'][row]:.0f} socket(s) of "
-                f"{machines['cpu'][row]} have only {most[row]:.0f} {size}. "
-                f"Correct `{size}`, or give `sockets`."
-            )
-    per_socket = (machines["sockets"] > 1) & (stated["enabled_cores"] == machines["cores"])
-    if (unclear := per_socket & stated["enabled_threads"].isna()).any():
-        row = unclear.idxmax()
-        raise InputError(
-            f"{places[row]}: `cores` is that of one socket, but must count the "
-            f"whole machine. Write {machines['cores'][row] * machines['sockets'][row]:.0f}, or add "
-            "`threads` if only part of the machine was used."
-        )

@@ -78,7 +78,7 @@ def plan_instances(
     table = _picks(market, count, offered, measured, targets, prices.to_numpy() ** _THRIFT, remarks)
     if (unpriced := table["price"].isna().sum()) < len(table):
         rest = f", without the {unpriced} of unknown price" if unpriced else ""
-        remarks.append(f"An hour of all {len(table)} costs ${table['price'].sum():,.2f}{rest}.")
+        remarks.append(f"An hour of these costs ${table['price'].sum():,.2f}{rest}.")
     else:
         remarks.append("What an hour of them costs is unknown, as they have no price.")
     shown = ["order", "instance", "provider", "cpu", "architecture", "vcpus", "memory_gb"]
@@ -101,7 +101,7 @@ def _picks(
     picks = choose_machines(market.library, profiles[0], profiles[1], profiles[2], count, handicap)
     if len(picks) < count:
         what = "CPUs" if market.name == "cpu" else "instances"
-        remarks.append(f"Only {len(picks)} {what} are left to measure.")
+        remarks.append(f"No further {what} are left to measure.")
     table = offered.iloc[[row for row, _ in picks]].reset_index(drop=True)
     return table.assign(
         order=table.index + 1, uncertainty_left=[sd / picks[0][1] for _, sd in picks]

@@ -57,8 +57,6 @@ def _candidates(
     market: CpuMarket, question: Question, sockets: Sequence[int], remarks: list[str]
 ) -> pd.DataFrame:
     own = question.measured.machines if question.measured else market.machines(np.zeros(0, int))
-    for row in own[own["sockets"] > own["max_sockets"]].itertuples():
-        remarks.append(f"Check `sockets`: {row.cpu} is not known to fit {row.sockets:.0f}.")
     listed, stated = question.shortlist, own[:0]
     if listed is None:
         # What the user measured is a candidate, however old or rare.
@@ -67,10 +65,11 @@ def _candidates(
         sized = listed["stated_sockets"].notna() | (enabled_share(listed) < 1)
         rows, stated = listed["row"][~sized].unique(), listed[sized]
     if (threads := _size(question)) and not sockets:
+        size = f"{threads:.0f} thread{'s' * int(threads > 1)}"
         remarks.append(
-            f"All measurements ran on {threads:.0f} threads, so nothing is known of scaling, and "
-            f"candidates are {threads:.0f} threads of each CPU, at that share of its price and "
-            "power. To rank whole CPUs, measure one more size."
+            f"All measurements ran on {size}, so nothing is known of scaling, and candidates are "
+            f"{size} of each CPU: see `cores` for how many cores that is. Prices are of whole "
+            "CPUs. To rank those, measure one more size."
         )
         cpus = market.machines(rows)
         cpus = cpus[cpus["threads"] >= threads]
@@ -82,6 +81,15 @@ def _candidates(
     else:
         counts = sorted(set(sockets) or {1, *own["sockets"].astype(int)})
         machines = market.whole_machines(rows, counts)
+    if listed is not None and len(
+        lost := listed[~listed["row"].isin([*machines["row"], *stated["row"]])]
+    ):
+        why = "too few threads" if threads and not sockets else "too few sockets"
+        named = (
+            f"{cpu} ({why if cores > 0 else 'cores unknown'})"
+            for cpu, cores in lost[["cpu", "cores"]].values
+        )
+        remarks.append(f"Left out of the shortlist: {', '.join(named)}.")
     if not len(machines) + len(stated):
         raise InputError(
             "No CPU with a known core count fits so many sockets. Ask for fewer, or add a catalog."

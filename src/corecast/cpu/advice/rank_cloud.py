@@ -62,10 +62,6 @@ def priced(machines: pd.DataFrame) -> pd.DataFrame:
 def plain_types(machines: pd.DataFrame, filters: Filters, remarks: list[str]) -> pd.DataFrame:
     """Without the special types that the filters do not include."""
     wanted = {name.replace("-", "_") for name in words(filters.include)}
-    if unknown := wanted - set(SPECIAL):
-        raise InputError(
-            f"Cannot include '{min(unknown)}'. Choose from: burstable, gpu, bare-metal."
-        )
     gone = machines[[name for name in SPECIAL if name not in wanted]]
     if counts := [f"{count} {SPECIAL[name]}" for name, count in gone.sum().items() if count]:
         remarks.append(f"Left out {', '.join(counts)} types; --include brings them in.")

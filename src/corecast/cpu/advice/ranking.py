@@ -25,6 +25,8 @@ class Question:
     filters: Filters = field(default_factory=Filters)
     shortlist: pd.DataFrame | None = None
     """Machines."""
+    released: float = np.inf
+    """The rows from this one on are the user's unreleased CPUs."""
 
 
 def ranked(
@@ -59,6 +61,14 @@ def ranked(
         )
     value = log_speed - log_cost[:, None]
     known = market.benchmarked(candidates["row"]) | own.notna().to_numpy()
+    # CPUs that the user named are few, and so not the luckiest of many.
+    known |= (question.shortlist is not None) | (candidates["row"] >= question.released).to_numpy()
+    order = order_of(value, known, log_speed[:, 0])
+    if len(held := np.flatnonzero(value[:, 0] > value[order[0], 0])):
+        remarks.append(
+            f"{candidates[market.name][held[0]]} may be better still, but has no results and a "
+            "wide interval, so it does not lead."
+        )
     table = candidates.assign(
         **dict(zip(("estimate", "low", "high"), unit.intervals(log_speed).T, strict=True)),
         unit=unit.label,
@@ -67,11 +77,12 @@ def ranked(
         performance=unit.performance(log_speed[:, 0]),
         supported=not workload.objection,
     )
-    table = table.iloc[order_of(value, known, log_speed[:, 0])].reset_index(drop=True)
+    table = table.iloc[order].reset_index(drop=True)
     table.insert(0, "rank", table.index + 1)
     checked = len(workload.log_speed) >= FEWEST_TO_CHECK
     table.attrs = {
         "by": question.by,
+        "compared": int(np.isfinite(log_cost).sum()),
         "budget": question.filters.budget,
         "lower_is_better": unit.lower_is_better,
         "title": question.likeness.title if question.likeness else "your workload",
@@ -86,14 +97,14 @@ def order_of(value: np.ndarray, known: np.ndarray, speed: np.ndarray) -> np.ndar
     """By the median of `value`, whose other columns are its interval; where missing, by speed.
 
     Among thousands of CPUs without results, some will look best by luck. So one leads the best
-    known CPU only if it does at the slow end of their intervals as well.
+    known CPU only if it does at the slow end of their intervals as well, and else follows it.
     """
-    key = value[:, 0].copy()
+    key, lucky = value[:, 0].copy(), np.full(len(value), False)
     if (rivals := known & np.isfinite(key)).any():
         best = np.flatnonzero(rivals)[key[rivals].argmax()]
         lucky = ~known & (key > key[best]) & (value[:, 1] < value[best, 1])
-        key[lucky] = value[lucky, 1] + (key[best] - value[best, 1])
-    return np.lexsort([-speed, -key])
+        key[lucky] = key[best]
+    return np.lexsort([-speed, lucky, -key])
 
 
 def _by_likeness(

@@ -8,6 +8,7 @@ its `results`, which is how format 1 opens.
 import json
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,9 @@ def load_advisor(folder: Path) -> Advisor:
         if index["format"] > FORMAT:
             raise InputError(f"{folder}: written by a newer corecast. Upgrade corecast to open it.")
         if index["format"] == 1:
-            return _migrated(folder, index["advisor"]["fields"]["synthetic"])
+            return replace(
+                _migrated(folder, index["advisor"]["fields"]["synthetic"]), migrated=True
+            )
         with np.load(folder / "arrays.npz", allow_pickle=False) as arrays:
             cpus = CpuMarket(*_parts(folder, "cpus", arrays))
             has_cloud = "cloud" in index["markets"]

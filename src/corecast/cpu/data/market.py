@@ -35,14 +35,17 @@ def candidates(cpus: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
     def has(which: pd.Series) -> pd.Series:
         return cpus.key.isin(rows.key[which])
 
-    def fits(scope: str) -> pd.Series:
-        return cpus.cpu.map(lambda cpu: bool(_not_for_sale(scope).search(cpu))).astype(bool)
-
     # A chart that counts no samples, and a series with a launch date, are edited lists.
     attested = has((rows.lister == "chart") & ~(rows.samples < _FEWEST_SAMPLES))
     attested |= has((rows.lister == "series") & rows.cores.notna())
-    sold = has(rows.lister == "vendor") | (attested & ~fits("unlisted"))
-    return has(rows.lister == "own") | (sold & ~fits("all"))
+    sold = has(rows.lister == "vendor") | (
+        attested & ~cpus.cpu.map(_not_for_sale("unlisted").search).astype(bool)
+    )
+    return has(rows.lister == "own") | (sold & ~never_for_sale(cpus.cpu))
+
+
+def never_for_sale(names: pd.Series) -> pd.Series:
+    return names.map(lambda cpu: bool(_not_for_sale("all").search(cpu))).astype(bool)
 
 
 @cache

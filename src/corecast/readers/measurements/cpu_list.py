@@ -3,6 +3,7 @@
 import pandas as pd
 
 from corecast.readers.input_file import InputFile
+from corecast.readers.measurements import prices
 from corecast.readers.measurements.instances import as_cpu_headings, instances_as_cpus
 from corecast.readers.measurements.merging import COLUMNS
 from corecast.readers.measurements.own_table import Paths, input_files
@@ -14,8 +15,8 @@ _MACHINE = ["cpu", "file_name", "sockets", "cores", "threads"]
 
 
 def read_cpu_list(paths: Paths) -> pd.DataFrame:
-    """Columns `cpu`, `file_name`, `sockets`, `cores`, `threads` and `place`, and in `attrs`
-    `instances`, all as for measurements."""
+    """Columns `cpu`, `file_name`, `sockets`, `cores`, `threads`, `price_usd` and `place`, and in
+    `attrs` `instances`, all as for measurements."""
     return _joined([_read(file) for file in input_files(paths)])
 
 
@@ -49,12 +50,15 @@ def _read(file: InputFile) -> tuple[pd.DataFrame, bool]:
 
 def _parse(sheet: Sheet) -> tuple[pd.DataFrame, bool]:
     sheet, instances = instances_as_cpus(sheet)
-    sheet, _ = columns.cpu_rows(sheet)
-    return columns.machines(sheet).assign(place=sheet.full_places(sheet.cells.index)), instances
+    sheet = sheet.without(prices.job_costs(sheet, instances))
+    sheet, per_hour = prices.without_hours(columns.cpu_rows(sheet)[0], instances)
+    machines = columns.machines(sheet)
+    usd = prices.prices_of(sheet, machines, per_hour)
+    return machines.assign(price_usd=usd, place=sheet.full_places(sheet.cells.index)), instances
 
 
 def _joined(parts: list[tuple[pd.DataFrame, bool]]) -> pd.DataFrame:
-    kinds = {name: COLUMNS[name] for name in (*_MACHINE, "place")}
+    kinds = {name: COLUMNS[name] for name in (*_MACHINE, "price_usd", "place")}
     table = pd.concat([part for part, _ in parts], ignore_index=True)
     table = table.reindex(columns=list(kinds)).astype(kinds)
     table.attrs = {"instances": any(instances for _, instances in parts)}

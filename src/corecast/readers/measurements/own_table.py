@@ -16,12 +16,11 @@ from corecast.readers.measurements.remarks import remarks_of
 from corecast.readers.measurements.runs import UNNAMED, Runs, read_runs
 from corecast.readers.measurements.tools import tool_of
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.sheet import Sheet, has_header, plain
+from corecast.readers.tabular.sheet import Sheet, has_header
 
 Paths = str | Path | Sequence[str | Path]
 
 # Beside an instance, these are what the run cost, and not the price of an hour.
-_COSTS = ("cost", "costusd", "cost$")
 _NEEDS = (
     "needs a column `cpu` (or `instance`), and either `seconds` (lower is better) or `score` "
     "(higher is better)"
@@ -82,7 +81,7 @@ def _is_header(headings: list[str]) -> bool:
 
 def _parse(sheet: Sheet) -> Source:
     sheet, instances = instances_as_cpus(sheet)
-    costs = [at for at, text in enumerate(sheet.headings) if instances and plain(text) in _COSTS]
+    costs = prices.job_costs(sheet, instances)
     ignored = columns.remark_on(sheet, costs)
     sheet = sheet.without(costs)
     sheet, per_hour = prices.without_hours(sheet, instances)

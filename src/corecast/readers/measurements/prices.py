@@ -21,6 +21,7 @@ _PER_HOUR = re.compile(
 # 1.224 is a thousand dollars for a CPU, but not beside 0.153 or for a c7g.8xlarge.
 _SMALL = r"\D*0[.,]\d"
 _INSTANCE_NAME = r"(?i)\.(?:\d*x?large|metal)|[a-z\d]-(?:standard|highcpu|highmem)-\d|^standard_"
+_COSTS = ("cost", "costusd", "cost$")
 
 
 def read_prices(source: str | Path | pd.DataFrame) -> pd.DataFrame:
@@ -71,6 +72,11 @@ def _hourly_heading(text: str) -> str | None:
     rest = "price" if plain(rest) == "$" or (not rest and "hourly" in text.lower()) else rest
     is_price = PRICE.is_in([rest]) or PRICE.is_in([f"price {rest}"])
     return rest if found and is_price and "(" not in rest[:1] else None
+
+
+def job_costs(sheet: Sheet, instances: bool) -> list[int]:
+    """Beside instances, a column `cost` is more likely that of the job than a price."""
+    return [at for at, text in enumerate(sheet.headings) if instances and plain(text) in _COSTS]
 
 
 def without_hours(sheet: Sheet, instances: bool) -> tuple[Sheet, bool]:

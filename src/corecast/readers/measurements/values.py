@@ -154,7 +154,7 @@ def _directed(unit: Unit, measure: Measure, text: str, stated: set[int]) -> Unit
         name = measure.heading.name or text
         raise _ConflictError(
             f"does not say whether lower or higher is better. Write '{name} (seconds)', "
-            f"'{name} (score)' or '{name} (lower is better)' as its heading."
+            f"'{name} (higher is better)' or '{name} (lower is better)' as its heading."
         )
     return unit if unit.better == better else replace(unit, better=better)
 

@@ -92,8 +92,8 @@ class WithdrawnError(UnusableFileError):
 
 def _cause(errors: str) -> str:
     text = " ".join(re.sub(r'[#"]|INVALID RUN( --)?', " ", errors).split())
-    known = r"Input set must be [^)]*\)|has one or more flags in the unknown category"
-    known += r"|'reportable' flag not set during run|[\w.]+ \(base\) did not have enough runs"
+    known = r"Input set must be [^)]{0,200}\)|has one or more flags in the unknown category"
+    known += r"|'reportable' flag not set during run|[\w.]{1,40} \(base\) did not have enough runs"
     causes = list(dict.fromkeys(re.findall(known, text)))
     return f": {'; '.join(causes[:1] + causes[1:][-2:])}" if causes else ""
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from math import nan
 from statistics import median_high
 
@@ -79,7 +80,12 @@ def from_html(file: InputFile) -> Disclosure:
         ranked = [(number(time), -number(ratio), time, ratio) for time, ratio in runs]
         copies = text_of(row.select_one("td.basecol:not(.time, .ratio)"))
         selected.append([text_of(row.td), copies, *median_high(ranked)[2:]])
-    pairs = [(text_of(th), text_of(th.find_next_sibling("td"))) for th in page.select("th")]
+    cells = [*page.find_all(["th", "td"]), None]
+    pairs = [
+        (text_of(cell), text_of(after if after and after.name == "td" else None))
+        for cell, after in pairwise(cells)
+        if cell and cell.name == "th"
+    ]
     return Disclosure(
         [row for row in selected if spec.WORKLOAD.fullmatch(row[0])],
         any(label == "Copies" for label, _ in pairs),
@@ -92,14 +98,14 @@ def from_html(file: InputFile) -> Disclosure:
 
 def _fields(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """The first value of each label. Rows without a label continue the one above."""
-    fields: dict[str, str] = {}
+    words: dict[str, list[str]] = {}
     open_label = None
     for label, value in pairs:
         if label.strip():
-            open_label = None if plain(label) in fields else plain(label)
+            open_label = None if plain(label) in words else plain(label)
         if open_label:
-            fields[open_label] = " ".join(f"{fields.get(open_label, '')} {value}".split())
-    return fields
+            words.setdefault(open_label, []).extend(value.split())
+    return {label: " ".join(parts) for label, parts in words.items()}
 
 
 def _end_of_fields(text: str) -> int:
