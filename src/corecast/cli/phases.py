@@ -1,8 +1,5 @@
 """`corecast phases`."""
 
-import atexit
-import gc
-import os
 from pathlib import Path
 from textwrap import fill
 from typing import Annotated
@@ -37,11 +34,6 @@ def phases(
     ] = None,
 ) -> None:
     """Say where a program is slow, why, and what comes next; or what changed between two runs."""
-    # The matrices are small, so further threads would only spin.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # Collecting while the libraries load, and again at exit, would take a fifth of the time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     from corecast import api
     from corecast.report.phase_result import FILES
 

@@ -19,8 +19,6 @@ def watch(
             "watch reads a pipe, as in: perf stat -I 100 -x, -e cycles,instructions PROGRAM "
             "2>&1 >/dev/null | corecast watch"
         )
-    # Idle threads of the linear algebra library would spin beside the program that is measured.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     from corecast.phases.online.watcher import Watcher
     from corecast.readers.input_file import InputFile
     from corecast.readers.traces.perf.live import live_intervals

@@ -6,10 +6,11 @@ from pathlib import Path
 from corecast.paths import write_text
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.units import busy_cells
+from corecast.report.bokeh_library import bokeh_js
 from corecast.report.phase_maps import signature, units
 from corecast.report.phase_sections import Section
 from corecast.report.phase_timeline import Track, timeline
-from corecast.report.phase_zoom import bokeh_js, charts
+from corecast.report.phase_zoom import charts
 from corecast.report.style import save_figures
 from corecast.report.templating import pictures, render
 

@@ -1,23 +1,11 @@
-"""The data and the library of the timeline in which one can zoom. phase_zoom.js draws it.
-
-BokehJS is used directly, since importing Bokeh's Python side would take a third of the run.
-"""
+"""The data of the timeline in which one can zoom. phase_zoom.js draws it."""
 
 import base64
-from importlib.metadata import distribution
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from corecast.report.phase_timeline import Track, colour_of, limits_of
-
-
-def bokeh_js() -> Markup:
-    folder = Path(str(distribution("bokeh").locate_file("bokeh/server/static/js")))
-    scripts = ((folder / f"{name}.min.js").read_text("utf-8") for name in ("bokeh", "bokeh-api"))
-    return Markup("\n".join(scripts))
 
 
 def charts(tracks: list[Track]) -> list[dict[str, Any]]:
