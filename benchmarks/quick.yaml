@@ -1,4 +1,4 @@
-# Put after config/public.yaml, this gives the figures of docs/results.md in about a quarter of an hour.
+# Put after config/public.yaml, this gives the figures of docs/results.md.
 cpu:
   repetitions: 3
   measured: [10]

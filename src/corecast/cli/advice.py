@@ -155,9 +155,8 @@ def predict(
     output: o.Output = Format.table,
 ) -> None:
     """Estimate each benchmark workload on some CPUs, with 90% intervals."""
-    show(
-        api.predict(cpus or [], specs=specs, suite=suite, sockets=sockets, results=results), output
-    )
+    table = api.predict(cpus or [], specs=specs, suite=suite, sockets=sockets, results=results)
+    show(answers.short_suites(table) if output == Format.table and not suite else table, output)
 
 
 def workloads(

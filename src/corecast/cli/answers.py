@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _BEST = {"performance": "Fastest", "dollar": "Best value", "watt": "Most efficient"}
 _CLEAR = 0.8
 """The chance of being faster above which one machine is said to be."""
-_EXAMPLES = 4
+_EXAMPLES, _LONG_SUITE = 4, 50
 
 
 def of_ranking(table: "pd.DataFrame") -> str:
@@ -48,11 +48,9 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
         columns += ["tdp_w"] if by == "watt" else ["price_usd", "price_kind"]
         columns += [f"performance_per_{by}"] * (by != "performance") + ["evidence"]
     shown = table[columns][:count].rename(columns=lambda name: name.removeprefix("performance_"))
-    scale = {"relative speed": "speeds relative to the best", "score": "scores"}.get(
-        unit, f"in {unit}"
-    )
-    key = f"Estimates are {scale}, with 90% intervals."
-    shown.attrs["remarks"] = [key, *table.attrs["remarks"]]
+    scale = "scores" if unit == "score" else f"in {unit}"
+    key = [f"Estimates are {scale}, with 90% intervals."] * (unit != "relative speed")
+    shown.attrs["remarks"] = [*key, *table.attrs["remarks"]]
     return shown
 
 
@@ -71,6 +69,16 @@ def of_comparison(table: "pd.DataFrame") -> str:
     if other["chance_faster"] <= 1 - _CLEAR:
         return f"{_name(first)} is faster: {_name(other)} is {ratio}."
     return f"Too close to call: {_name(other)} is {ratio} as {_name(first)}."
+
+
+def short_suites(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A suite of hundreds of programs would bury the others."""
+    long = table.groupby("suite")["workload"].transform("nunique") > _LONG_SUITE
+    if long.all() or not long.any():
+        return table
+    shown, names = table[~long], " or ".join(table["suite"][long].unique())
+    shown.attrs["remarks"] = [*table.attrs["remarks"], f"For the rest, add --suite {names}."]
+    return shown
 
 
 def kinds(table: "pd.DataFrame") -> "pd.DataFrame":

@@ -8,7 +8,7 @@ from corecast.cpu.study import analysis
 from corecast.cpu.study.ranking import Contest, contests, judge_splits, weight_sweep
 from corecast.cpu.study.selection import candidates, choose, roles, winning_config
 from corecast.cpu.study.splits import Split, Splitter
-from corecast.cpu.study.suite_agreement import compare_suites
+from corecast.cpu.study.suite_agreement import compare_broadly, compare_suites
 
 SUITE = planted.suite(noise=0)
 
@@ -119,3 +119,14 @@ def test_selection_picks_by_validation_and_bars_those_cpus_from_later_tests():
     assert set(SUITE["cpu"]) - set(overlay["never_test"]) == set(
         SUITE["cpu"][roles(SUITE, 0) == "test"]
     )
+
+
+def test_a_sparse_suite_is_compared_on_all_the_cpus_that_it_has():
+    """Each CPU ran only some programs, whose levels differ a thousandfold."""
+    cpus, law = planted.catalog(120), (1, 0, 0, 0.9)
+    chart = planted.suite(cpus, {"all": law}, noise=0, name="chart")
+    programs = planted.suite(cpus, {f"p{n}": law for n in range(6)}, noise=0, name="programs")
+    programs["runtime"] *= 4.0 ** programs["workload"].str[1:].astype(int)
+    suites = {"chart": chart, "programs": programs.sample(frac=0.7, random_state=0)}
+    (row,) = compare_broadly(suites, ["chart"], 0).itertuples()
+    assert row.cpus >= 115 and row.footrule < 0.02

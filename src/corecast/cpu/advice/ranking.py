@@ -51,6 +51,8 @@ def ranked(
     else:
         workload, log_speed = _by_likeness(market, question, profiles, log_cost, candidates)
         unit, own = Unit(), pd.Series(np.nan, candidates.index)
+        reference = candidates[market.name][np.abs(log_speed).sum(axis=1).argmin()]
+        remarks.append(f"Estimates are speeds relative to {reference}, with 90% intervals.")
     if question.likeness:
         remarks.append(question.likeness.describe())
     if workload.objection:

@@ -21,7 +21,7 @@ FOOTRULE: Schema = {
 }
 SUITE_RANKS: Schema = {"suite_a": str, "suite_b": str, "cpu": str, "rank_a": float, "rank_b": float}
 ALL_CORES, ONE_THREAD = "all cores of one CPU", "one thread"
-_MANY_CPUS, _FEWEST_WORKLOADS, _POLISH_ROUNDS = 100, 3, 30
+_MANY_CPUS, _FEWEST_WORKLOADS, _POLISH_ROUNDS = 100, 2, 30
 
 
 def compare_suites(suites: dict[str, pd.DataFrame], seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
