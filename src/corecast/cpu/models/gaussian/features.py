@@ -87,24 +87,20 @@ class FeatureSpace:
     centre: np.ndarray
     scale: np.ndarray
     covariance: np.ndarray
-    bounds: np.ndarray
-    """The lowest and the highest position in each feature."""
 
     @classmethod
-    def fit(cls, machines: pd.DataFrame, extrapolate: bool = True) -> Self:
+    def fit(cls, machines: pd.DataFrame) -> Self:
         features = physical_features(machines)
         features = features.loc[:, features.notna().any()]
         centre = features.mean().to_numpy()
         scale = np.maximum(features.std(ddof=0).to_numpy(), _SMALLEST_SCALE)
         filled = np.nan_to_num((features.to_numpy() - centre) / scale)
         covariance = filled.T @ filled / len(filled) + _RIDGE * np.eye(len(centre))
-        margin = np.inf if extrapolate else 0
-        bounds = np.array([filled.min(axis=0) - margin, filled.max(axis=0) + margin])
-        return cls(list(features), centre, scale, covariance, bounds)
+        return cls(list(features), centre, scale, covariance)
 
     def points(self, machines: pd.DataFrame) -> Points:
         position = (physical_features(machines)[self.names].to_numpy() - self.centre) / self.scale
-        position, missing = position.clip(*self.bounds), np.isnan(position)
+        missing = np.isnan(position)
         for gaps, rows in patterns(missing):
             given = position[np.ix_(rows, ~gaps)]
             position[np.ix_(rows, gaps)] = given @ self._regression(gaps)

@@ -26,8 +26,6 @@ class Posterior:
     components: Components
     """Those that still carry weight."""
     weights: np.ndarray
-    resemblance: np.ndarray
-    """For each known workload, the probability that it is the anchor."""
     measured: Profiles
     levels: np.ndarray
     precision: np.ndarray
@@ -41,11 +39,9 @@ class Posterior:
         measured: Profiles,
         log_runtime: np.ndarray,
         noise: np.ndarray,
-        odds: np.ndarray | None = None,
     ) -> Self:
-        """`noise` is each measurement's own variance, and `odds` each anchor's prior weight."""
+        """`noise` is each measurement's own variance."""
         count = len(anchors.blend)
-        odds = np.ones(count) if odds is None else odds
         components = anchors[np.tile(np.arange(count), len(_KINSHIP))]
         strangeness = components.strangeness * np.repeat(_KINSHIP, count)
         components = replace(components, strangeness=strangeness)
@@ -58,7 +54,7 @@ class Posterior:
         log_determinant = 2 * np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(axis=1)
         evidence = log_evidence(log_determinant, misfit, len(measured))
         weights = np.exp(_TEMPERING * (evidence - evidence.max()))
-        weights *= np.outer(_KINSHIP_PRIOR, odds).ravel()
+        weights *= np.repeat(_KINSHIP_PRIOR, count)
         weights /= weights.sum()
 
         kept, shares = np.unique(_allot(weights, _MOST_COMPONENTS), return_counts=True)
@@ -66,7 +62,6 @@ class Posterior:
         return cls(
             components[kept],
             shares / _MOST_COMPONENTS,
-            weights.reshape(len(_KINSHIP), count).sum(axis=0),
             measured,
             levels[kept],
             inverse.transpose(0, 2, 1) @ inverse,
@@ -91,26 +86,7 @@ class Posterior:
         draws = np.sort(np.hstack([mean[:, which] - steps, mean[:, which] + steps]), axis=1)
         at = np.round(np.array([0.5, 0.05, 0.95]) * 2 * _DRAWS).astype(int)
         points = (draws[:, at - 1] + draws[:, at]) / 2
-        return self._widened(points, points[:, :1])
-
-    def sample(self, machines: Profiles, draws: int, rng: np.random.Generator) -> np.ndarray:
-        """Joint draws of log runtime, a row for each."""
-        cross = self.components.covariance(machines, self.measured)
-        means, parts = self._mean(machines, cross), []
-        covariance = self.components.covariance(machines, machines)
-        for j, count in zip(
-            *np.unique(_allot(self.weights, draws), return_counts=True), strict=True
-        ):
-            left = covariance[j] - cross[j] @ self.precision[j] @ cross[j].T
-            factor = np.linalg.cholesky(left + 1e-6 * np.eye(len(machines)))
-            scale = self.scales[j] * self.degrees / rng.chisquare(self.degrees, (count, 1))
-            normal = rng.standard_normal((count, len(machines)))
-            parts.append(means[j] + np.sqrt(scale) * normal @ factor.T)
-        together = np.vstack(parts)
-        return self._widened(together, np.median(together, axis=0))
-
-    def _widened(self, values: np.ndarray, median: np.ndarray) -> np.ndarray:
-        return median + self.components.prior.widening * (values - median)
+        return points[:, :1] + self.components.prior.widening * (points - points[:, :1])
 
     def _mean(self, machines: Profiles, cross: np.ndarray) -> np.ndarray:
         learned = (cross @ self.solved[:, :, None])[:, :, 0]

@@ -107,14 +107,6 @@ class Components:
         own = self.strangeness[:, None] * self._own_amplitudes.sum()
         return linear + own + self._doubt_sd(a) ** 2 + _LEVEL
 
-    def pooled(self) -> "Components":
-        """The mixture as one Gaussian: the mean covariance plus the scatter of the means."""
-        linear = self.linear.mean(axis=0)
-        scatter = np.atleast_2d(np.cov(self.blend, rowvar=False, bias=True))
-        linear[0] += scatter / self.prior.amplitudes[0]
-        parts = self.blend.mean(axis=0), linear, self.strangeness.mean()
-        return Components(self.prior, *(np.array([part]) for part in parts))
-
     def terms(self, a: Profiles) -> tuple[np.ndarray, np.ndarray]:
         """`covariance(a, a)` taken apart: the term of each amplitude, and the rest."""
         centred, own = self._centred(a), self.prior.correlations(a, a)

@@ -32,11 +32,10 @@ class Surface:
         log_runtime: np.ndarray,
         sample_size: int,
         seed: int,
-        extrapolate: bool = True,
     ) -> Self:
         rng = np.random.default_rng(seed)
         rows = rows.assign(value=log_runtime)
-        space = FeatureSpace.fit(rows.drop_duplicates("configuration"), extrapolate)
+        space = FeatureSpace.fit(rows.drop_duplicates("configuration"))
         blocks, workloads = [], []
         for members in _alike_workloads(rows):
             machines, values = _machine_table(rows[rows["workload"].isin(members)], rng)
