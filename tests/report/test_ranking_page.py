@@ -84,6 +84,7 @@ def prices_in(page, layer):
 
 def point(page, price, estimate):
     """Where the chart draws these values, in the window."""
+    page.wait_for_function("Bokeh.index.roots[0]?.has_finished()")
     page.locator("#chart").scroll_into_view_if_needed()
     return page.evaluate(
         """([price, estimate]) => {
@@ -174,6 +175,7 @@ def test_thousands_of_candidates_on_a_phone(show):
     numbers = np.arange(5000)
     table = pd.DataFrame({"cpu": [f"Fictium Server S{number:04}" for number in numbers]})
     table = table.assign(estimate=100.0 + numbers, price_usd=5000 - numbers, unit="ms")
+    table["system_usd"] = table.price_usd + 550
     page = show(ranking(table), **PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.touchscreen.tap(*point(page, 2, 5098))
