@@ -20,6 +20,7 @@ CONFIG = {
         "cases": ["new_cpu"],
         "models": ["lr", "dnn", "gp"],
         "repetitions": 1,
+        "advice_trials": 1,
         "dnn": {"epochs": 3, "jobs": 1},
     },
     "phases": {"traces": ["traces/*"], "classifiers": ["gmm"], "predictors": ["dt"]},

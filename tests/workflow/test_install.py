@@ -9,37 +9,44 @@ import yaml
 from small_study import CONFIG, write_files
 from support import ROOT, command
 
+from corecast import api
+
 pytestmark = [pytest.mark.workflow, pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")]
 
 
-def built_wheel(folder):
-    command("uv", "build", "--wheel", "--out-dir", folder, ROOT)
-    return next(folder.glob("*.whl"))
-
-
-def git_url(folder):
-    if not (ROOT / ".git").exists():
-        pytest.skip("not a git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_run_finishes_in_a_folder_with_a_space(source, tmp_path):
-    environment, folder, pins = tmp_path / "environment", tmp_path / "my study", tmp_path / "pins"
+def installed(source, folder):
+    """The `corecast` of a new environment."""
+    environment, pins = folder / "environment", folder / "pins"
     pins.write_text(
         command("uv", "export", "--frozen", "--no-hashes", "--no-emit-project", cwd=ROOT).stdout
     )
-    command("uv", "venv", "--python", sys.executable, environment, cwd=tmp_path)
+    command("uv", "venv", "--python", sys.executable, environment, cwd=folder)
     install = ["uv", "pip", "install", "--python", environment, "--constraints", pins]
-    command(*install, source(tmp_path), cwd=tmp_path)
+    command(*install, source, cwd=folder)
+    return environment / "bin/corecast"
 
+
+def run_study(corecast, folder, *targets):
     write_files(folder)
     cpu = CONFIG["cpu"] | {"suites": CONFIG["cpu"]["suites"][:1], "models": ["lr"]}
     phases = CONFIG["phases"] | {"traces": ["traces/solver.csv"]}
     (folder / "corecast.yaml").write_text(yaml.safe_dump({"cpu": cpu, "phases": phases}))
     # An empty value lets Python cache bytecode, without which every job compiles its imports.
     clean = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
-    done = command(environment / "bin/corecast", "run", cwd=folder, env=clean)
+    done = command(corecast, "run", *targets, cwd=folder, env=clean)
     assert "corecast/bundle/Snakefile" in done.stderr
-    assert (folder / "results/mine/report.html").is_file()
-    assert set(pd.read_parquet(folder / "results/mine/cpu/accuracy.parquet")["model"]) == {"lr"}
+    return folder / "results/mine"
+
+
+def test_a_wheel_finishes_in_a_folder_with_a_space(tmp_path):
+    command("uv", "build", "--wheel", "--out-dir", tmp_path, ROOT)
+    corecast = installed(next(tmp_path.glob("*.whl")), tmp_path)
+    results = run_study(corecast, tmp_path / "my study")
+    assert (results / "report.html").is_file()
+    assert set(pd.read_parquet(results / "cpu/accuracy.parquet")["model"]) == {"lr"}
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
+def test_an_install_from_git_builds_an_advisor(tmp_path):
+    results = run_study(installed(f"git+{ROOT.as_uri()}", tmp_path), tmp_path / "study", "advisor")
+    assert set(api.workloads(results=results)["suite"]) == {"server"}

@@ -14,7 +14,7 @@ def test_suites_of_a_few_cpus(tmp_path):
     (tmp_path / "two.csv").write_text("cpu,x (s),y (s)\nD1410,4,7\nD2400,3,6\n")
     suites = [{"name": name, "files": [f"{name}.csv"]} for name in ("one", "two")]
     cpu = {"catalogs": ["catalog.csv"], "suites": suites, "models": ["gp"], "repetitions": 1}
-    snakemake(tmp_path, {"cpu": cpu})
+    snakemake(tmp_path, {"cpu": cpu | {"advice_trials": 1}})
     reasons = " ".join(pd.read_csv(tmp_path / "results/mine/cpu/skipped.csv")["reason"])
     for reason in ("too few CPUs", "no other workload", "share no reference", "launched before"):
         assert reason in reasons
