@@ -47,7 +47,7 @@ TABLE += [[None, "EPYC B200", 8.125]]
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r").encode("utf-8-sig"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "sep=;\nMy runs\n\nCPU;Time (s);Sockets;\nXeon® A100;1.234,5;2;\n;;;\nEPYC B200;8,125;;\n",
         'Processor\tRuntime [ms]\tsockets\nXeon® A100\t"1,234,500"\t2.0\nEPYC B200\t8125\tn/a\n',
         "cpu, time, sockets\n, min, -\nXeon® A100, 20.5750, 2\nEPYC B200, 8.125 s\nTotal, 21, 2\n",
