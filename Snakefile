@@ -14,19 +14,18 @@ include: "rules/selection.smk"
 include: "rules/advice.smk"
 include: "rules/phases.smk"
 include: "rules/report.smk"
+include: "rules/run.smk"
 
 
 rule all:
     default_target: True
     input:
-        f"{OUT}/report.html",
-        ADVISOR,
+        checked("all"),
 
 
 rule data:
     input:
-        CPU_DATA_TARGETS,
-        TRACE_DATA_TARGETS,
+        checked("data"),
 
 
 rule cpu:
@@ -37,7 +36,7 @@ rule cpu:
 
 rule phases:
     input:
-        PHASE_TARGETS,
+        checked("phases"),
 
 
 rule advisor:

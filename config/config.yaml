@@ -18,7 +18,7 @@ cpu:
   repetitions: 2
   measured: [1, 5, 10]
   advice_trials: 1
-  dnn: {epochs: 100, decay: true, fine_tune_steps: 500, jobs: 1}
+  dnn: {epochs: 100, decay: true, fine_tune_steps: 150, jobs: 1}
   gbt: {trees: 40}
 
 phases:

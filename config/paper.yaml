@@ -28,7 +28,7 @@ cpu:
   models: [lr, dnn]
   repetitions: 20
   measured: [1, 5, 10, 50]
-  dnn: {epochs: 300, fine_tune_steps: 0, jobs: 28}
+  dnn: {epochs: 300, fine_tune_steps: 0, jobs: 56}
 
 phases:
   # Five of the paper's six programs, as four-CPU runs. They are not its single-core runs.

@@ -100,9 +100,9 @@ cpu:
   # What this preset saves on the paper's protocol of 20 repetitions, each trained anew for 300
   # epochs. Every model takes the first of the same splits.
   repetitions: 20
-  dnn: {repetitions: 3, epochs: 60, decay: true, fine_tune_steps: 2000, jobs: 3}
-  gbt: {repetitions: 3, jobs: 2}
-  gp: {repetitions: 5}
+  dnn: {repetitions: 3, epochs: 60, decay: true, jobs: 4}
+  gbt: {repetitions: 3}
+  gp: {repetitions: 5, jobs: 2}
 
 phases:
   traces:

@@ -3,28 +3,35 @@
 
 ADVISOR = [f"{OUT}/advisor"] if SUITES else []
 ADVICE_TABLES = [f"{OUT}/cpu/{name}_evaluation.parquet" for name in ["rank", "plan"] if SUITES]
-FOLDS = 4
+TRIALS = CONFIG.cpu.advice_trials
+# Four folds of programs, and the instances. A job for each pays only with several trials.
+TRIAL_JOBS = min(TRIALS, 4 + bool(CLOUD_TABLES))
 
 
 rule fit_advisor:
     input:
-        listed=f"{OUT}/data/catalogs/listed.parquet",
+        listed=rules.catalog.output.listed,
         cloud=CLOUD_TABLES,
-        suites=[measurements(suite) for suite in SUITES],
+        manifests=[
+            f"{OUT}/sources/{group}.json"
+            for group in GROUPS.items
+            if GROUPS.items[group] and not group.startswith("traces/")
+        ],
+        suites=[*map(measurements, SUITES)],
     output:
         directory(f"{OUT}/advisor"),
     log:
-        f"{LOGS}/fit_advisor.log",
-    threads: 1
+        log_file("fit_advisor"),
+    benchmark:
+        timing_file("fit_advisor")
+    priority: 2
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(10),
+        **limits(mb=500, seconds=5),
     params:
         spec=spec(
-            "advisor",
-            resources=["programs.csv", "microarchitectures.csv", "not_for_sale.csv"],
             since_year=CONFIG.cpu.since_year,
             synthetic=CONFIG.synthetic,
+            local_sources=[source for source in CONFIG.cpu.sources() if isinstance(source, str)],
         ),
     script:
         "../workflow/scripts/advisor.py"
@@ -34,39 +41,34 @@ rule rank_trials:
     input:
         ADVISOR,
     output:
-        f"{OUT}/cpu/advice/rank.{{fold}}.parquet",
+        f"{OUT}/cpu/advice/rank.{{part}}.parquet",
     log:
-        f"{LOGS}/rank_trials/{{fold}}.log",
-    threads: 1
+        log_file("rank_trials/{part}"),
+    benchmark:
+        timing_file("rank_trials/{part}")
+    priority: 1
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(10 + CONFIG.cpu.advice_trials),
+        **limits(mb=500, seconds=50 * TRIALS / TRIAL_JOBS),
     params:
-        spec=spec(
-            "rank_trials",
-            resources=["programs.csv", "platforms.csv"],
-            folds=FOLDS,
-            trials=CONFIG.cpu.advice_trials,
-            seed=CONFIG.seed,
-        ),
+        spec=spec(jobs=TRIAL_JOBS, trials=TRIALS, seed=CONFIG.seed),
     script:
         "../workflow/scripts/rank_trials.py"
 
 
 rule advice_summary:
     input:
-        expand(rules.rank_trials.output, fold=[*range(FOLDS), *["cloud"] * bool(CLOUD_TABLES)]),
+        expand(rules.rank_trials.output, part=range(TRIAL_JOBS)),
     output:
         rank=with_csv("cpu/rank_evaluation"),
         plan=with_csv("cpu/plan_evaluation"),
     log:
-        f"{LOGS}/advice_summary.log",
+        log_file("advice_summary"),
+    benchmark:
+        timing_file("advice_summary")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(5),
+        **limits(mb=200, seconds=1),
     params:
-        spec=spec("advice_summary"),
+        spec=spec(),
     script:
         "../workflow/scripts/advice_summary.py"

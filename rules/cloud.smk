@@ -5,9 +5,6 @@ if CONFIG.cpu.cloud.results:
     CLOUD_TABLES = [f"{OUT}/data/instances.parquet", f"{OUT}/data/instance_results.parquet"]
     CLOUD_AUDITS = [f"{OUT}/data/cloud/audit.parquet"]
 
-CLOUD_FACTS = ["cloud_cpus.csv", "instance_traits.csv", "cpuids.csv", "microarchitectures.csv"]
-CLOUD_FACTS += ["aliases.csv"]
-
 
 rule instances:
     input:
@@ -19,17 +16,15 @@ rule instances:
         results=f"{OUT}/data/instance_results.parquet",
         audit=f"{OUT}/data/cloud/audit.parquet",
     log:
-        f"{LOGS}/instances.log",
-    threads: 1
+        log_file("instances"),
+    benchmark:
+        timing_file("instances")
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(10),
+        **limits(mb=500, seconds=6),
     params:
-        spec=lambda wildcards: spec(
-            "instances",
-            resources=CLOUD_FACTS,
+        spec=spec(
             named=named_one_by_one(CONFIG.cpu.cloud.sources()),
-            dates={i["url"]: i["retrieved"] for i in GROUPS.items["cloud/prices"] if "url" in i},
+            dates=GROUPS.retrieval_dates("cloud/prices"),
         ),
     script:
         "../workflow/scripts/instances.py"

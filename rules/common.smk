@@ -1,71 +1,86 @@
-# Shared by all stages: the validated config, the output folder and job resources.
+# Shared by all stages: the validated config, the output folder, and what every rule declares.
 
-import sys
+import os
+from contextlib import contextmanager
 
-from filelock import FileLock, Timeout
 from snakemake.exceptions import WorkflowError
 
 from corecast.config.root import load_config
 from corecast.errors import InputError
-from corecast.jobs.groups import Groups
-from corecast.jobs.rerun import spec
+from corecast.jobs.cpu_jobs import CpuJobs
+from corecast.jobs.groups import Groups, named_one_by_one
+from corecast.jobs.phase_plan import PhasePlan
+from corecast.jobs.spec import job_spec
+from corecast.jobs.study_folder import StudyFolder
 
-try:
+
+@contextmanager
+def plain_errors():
+    try:
+        yield
+    except InputError as error:
+        raise WorkflowError(f"corecast: error: {error}") from None
+
+
+with plain_errors():
     CONFIG = load_config(config, ", ".join(map(str, workflow.configfiles)) or "the config")
     GROUPS = Groups(CONFIG)
-except InputError as error:
-    raise WorkflowError(f"corecast: error: {error}") from None
+    CPU = CpuJobs(CONFIG)
+    PHASES = PhasePlan(CONFIG, GROUPS.traces)
+    FOLDER = StudyFolder(CONFIG, workflow.configfiles)
+    if workflow.is_main_process:
+        FOLDER.check(GROUPS.named("path"))
 
-OUT = f"results/{CONFIG.name}"
-LOGS = f"{OUT}/logs"
+OUT = str(FOLDER.path)
 SUITES = {suite.name: suite for suite in CONFIG.cpu.suites}
 STUDIED = CONFIG.cpu.studied
-LOCK = FileLock(f"{OUT}/.lock", timeout=0, thread_local=False)
-
-if CONFIG.synthetic and workflow.is_main_process:
-    print(
-        "This is the example: all its data is SYNTHETIC. For real data, add "
-        "`--configfile config/public.yaml`, or run `corecast run --preset public`.",
-        file=sys.stderr,
-    )
-
-
-def lift_rate_limit():
-    """With a submission rate limit, Snakemake 9.27 gains a once-a-second poll for every finished
-    job, and a long run loses half a core to them. So its default of 100 a second, which no run here
-    reaches, is dropped. A limit that the user sets stays."""
-    limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
-
-
-# Unlike Snakemake's own lock, this one ends with its process, so a killed run needs no --unlock.
-onstart:
-    lift_rate_limit()
-    try:
-        LOCK.acquire()
-    except Timeout:
-        raise WorkflowError(
-            f"corecast: error: another run is writing {OUT}. Wait for it."
-        ) from None
-
-
-onsuccess:
-    print(f"The results are in {OUT}{' (synthetic data)' * CONFIG.synthetic}.", file=sys.stderr)
 
 
 wildcard_constraints:
     suite="[^/]+",
     trace="[^/]+",
+    part="[0-9]+",
 
 
-def growing(amount):
-    """A resource that doubles with each retry. `amount` may be a function of wildcards."""
+def log_file(job):
+    return f"{OUT}/logs/{job}.log"
 
-    def resource(wildcards, attempt):
-        return int((amount(wildcards) if callable(amount) else amount) * 2 ** (attempt - 1))
 
-    return resource
+def timing_file(job):
+    return f"{OUT}/benchmarks/{job}.tsv"
+
+
+def spec(of_wildcards=lambda wildcards: {}, **settings):
+    """A rule's only param. As a function, it keeps braces in users' text from being wildcards."""
+
+    def of_job(wildcards):
+        script = next(one.script for one in workflow.rules if one.params.get("spec") is of_job)
+        return job_spec(script, **settings, **of_wildcards(wildcards))
+
+    return of_job
+
+
+def limits(mb, seconds, per_input_mb=(0, 0)):
+    """Cluster resources from a job's measured peak and time. Each retry doubles them.
+
+    `seconds` may be a function of wildcards, and `per_input_mb` adds to both as inputs grow.
+    """
+
+    def growth(input, rate):
+        return rate and rate * sum(os.path.getsize(f) for f in input if os.path.exists(f)) / 1e6
+
+    def expected(wildcards):
+        return round(seconds(wildcards) if callable(seconds) else seconds)
+
+    # A node may be three times as slow, and it also has to start Snakemake.
+    def mem_mb(wildcards, input, attempt):
+        return int(300 + 1.5 * (mb + growth(input, per_input_mb[0]))) * 2 ** (attempt - 1)
+
+    def runtime(wildcards, input, attempt):
+        total = expected(wildcards) + growth(input, per_input_mb[1])
+        return int(5 + 3 * total / 60) * 2 ** (attempt - 1)
+
+    return {"mem_mb": mem_mb, "runtime": runtime, "expected_seconds": expected}
 
 
 def with_csv(table):
@@ -77,31 +92,5 @@ def measurements(suite):
     return f"{OUT}/data/suites/{suite}/measurements.parquet"
 
 
-def of_tasks(table):
-    return [f"{OUT}/cpu/tasks/{task}/{table}.parquet" for task in CPU.tasks()]
-
-
-def of_suites(table):
-    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
-
-
-def named_one_by_one(sources):
-    """Paths and URLs as the config writes them. A file in a folder or a glob is not among them."""
-    return [source if isinstance(source, str) else getattr(source, "url", "") for source in sources]
-
-
-def of_classifiers(table, traces):
-    return [
-        f"{BY_TRACE.format(trace=trace)}/{classifier}/{table}.parquet"
-        for trace in traces
-        for classifier in PHASE_PLAN.classifiers(trace)
-    ]
-
-
-def with_input(fixed, per_mb):
-    """Memory or minutes that grow with the size of a job's inputs, and double with each retry."""
-
-    def resource(wildcards, input, attempt):
-        return growing(fixed + per_mb * input.size_mb)(wildcards, attempt)
-
-    return resource
+def synthetic(files):
+    return [f"{OUT}/synthetic/{file}" for file in files]

@@ -1,9 +1,10 @@
 # In: each suite's measurements. Out: the splits, predictions and summary tables under cpu/.
 
-from corecast.jobs.cpu_jobs import CpuJobs
+from corecast.cpu.study import ACROSS
 
-CPU = CpuJobs(CONFIG)
-TASK = "{case}/{suite}/{trained_on}"
+WITHIN = [f"{OUT}/cpu/tasks/{case}/{{suite}}/{{suite}}" for case in CPU.cases]
+BETWEEN = [f"{OUT}/cpu/tasks/{ACROSS}/{{suite}}/{{trained_on}}"]
+BY_TASK = ["accuracy", "ranking", "sweep", "skipped", "splits"]
 BY_SUITE = ["composition", "generations", "workloads", "linear_weights"]
 SCORES = ["accuracy", "summary", "ranking", "ranking_by_split", "agreement", "weight_sweep"]
 SCORES += ["outliers", "skipped"]
@@ -12,87 +13,112 @@ CPU_TABLES = [f"{OUT}/cpu/{name}.parquet" for name in SCORES + COMPARISONS if ST
 
 
 wildcard_constraints:
-    case="[a-z_]+",
     trained_on="[^/]+",
     model="[a-z0-9_]+",
-    part="[0-9]+",
 
 
-rule cpu_splits:
+def predictions(tasks, parts=["{model}.{part}"]):
+    return [f"{task}/predictions/{part}.parquet" for task in tasks for part in parts]
+
+
+def scores(tasks):
+    return {table: [f"{task}/{table}.parquet" for task in tasks] for table in BY_TASK}
+
+
+def of_suites(table):
+    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
+
+
+if WITHIN:
+
+    rule cpu_predict:
+        input:
+            suite=measurements("{suite}"),
+        output:
+            predictions(WITHIN),
+        log:
+            log_file("cpu_predict/{suite}/{model}.{part}"),
+        benchmark:
+            timing_file("cpu_predict/{suite}/{model}.{part}")
+        priority: 1
+        resources:
+            **limits(mb=900, seconds=lambda w: CPU.seconds(CPU.cases, w.model)),
+        params:
+            spec=spec(lambda w: CPU.predict(CPU.cases, w.model)),
+        script:
+            "../workflow/scripts/cpu_predict.py"
+
+    rule cpu_score:
+        input:
+            suite=measurements("{suite}"),
+            predictions=predictions(WITHIN, CPU.parts()),
+        output:
+            **scores(WITHIN),
+        log:
+            log_file("cpu_score/{suite}"),
+        benchmark:
+            timing_file("cpu_score/{suite}")
+        resources:
+            **limits(mb=800, seconds=15),
+        params:
+            spec=spec(**CPU.splits(CPU.cases)),
+        script:
+            "../workflow/scripts/cpu_score.py"
+
+
+rule cpu_predict_across:
     input:
         suite=measurements("{suite}"),
         trained_on=measurements("{trained_on}"),
     output:
-        splits=f"{OUT}/cpu/tasks/{TASK}/splits.parquet",
-        skipped=f"{OUT}/cpu/tasks/{TASK}/skipped.parquet",
+        predictions(BETWEEN),
     log:
-        f"{LOGS}/cpu_splits/{TASK}.log",
-    localrule: True
-    threads: 1
+        log_file("cpu_predict_across/{suite}/{trained_on}/{model}.{part}"),
+    benchmark:
+        timing_file("cpu_predict_across/{suite}/{trained_on}/{model}.{part}")
+    priority: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(5),
+        **limits(mb=900, seconds=lambda w: CPU.seconds([ACROSS], w.model)),
     params:
-        spec=lambda wildcards: CPU.splits(wildcards.case),
-    script:
-        "../workflow/scripts/cpu_splits.py"
-
-
-rule cpu_predict:
-    input:
-        suite=measurements("{suite}"),
-        trained_on=measurements("{trained_on}"),
-        splits=rules.cpu_splits.output.splits,
-    output:
-        f"{OUT}/cpu/tasks/{TASK}/predictions/{{model}}.{{part}}.parquet",
-    log:
-        f"{LOGS}/cpu_predict/{TASK}/{{model}}.{{part}}.log",
-    threads: 1
-    resources:
-        mem_mb=growing(1500),
-        runtime=growing(lambda wildcards: CPU.minutes(wildcards.case, wildcards.model)),
-    params:
-        spec=lambda wildcards: CPU.predict(wildcards.case, wildcards.model),
+        spec=spec(lambda w: CPU.predict([ACROSS], w.model)),
     script:
         "../workflow/scripts/cpu_predict.py"
 
 
-rule cpu_score:
+rule cpu_score_across:
     input:
         suite=measurements("{suite}"),
-        splits=rules.cpu_splits.output.splits,
-        predictions=[f"{OUT}/cpu/tasks/{TASK}/predictions/{part}.parquet" for part in CPU.parts()],
+        trained_on=measurements("{trained_on}"),
+        predictions=predictions(BETWEEN, CPU.parts()),
     output:
-        accuracy=f"{OUT}/cpu/tasks/{TASK}/accuracy.parquet",
-        ranking=f"{OUT}/cpu/tasks/{TASK}/ranking.parquet",
-        sweep=f"{OUT}/cpu/tasks/{TASK}/sweep.parquet",
+        **scores(BETWEEN),
     log:
-        f"{LOGS}/cpu_score/{TASK}.log",
-    threads: 1
+        log_file("cpu_score_across/{suite}/{trained_on}"),
+    benchmark:
+        timing_file("cpu_score_across/{suite}/{trained_on}")
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(15),
+        **limits(mb=800, seconds=10),
     params:
-        spec=spec("cpu_score"),
+        spec=spec(**CPU.splits([ACROSS])),
     script:
         "../workflow/scripts/cpu_score.py"
 
 
 rule cpu_summary:
     input:
-        **{table: of_tasks(table) for table in ["accuracy", "ranking", "sweep", "skipped"]},
+        **scores([f"{OUT}/cpu/tasks/{task}" for task in CPU.tasks()]),
         workloads=of_suites("workloads"),
     output:
         **{table: with_csv(f"cpu/{table}") for table in SCORES},
     log:
-        f"{LOGS}/cpu_summary.log",
+        log_file("cpu_summary"),
+    benchmark:
+        timing_file("cpu_summary")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(800),
-        runtime=growing(5),
+        **limits(mb=400, seconds=5),
     params:
-        spec=spec("cpu_summary", seed=CONFIG.seed),
+        spec=spec(seed=CONFIG.seed),
     script:
         "../workflow/scripts/cpu_summary.py"
 
@@ -103,14 +129,14 @@ rule cpu_describe:
     output:
         **{table: f"{OUT}/cpu/suites/{{suite}}/{table}.parquet" for table in BY_SUITE},
     log:
-        f"{LOGS}/cpu_describe/{{suite}}.log",
+        log_file("cpu_describe/{suite}"),
+    benchmark:
+        timing_file("cpu_describe/{suite}")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(5),
+        **limits(mb=300, seconds=3),
     params:
-        spec=spec("cpu_describe", seed=CONFIG.seed, l1=CONFIG.cpu.lr.l1),
+        spec=spec(seed=CONFIG.seed, l1=CONFIG.cpu.lr.l1),
     script:
         "../workflow/scripts/cpu_describe.py"
 
@@ -118,18 +144,18 @@ rule cpu_describe:
 rule cpu_compare:
     input:
         **{table: of_suites(table) for table in BY_SUITE},
-        suites=[measurements(suite) for suite in SUITES],
-        catalog=f"{OUT}/data/catalog.parquet",
+        suites=[*map(measurements, SUITES)],
+        catalog=rules.catalog.output.catalog,
     output:
         **{table: with_csv(f"cpu/{table}") for table in COMPARISONS},
     log:
-        f"{LOGS}/cpu_compare.log",
+        log_file("cpu_compare"),
+    benchmark:
+        timing_file("cpu_compare")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(5),
+        **limits(mb=400, seconds=10),
     params:
-        spec=spec("cpu_compare", seed=CONFIG.seed, studied=list(STUDIED)),
+        spec=spec(seed=CONFIG.seed, studied=list(STUDIED)),
     script:
         "../workflow/scripts/cpu_compare.py"

@@ -1,18 +1,21 @@
 # In: the manifests of catalogs and suites. Out: the catalog, each suite's data set, the audit.
 
+CPU_READERS = ["corecast.readers.results", "corecast.readers.catalogs"]
 CPU_DATA_TARGETS = []
 if SUITES:
     CPU_DATA_TARGETS = [
         f"{OUT}/data/catalog.parquet",
-        *expand(f"{OUT}/data/suites/{{suite}}/measurements.parquet", suite=SUITES),
+        *map(measurements, SUITES),
         *CLOUD_TABLES,
         *with_csv("data/audit"),
         *with_csv("data/suites"),
     ]
 
-CPU_FACTS = ["microarchitectures.csv", "model_numbers.csv", "cpuids.csv", "sku_relations.csv"]
-CPU_FACTS += ["aliases.csv", "series.csv", "not_for_sale.csv", "programs.csv"]
-CPU_READERS = ["corecast.readers.results", "corecast.readers.catalogs"]
+
+def dataset_settings(wildcards):
+    suite = SUITES[wildcards.suite]
+    recipe = suite.model_dump(exclude={"files", "withdrawals_from"})
+    return {"recipe": recipe, "named": named_one_by_one(suite.files)}
 
 
 rule catalog:
@@ -24,20 +27,19 @@ rule catalog:
         listed=f"{OUT}/data/catalogs/listed.parquet",
         audit=f"{OUT}/data/catalogs/audit.parquet",
     log:
-        f"{LOGS}/catalog.log",
+        log_file("catalog"),
+    benchmark:
+        timing_file("catalog")
+    priority: 2
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(15),
+        **limits(mb=400, seconds=10),
     params:
-        spec=lambda wildcards: spec(
-            "catalog",
+        spec=spec(
             modules=CPU_READERS,
-            resources=CPU_FACTS,
             since_year=CONFIG.cpu.since_year,
             named=named_one_by_one(CONFIG.cpu.catalogs),
-            dates={i["url"]: i["retrieved"] for i in GROUPS.items["catalogs"] if "url" in i},
+            dates=GROUPS.retrieval_dates("catalogs"),
         ),
     script:
         "../workflow/scripts/catalog.py"
@@ -46,52 +48,45 @@ rule catalog:
 rule dataset:
     input:
         files=f"{OUT}/sources/suites/{{suite}}.json",
-        listed=f"{OUT}/data/catalogs/listed.parquet",
-        withdrawals=lambda wildcards: expand(
-            f"{OUT}/sources/suites/{{other}}.json",
-            other=SUITES[wildcards.suite].withdrawals_from or [],
+        listed=rules.catalog.output.listed,
+        withdrawals=lambda w: expand(
+            f"{OUT}/sources/suites/{{other}}.json", other=SUITES[w.suite].withdrawals_from or []
         ),
     output:
-        measurements=f"{OUT}/data/suites/{{suite}}/measurements.parquet",
+        measurements=measurements("{suite}"),
         audit=f"{OUT}/data/suites/{{suite}}/audit.parquet",
     log:
-        f"{LOGS}/dataset/{{suite}}.log",
-    threads: 1
+        log_file("dataset/{suite}"),
+    benchmark:
+        timing_file("dataset/{suite}")
+    priority: 2
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(45),
+        **limits(mb=800, seconds=10),
     params:
-        spec=lambda wildcards: spec(
-            "dataset",
-            modules=CPU_READERS,
-            resources=CPU_FACTS,
-            recipe=SUITES[wildcards.suite].model_dump(exclude={"files", "withdrawals_from"}),
-            since_year=CONFIG.cpu.since_year,
-            named=named_one_by_one(SUITES[wildcards.suite].files),
-        ),
+        spec=spec(dataset_settings, modules=CPU_READERS, since_year=CONFIG.cpu.since_year),
     script:
         "../workflow/scripts/dataset.py"
 
 
 rule data_summary:
     input:
-        measurements=expand(f"{OUT}/data/suites/{{suite}}/measurements.parquet", suite=SUITES),
+        measurements=[*map(measurements, SUITES)],
         audits=[
-            f"{OUT}/data/catalogs/audit.parquet",
-            *expand(f"{OUT}/data/suites/{{suite}}/audit.parquet", suite=SUITES),
+            rules.catalog.output.audit,
+            *expand(rules.dataset.output.audit, suite=SUITES),
             *CLOUD_AUDITS,
         ],
     output:
         audit=with_csv("data/audit"),
         suites=with_csv("data/suites"),
     log:
-        f"{LOGS}/data_summary.log",
+        log_file("data_summary"),
+    benchmark:
+        timing_file("data_summary")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(5),
+        **limits(mb=250, seconds=1),
     params:
-        spec=lambda wildcards: spec("data_summary"),
+        spec=spec(),
     script:
         "../workflow/scripts/data_summary.py"

@@ -1,39 +1,51 @@
-# In: the manifest of each trace. Out: the tables under phases/, and the figures of phases.
-
-from corecast.jobs.phase_plan import PhasePlan
-
-try:
-    PHASE_PLAN = PhasePlan(CONFIG, GROUPS.traces)
-except InputError as error:
-    raise WorkflowError(f"corecast: error: {error}") from None
+# In: each trace. Out: the tables under phases/, and the figures of phases.
 
 BY_TRACE = f"{OUT}/phases/by_trace/{{trace}}"
+DESCRIPTIONS = ["quality", "phases", "signatures"]
 PHASE_SUMMARIES = ["classifiers", "phases", "signatures", "predictors", "timing", "best"]
 
 
 wildcard_constraints:
-    classifier="[^/]+",
     batch="lstm|others",
+
+
+def trace_item(wildcards):
+    return GROUPS.fingerprinted(f"traces/{wildcards.trace}")[0]
+
+
+def labels_of(wildcards):
+    folder = BY_TRACE.format(trace=wildcards.trace)
+    return [f"{folder}/{name}/labels.parquet" for name in PHASES.classifiers(wildcards.trace)]
+
+
+def described(table, traces):
+    """Where `label_phases` and `classify_phases` store a table."""
+    parts = [
+        (trace, part) for trace in traces for part in ["manual/"] * (trace in PHASES.labels) + [""]
+    ]
+    return [f"{BY_TRACE.format(trace=trace)}/{part}{table}.parquet" for trace, part in parts]
 
 
 rule trace_samples:
     input:
-        f"{OUT}/sources/traces/{{trace}}.json",
+        example=lambda w: synthetic(GROUPS.named("example", f"traces/{w.trace}")),
+        download=lambda w: expand(rules.download_trace.output, trace=w.trace)
+        * len(GROUPS.named("url", f"traces/{w.trace}")),
     output:
         samples=f"{BY_TRACE}/samples.parquet",
         status=f"{BY_TRACE}/status.parquet",
+        manifest=f"{OUT}/sources/traces/{{trace}}.json",
     log:
-        f"{LOGS}/trace_samples/{{trace}}.log",
-    threads: 1
+        log_file("trace_samples/{trace}"),
+    benchmark:
+        timing_file("trace_samples/{trace}")
+    priority: 2
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(10),
+        **limits(mb=1100, seconds=2),
     params:
-        spec=lambda wildcards: spec(
-            "trace_samples",
+        spec=spec(
+            lambda w: {"trace": GROUPS.traces[w.trace], "item": trace_item(w)},
             modules=["corecast.readers.traces"],
-            resources=["event_aliases.csv"],
-            trace=GROUPS.traces[wildcards.trace],
         ),
     script:
         "../workflow/scripts/trace_samples.py"
@@ -41,74 +53,70 @@ rule trace_samples:
 
 rule classify_phases:
     input:
-        samples=f"{BY_TRACE}/samples.parquet",
-        status=f"{BY_TRACE}/status.parquet",
-        example_labels=lambda wildcards: [
-            f"{OUT}/synthetic/{file}" for file in PHASE_PLAN.example_labels(**wildcards)
-        ],
+        samples=rules.trace_samples.output.samples,
     output:
-        labels=f"{BY_TRACE}/{{classifier}}/labels.parquet",
-        quality=f"{BY_TRACE}/{{classifier}}/quality.parquet",
-        phases=f"{BY_TRACE}/{{classifier}}/phases.parquet",
-        signatures=f"{BY_TRACE}/{{classifier}}/signatures.parquet",
+        **{table: f"{BY_TRACE}/{table}.parquet" for table in DESCRIPTIONS},
+        labels=[f"{BY_TRACE}/{name}/labels.parquet" for name in PHASES.fitted],
     log:
-        f"{LOGS}/classify_phases/{{trace}}/{{classifier}}.log",
-    threads: 1
+        log_file("classify_phases/{trace}"),
+    benchmark:
+        timing_file("classify_phases/{trace}")
+    priority: 1
     resources:
-        mem_mb=with_input(600, 20),
-        runtime=with_input(5, 0.05),
+        **limits(mb=250, seconds=6, per_input_mb=(15, 2)),
     params:
-        spec=lambda wildcards: spec(
-            "classify_phases", resources=["event_roles.csv"], **PHASE_PLAN.classify(**wildcards)
-        ),
+        spec=spec(lambda w: PHASES.classify(w.trace)),
+    script:
+        "../workflow/scripts/classify_phases.py"
+
+
+rule label_phases:
+    input:
+        samples=rules.trace_samples.output.samples,
+        status=rules.trace_samples.output.status,
+        example=lambda w: synthetic(PHASES.example_labels(w.trace)),
+    output:
+        **{table: f"{BY_TRACE}/manual/{table}.parquet" for table in DESCRIPTIONS},
+        labels=[f"{BY_TRACE}/manual/labels.parquet"],
+    log:
+        log_file("label_phases/{trace}"),
+    benchmark:
+        timing_file("label_phases/{trace}")
+    resources:
+        **limits(mb=200, seconds=1, per_input_mb=(15, 0.5)),
+    params:
+        spec=spec(lambda w: PHASES.label(w.trace)),
     script:
         "../workflow/scripts/classify_phases.py"
 
 
 rule forecast_phases:
     input:
-        samples=f"{BY_TRACE}/samples.parquet",
-        labels=lambda wildcards: of_classifiers("labels", [wildcards.trace]),
+        samples=rules.trace_samples.output.samples,
+        labels=labels_of,
     output:
         f"{BY_TRACE}/scores.{{batch}}.parquet",
     log:
-        f"{LOGS}/forecast_phases/{{trace}}/{{batch}}.log",
-    threads: 1
+        log_file("forecast_phases/{trace}/{batch}"),
+    benchmark:
+        timing_file("forecast_phases/{trace}/{batch}")
     resources:
-        mem_mb=with_input(1200 + 0.04 * CONFIG.phases.max_windows, 20),
-        runtime=with_input(60 if CONFIG.phases.tune else 20, 1),
+        **limits(
+            mb=600 + 0.02 * CONFIG.phases.max_windows,
+            seconds=lambda w: PHASES.seconds(w.batch),
+            per_input_mb=(30, 20),
+        ),
     params:
-        spec=lambda wildcards: spec("forecast_phases", **PHASE_PLAN.forecast(**wildcards)),
+        spec=spec(lambda w: PHASES.forecast(w.trace, w.batch)),
     script:
         "../workflow/scripts/forecast_phases.py"
 
 
-rule forecast_cpi:
-    input:
-        f"{BY_TRACE}/samples.parquet",
-    output:
-        f"{BY_TRACE}/cpi_scores.parquet",
-    log:
-        f"{LOGS}/forecast_cpi/{{trace}}.log",
-    threads: 1
-    resources:
-        mem_mb=with_input(400, 40),
-        runtime=with_input(5, 0.1),
-    params:
-        spec=lambda wildcards: spec(
-            "forecast_cpi", trace=GROUPS.traces[wildcards.trace], horizon=CONFIG.phases.horizon
-        ),
-    script:
-        "../workflow/scripts/forecast_cpi.py"
-
-
 rule trace_figures:
     input:
-        samples=f"{BY_TRACE}/samples.parquet",
-        labels=lambda wildcards: of_classifiers("labels", [wildcards.trace]),
-        quality=lambda wildcards: of_classifiers("quality", [wildcards.trace]),
-        phases=lambda wildcards: of_classifiers("phases", [wildcards.trace]),
-        signatures=lambda wildcards: of_classifiers("signatures", [wildcards.trace]),
+        **{table: lambda w, table=table: described(table, [w.trace]) for table in DESCRIPTIONS},
+        samples=rules.trace_samples.output.samples,
+        labels=labels_of,
     output:
         report(
             directory(f"{OUT}/figures/traces/{{trace}}"),
@@ -117,55 +125,50 @@ rule trace_figures:
             subcategory="{trace}",
         ),
     log:
-        f"{LOGS}/trace_figures/{{trace}}.log",
-    threads: 1
+        log_file("trace_figures/{trace}"),
+    benchmark:
+        timing_file("trace_figures/{trace}")
     resources:
-        mem_mb=with_input(500, 20),
-        runtime=growing(5),
+        **limits(mb=250, seconds=3, per_input_mb=(15, 0.5)),
     params:
-        spec=spec("trace_figures", synthetic=CONFIG.synthetic),
+        spec=spec(synthetic=CONFIG.synthetic),
     script:
         "../workflow/scripts/trace_figures.py"
 
 
 rule trace_table:
     input:
-        expand(f"{BY_TRACE}/status.parquet", trace=GROUPS.traces),
+        expand(rules.trace_samples.output.status, trace=GROUPS.traces),
     output:
         with_csv("phases/traces"),
     log:
-        f"{LOGS}/trace_table.log",
+        log_file("trace_table"),
+    benchmark:
+        timing_file("trace_table")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(300),
-        runtime=growing(5),
+        **limits(mb=200, seconds=1),
     params:
-        spec=spec("trace_table"),
+        spec=spec(),
     script:
         "../workflow/scripts/trace_table.py"
 
 
 rule phase_tables:
     input:
-        quality=of_classifiers("quality", GROUPS.traces),
-        phases=of_classifiers("phases", GROUPS.traces),
-        signatures=of_classifiers("signatures", GROUPS.traces),
-        scores=expand(
-            f"{BY_TRACE}/scores.{{batch}}.parquet", trace=GROUPS.traces, batch=PHASE_PLAN.batches
-        ),
-        cpi=expand(f"{BY_TRACE}/cpi_scores.parquet", trace=GROUPS.traces),
+        **{table: described(table, GROUPS.traces) for table in DESCRIPTIONS},
+        scores=expand(rules.forecast_phases.output, trace=GROUPS.traces, batch=PHASES.batches),
     output:
         **{table: with_csv(f"phases/{table}") for table in PHASE_SUMMARIES},
     log:
-        f"{LOGS}/phase_tables.log",
+        log_file("phase_tables"),
+    benchmark:
+        timing_file("phase_tables")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(300),
-        runtime=growing(5),
+        **limits(mb=200, seconds=2),
     params:
-        spec=spec("phase_tables", predictors=PHASE_PLAN.predictors),
+        spec=spec(predictors=PHASES.predictors),
     script:
         "../workflow/scripts/phase_tables.py"
 
@@ -177,14 +180,14 @@ rule phase_figures:
     output:
         report(directory(f"{OUT}/figures/phases"), patterns=["{name}.png"], category="Phases"),
     log:
-        f"{LOGS}/phase_figures.log",
+        log_file("phase_figures"),
+    benchmark:
+        timing_file("phase_figures")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(500),
-        runtime=growing(5),
+        **limits(mb=300, seconds=3),
     params:
-        spec=spec("phase_figures", synthetic=CONFIG.synthetic),
+        spec=spec(synthetic=CONFIG.synthetic),
     script:
         "../workflow/scripts/phase_figures.py"
 
@@ -194,5 +197,5 @@ PHASE_TARGETS = TRACE_DATA_TARGETS and [
     *TRACE_DATA_TARGETS,
     *rules.phase_tables.output,
     f"{OUT}/figures/phases",
-    *expand(f"{OUT}/figures/traces/{{trace}}", trace=GROUPS.traces),
+    *(f"{OUT}/figures/traces/{trace}" for trace in GROUPS.traces),
 ]

@@ -1,10 +1,18 @@
 # In: the summary tables of both branches. Out: the CPU figures, and report.html.
 
-from corecast.paths import PACKAGE
-from corecast.sources.manifest import file_digest
-
 CPU_FIGURES = [f"{OUT}/figures/cpu"] if STUDIED else []
 CPU_TARGETS = [*CPU_DATA_TARGETS, *CPU_TABLES, *ADVICE_TABLES, *CPU_FIGURES]
+STUDY_TARGETS = [*CPU_TARGETS, *ADVISOR, *PHASE_TARGETS]
+WITH_TRACES = {
+    "all": [f"{OUT}/report.html", *ADVISOR],
+    "data": [*CPU_DATA_TARGETS, *TRACE_DATA_TARGETS],
+    "phases": PHASE_TARGETS,
+}
+
+
+def checked(target):
+    """A target's files, and last of all the check that every trace could be read."""
+    return WITH_TRACES[target] + [f"{OUT}/checks/{target}"] * bool(GROUPS.traces)
 
 
 rule cpu_figures:
@@ -13,13 +21,13 @@ rule cpu_figures:
     output:
         report(directory(f"{OUT}/figures/cpu"), patterns=["{name}.png"], category="CPUs"),
     log:
-        f"{LOGS}/cpu_figures.log",
-    threads: 1
+        log_file("cpu_figures"),
+    benchmark:
+        timing_file("cpu_figures")
     resources:
-        mem_mb=growing(800),
-        runtime=growing(10),
+        **limits(mb=400, seconds=15),
     params:
-        spec=spec("cpu_figures", synthetic=CONFIG.synthetic),
+        spec=spec(synthetic=CONFIG.synthetic),
     script:
         "../workflow/scripts/cpu_figures.py"
 
@@ -30,22 +38,35 @@ rule report_page:
         PHASE_TARGETS,
         manifests=[f"{OUT}/sources/{group}.json" for group, items in GROUPS.items.items() if items],
     output:
-        report(f"{OUT}/report.html", category="Findings"),
+        page=report(f"{OUT}/report.html", category="Findings"),
+        findings=f"{OUT}/findings.txt",
     log:
-        f"{LOGS}/report_page.log",
+        log_file("report_page"),
+    benchmark:
+        timing_file("report_page")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(600),
-        runtime=growing(5),
+        **limits(mb=300, seconds=2),
     params:
-        # A function, since Snakemake would take braces in the config for wildcards.
-        spec=lambda wildcards: spec(
-            "report_page",
-            config=CONFIG.model_dump_json(),
-            suites=STUDIED,
-            traces=GROUPS.traces,
-            template=file_digest(PACKAGE / "report/templates/report.html"),
-        ),
+        spec=spec(config=CONFIG.model_dump_json(), suites=STUDIED, traces=GROUPS.traces),
     script:
         "../workflow/scripts/report_page.py"
+
+
+rule check_traces:
+    input:
+        lambda w: WITH_TRACES[w.target],
+        traces=f"{OUT}/phases/traces.parquet",
+    output:
+        touch(f"{OUT}/checks/{{target}}"),
+    log:
+        log_file("check_traces/{target}"),
+    benchmark:
+        timing_file("check_traces/{target}")
+    localrule: True
+    resources:
+        **limits(mb=100, seconds=1),
+    params:
+        spec=spec(),
+    script:
+        "../workflow/scripts/check_traces.py"

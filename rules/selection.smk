@@ -9,13 +9,13 @@ rule selection_candidate:
     output:
         f"{OUT}/cpu/selection/candidates/{{suite}}/{{part}}.parquet",
     log:
-        f"{LOGS}/selection_candidate/{{suite}}/{{part}}.log",
-    threads: 1
+        log_file("selection_candidate/{suite}/{part}"),
+    benchmark:
+        timing_file("selection_candidate/{suite}/{part}")
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(15),
+        **limits(mb=900, seconds=120),
     params:
-        spec=lambda _: CPU.candidate(),
+        spec=spec(**CPU.candidate()),
     script:
         "../workflow/scripts/selection_candidate.py"
 
@@ -32,13 +32,13 @@ rule selection_winner:
         overlay=f"{OUT}/cpu/selection/{{suite}}.yaml",
         table=with_csv("cpu/selection/{suite}"),
     log:
-        f"{LOGS}/selection_winner/{{suite}}.log",
+        log_file("selection_winner/{suite}"),
+    benchmark:
+        timing_file("selection_winner/{suite}")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(500),
-        runtime=growing(5),
+        **limits(mb=250, seconds=1),
     params:
-        spec=spec("selection_winner", seed=CONFIG.seed),
+        spec=spec(seed=CONFIG.seed),
     script:
         "../workflow/scripts/selection_winner.py"

@@ -1,22 +1,25 @@
 # In: the config's sources. Out: sources/GROUP.json, the manifest of each group's files.
 
-from corecast.example import generator_of
+from corecast.example import GENERATORS
+
+EXAMPLES = GROUPS.named("example") + [f for t in GROUPS.traces for f in PHASES.example_labels(t)]
+EXAMPLES = sorted(set(EXAMPLES))
 
 
-rule example_file:
+rule example_files:
     output:
-        f"{OUT}/synthetic/{{file}}",
+        synthetic(EXAMPLES),
     log:
-        f"{LOGS}/example_file/{{file}}.log",
+        log_file("example_files"),
+    benchmark:
+        timing_file("example_files")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(500),
-        runtime=growing(5),
+        **limits(mb=50, seconds=1),
     params:
-        spec=lambda wildcards: spec("example_file", modules=[generator_of(wildcards.file)]),
+        spec=spec(modules=GENERATORS.values(), files=EXAMPLES),
     script:
-        "../workflow/scripts/example_file.py"
+        "../workflow/scripts/example_files.py"
 
 
 # The pages go to the cache, which is no rule's output, so a failed or forced job keeps them.
@@ -24,16 +27,14 @@ rule crawl:
     output:
         f"{OUT}/crawls/{{crawl}}.json",
     log:
-        f"{LOGS}/crawl/{{crawl}}.log",
+        log_file("crawl/{crawl}"),
+    benchmark:
+        timing_file("crawl/{crawl}")
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(14 * 24 * 60),
+        **limits(mb=500, seconds=3600),
     params:
-        spec=lambda wildcards: spec(
-            "crawl", source=GROUPS.crawls[wildcards.crawl], cache=CONFIG.cache
-        ),
+        spec=spec(lambda w: {"source": GROUPS.crawls[w.crawl]}, cache=CONFIG.cache),
     script:
         "../workflow/scripts/crawl.py"
 
@@ -41,28 +42,36 @@ rule crawl:
 # Users' files are not inputs: their content hashes are in the spec, so timestamps play no part.
 rule gather:
     input:
-        examples=lambda wildcards: [
-            f"{OUT}/synthetic/{item['example']}"
-            for item in GROUPS.items[wildcards.group]
-            if "example" in item
-        ],
-        crawls=lambda wildcards: [
-            f"{OUT}/crawls/{item['crawl']}.json"
-            for item in GROUPS.items[wildcards.group]
-            if "crawl" in item
-        ],
+        examples=lambda w: synthetic(GROUPS.named("example", w.group)),
+        crawls=lambda w: expand(rules.crawl.output, crawl=GROUPS.named("crawl", w.group)),
     output:
-        f"{OUT}/sources/{{group}}.json",
+        f"{OUT}/sources/{{group,(?!traces/).+}}.json",
     log:
-        f"{LOGS}/gather/{{group}}.log",
+        log_file("gather/{group}"),
+    benchmark:
+        timing_file("gather/{group}")
+    priority: 2
     localrule: True
-    threads: 1
     resources:
-        mem_mb=growing(300),
-        runtime=growing(60),
+        **limits(mb=100, seconds=2),
     params:
-        spec=lambda wildcards: spec(
-            "gather", items=GROUPS.fingerprinted(wildcards.group), cache=CONFIG.cache
-        ),
+        spec=spec(lambda w: {"items": GROUPS.fingerprinted(w.group)}, cache=CONFIG.cache),
+    script:
+        "../workflow/scripts/gather.py"
+
+
+# A trace on disk needs no job of its own here.
+rule download_trace:
+    output:
+        f"{OUT}/phases/by_trace/{{trace}}/download.json",
+    log:
+        log_file("download_trace/{trace}"),
+    benchmark:
+        timing_file("download_trace/{trace}")
+    localrule: True
+    resources:
+        **limits(mb=50, seconds=1),
+    params:
+        spec=spec(lambda w: {"items": GROUPS.items[f"traces/{w.trace}"]}, cache=CONFIG.cache),
     script:
         "../workflow/scripts/gather.py"

@@ -4,10 +4,11 @@ executor: cluster-generic
 cluster-generic-submit-cmd: >-
   qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb
   -l walltime=$(({resources.runtime} * 60))
+# These two work with PBS, SGE, LSF and Slurm.
+cluster-generic-status-cmd: corecast-job-status
+cluster-generic-cancel-cmd: corecast-job-cancel
 jobs: 200
 local-cores: 2
 # Memory and time limits double on each retry.
 retries: 2
 latency-wait: 60
-# A job's stderr stays on its node, so show the log that holds the cause.
-show-failed-logs: true

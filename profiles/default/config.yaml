@@ -6,3 +6,13 @@ max-checksum-file-size: 10000000000
 rerun-incomplete: true
 # The workflow holds a lock of its own, which a kill cannot leave behind.
 nolock: true
+# All jobs take one core, so solving an integer program for each choice of jobs gains nothing.
+scheduler: greedy
+# All but source-cache, which Snakemake would keep in the home folder. That may be read-only.
+shared-fs-usage:
+  - input-output
+  - persistence
+  - software-deployment
+  - software-deployment-cache
+  - sources
+  - storage-local-copies

@@ -6,7 +6,5 @@ local-cores: 2
 # Memory and time limits double on each retry.
 retries: 2
 latency-wait: 60
-# A job's stderr stays on its node, so show the log that holds the cause.
-show-failed-logs: true
 # Unlike the default, sacct, this also works where there is no accounting database.
 slurm-status-command: squeue

@@ -1,7 +1,8 @@
 """Summarise the trials of `rank` and `plan`."""
 
-from corecast.cpu.advice.evaluation import PLAN_EVALUATION, RANK_EVALUATION, TRIALS, summarise
 from corecast.jobs.job import Job, run
+
+from corecast.cpu.advice.evaluation import PLAN_EVALUATION, RANK_EVALUATION, TRIALS, summarise
 from corecast.tables import read_tables, write_table
 
 
@@ -11,4 +12,4 @@ def main(job: Job) -> None:
     write_table(planned, job.output.plan[0], PLAN_EVALUATION, csv=True)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -3,13 +3,16 @@
 from contextlib import suppress
 from pathlib import Path
 
+from corecast.jobs.job import Job, run
+
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.provenance import record
 from corecast.cpu.advice.store import save_advisor
 from corecast.cpu.data.catalog import too_old
-from corecast.jobs.job import Job, run
 from corecast.paths import public_advisor_note, write_text
+from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
 
 
@@ -19,10 +22,13 @@ def main(job: Job) -> None:
     listed["candidate"] &= ~too_old(listed, job.settings["since_year"])
     cpus = CpuMarket.of_suites(listed, [read_table(path) for path in job.input.suites])
     cloud = CloudMarket.of_results(*map(read_table, job.input.cloud)) if job.input.cloud else None
-    save_advisor(Advisor(cpus, cloud, job.settings["synthetic"]), folder)
+    tables = [job.input.listed, *job.input.suites, *job.input.cloud]
+    entries = (entry for path in job.input.manifests for entry in read_manifest(path))
+    built_from = record(folder.parent, tables, entries, job.settings["local_sources"])
+    save_advisor(Advisor(cpus, cloud, job.settings["synthetic"], built_from=built_from), folder)
     if folder.parent.name == "public" and not job.settings["synthetic"]:
         with suppress(OSError, RuntimeError):  # a home that cannot be written costs only this
             write_text(public_advisor_note(), str(folder.parent.resolve()))
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

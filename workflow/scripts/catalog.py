@@ -1,9 +1,10 @@
 """Merge the catalogs into one."""
 
+from corecast.jobs.job import Job, run
+
 from corecast.cpu.data.audit import CATALOGS, Audit
 from corecast.cpu.data.catalog import build_catalog
 from corecast.cpu.data.schemas import AUDIT, CATALOG
-from corecast.jobs.job import Job, run
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
 
@@ -17,4 +18,4 @@ def main(job: Job) -> None:
     write_table(audit.table(), job.output.audit, AUDIT)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,16 +1,16 @@
-"""Label one trace with one classifier, and describe its phases."""
+"""Label one trace with each classifier, or by the user's labels, and describe its phases."""
+
+from corecast.jobs.job import Job, run
 
 import pandas as pd
 
-from corecast.jobs.job import Job, run
 from corecast.phases import schemas
 from corecast.phases.classifiers import MANUAL
-from corecast.phases.classify import classify, label_table, manual
+from corecast.phases.classify import Labelling, classify, label_table, manual
 from corecast.phases.explain.describe import describe
-from corecast.tables import conform, read_table, write_table
+from corecast.tables import read_table, stack, write_table
 
-OUTPUTS = {
-    "labels": schemas.LABELS,
+TABLES = {
     "quality": schemas.CLASSIFIERS,
     "phases": schemas.PHASES,
     "signatures": schemas.SIGNATURES,
@@ -18,21 +18,27 @@ OUTPUTS = {
 
 
 def main(job: Job) -> None:
-    samples, classifier = read_table(job.input.samples), job.wildcards.classifier
-    tables = dict.fromkeys(OUTPUTS, pd.DataFrame())
-    if len(samples):
-        if classifier == MANUAL:
-            file = job.settings.get("file") or job.input.example_labels[0]
-            whole, online = manual(samples, file, read_table(job.input.status)["intervals"][0])
-        else:
-            whole, online = classify(
-                samples, classifier, job.settings["phases"], job.settings["seed"]
-            )
-        labels = label_table(samples, whole, online)
-        tables = {"labels": labels, **vars(describe(samples, labels["phase"].to_numpy(), whole))}
-    for name, schema in OUTPUTS.items():
-        table = tables[name].assign(trace=job.settings["trace"], classifier=classifier)
-        write_table(conform(table, schema), job.output[name], schema)
+    samples, descriptions = read_table(job.input.samples), {}
+    for classifier, path in zip(job.settings["classifiers"], job.output.labels, strict=True):
+        labels = pd.DataFrame()
+        if len(samples):
+            whole, online = _labellings(job, samples, classifier)
+            labels = label_table(samples, whole, online)
+            descriptions[classifier] = describe(samples, labels["phase"].to_numpy(), whole)
+        write_table(labels, path, schemas.LABELS)
+    for name, schema in TABLES.items():
+        parts = (
+            getattr(description, name).assign(trace=job.settings["trace"], classifier=classifier)
+            for classifier, description in descriptions.items()
+        )
+        write_table(stack(parts, schema), job.output[name], schema)
 
 
-run(main)
+def _labellings(job: Job, samples: pd.DataFrame, classifier: str) -> tuple[Labelling, Labelling]:
+    if classifier == MANUAL:
+        file = job.settings.get("file") or job.input.example[0]
+        return manual(samples, file, read_table(job.input.status)["intervals"][0])
+    return classify(samples, classifier, job.settings["phases"], job.settings["seed"])
+
+
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,5 +1,7 @@
 """Put the suites' analyses together, and compare the suites' rankings."""
 
+from corecast.jobs.job import Job, run
+
 from corecast.cpu.study import analysis
 from corecast.cpu.study.suite_agreement import (
     FOOTRULE,
@@ -7,7 +9,6 @@ from corecast.cpu.study.suite_agreement import (
     compare_broadly,
     compare_suites,
 )
-from corecast.jobs.job import Job, run
 from corecast.tables import read_table, read_tables, stack, write_table
 
 
@@ -27,4 +28,4 @@ def main(job: Job) -> None:
         write_table(table, job.output[name][0], schema, csv=True)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,7 +1,8 @@
 """Analyse one suite's data, and fit the linear model to all of it for its weights."""
 
-from corecast.cpu.study import analysis
 from corecast.jobs.job import Job, run
+
+from corecast.cpu.study import analysis
 from corecast.tables import read_table, write_table
 
 
@@ -17,4 +18,4 @@ def main(job: Job) -> None:
         write_table(table.assign(**job.wildcards), job.output[name], analysis.BY_SUITE[name])
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,28 +1,44 @@
-"""Score every model's predictions for one task: errors and rankings by split."""
+"""For each case on a suite, store its splits, and score every model's errors and rankings."""
 
 from pathlib import Path
+
+from corecast.jobs.job import Job, run
+
+import pandas as pd
 
 from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.accuracy import ACCURACY, PREDICTIONS, accuracy
 from corecast.cpu.study.ranking import BY_SPLIT, WEIGHT_SWEEP, contests, judge_splits, weight_sweep
-from corecast.cpu.study.splits import splits_from_table
-from corecast.jobs.job import Job, run
+from corecast.cpu.study.splits import SPLITS, splits_to_table
+from corecast.cpu.study.tasks import SKIPPED, draw_splits
 from corecast.tables import read_table, read_tables, stack, write_table
 
 
 def main(job: Job) -> None:
-    suite, task = read_table(job.input.suite), dict(job.wildcards.items())
-    files: dict[str, list[str]] = {}
-    for path in job.input.predictions:
-        files.setdefault(Path(path).name.partition(".")[0], []).append(path)
-    models = {model: read_tables(paths, PREDICTIONS) for model, paths in files.items()}
-    errors = (accuracy(rows, suite).assign(**task, model=model) for model, rows in models.items())
-    write_table(stack(errors, ACCURACY), job.output.accuracy, ACCURACY)
+    suite, source = (read_table(job.input.get(k, job.input.suite)) for k in ("suite", "trained_on"))
+    for number, case in enumerate(job.settings["cases"]):
+        task = {"case": case, "suite": job.wildcards.suite, "trained_on": source["suite"].iloc[0]}
+        splits, skips = draw_splits(case, suite, source, **job.settings["splits"])
+        models = _by_model(job.input.predictions, Path(job.output.splits[number]).parent)
+        errors = [accuracy(rows, suite).assign(**task, model=name) for name, rows in models.items()]
+        held = contests(suite, splits, per_workload=case in BY_WORKLOAD)
+        tables = {
+            "splits": (splits_to_table(splits), SPLITS),
+            "skipped": (pd.DataFrame(map(vars, skips)), SKIPPED),
+            "accuracy": (stack(errors, ACCURACY), ACCURACY),
+            "ranking": (judge_splits(held, models), BY_SPLIT),
+            "sweep": (weight_sweep(held), WEIGHT_SWEEP),
+        }
+        for name, (table, schema) in tables.items():
+            write_table(table.assign(**task), job.output[name][number], schema)
 
-    splits = splits_from_table(read_table(job.input.splits))
-    held = contests(suite, splits, per_workload=task["case"] in BY_WORKLOAD)
-    write_table(judge_splits(held, models).assign(**task), job.output.ranking, BY_SPLIT)
-    write_table(weight_sweep(held).assign(**task), job.output.sweep, WEIGHT_SWEEP)
+
+def _by_model(paths: list[str], task: Path) -> dict[str, pd.DataFrame]:
+    files: dict[str, list[Path]] = {}
+    for path in map(Path, paths):
+        if task in path.parents:
+            files.setdefault(path.name.partition(".")[0], []).append(path)
+    return {model: read_tables(own, PREDICTIONS) for model, own in files.items()}
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

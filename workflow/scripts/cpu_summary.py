@@ -1,8 +1,9 @@
 """Gather the tasks' scores into the summary tables."""
 
+from corecast.jobs.job import Job, run
+
 from corecast.cpu.study import accuracy, analysis, ranking
 from corecast.cpu.study.tasks import SKIPPED
-from corecast.jobs.job import Job, run
 from corecast.tables import read_tables, write_table
 
 
@@ -24,4 +25,4 @@ def main(job: Job) -> None:
         write_table(table, job.output[name][0], schema, csv=True)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

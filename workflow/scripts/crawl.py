@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from corecast.jobs.job import Job, run
+
 from corecast.sources.crawl import Crawler
 from corecast.sources.manifest import cache_folder, describe, write_manifest
 from corecast.sources.spec_index import Filter
@@ -21,4 +22,4 @@ def main(job: Job) -> None:
     write_manifest(entries, job.output[0])
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,10 +1,11 @@
 """Collect the audits, and describe each suite in one row."""
 
+from corecast.jobs.job import Job, run
+
 import pandas as pd
 
 from corecast.cpu.data.dataset import summary
 from corecast.cpu.data.schemas import AUDIT, SUITES
-from corecast.jobs.job import Job, run
 from corecast.tables import read_table, read_tables, write_table
 
 
@@ -14,4 +15,4 @@ def main(job: Job) -> None:
     write_table(read_tables(job.input.audits, AUDIT), job.output.audit[0], AUDIT, csv=True)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

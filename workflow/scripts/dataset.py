@@ -1,10 +1,11 @@
 """Turn one suite's files into its data set."""
 
+from corecast.jobs.job import Job, run
+
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.dataset import Recipe, build_dataset
 from corecast.cpu.data.runs import read_runs, without_withdrawn
 from corecast.cpu.data.schemas import AUDIT, MEASUREMENTS
-from corecast.jobs.job import Job, run
 from corecast.sources.manifest import files_of
 from corecast.tables import read_table, write_table
 
@@ -22,4 +23,4 @@ def main(job: Job) -> None:
     write_table(audit.table(), job.output.audit, AUDIT)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

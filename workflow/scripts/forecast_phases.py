@@ -1,6 +1,10 @@
-"""Score a batch of predictors on every classifier's labels of one trace."""
+"""Score a batch of predictors on every classifier's labels of one trace.
+
+The batch without TensorFlow also scores the forecast of CPI itself.
+"""
 
 from corecast.jobs.job import Job, run
+
 from corecast.phases.schemas import SCORES
 from corecast.tables import read_table, stack, write_table
 
@@ -10,6 +14,7 @@ def main(job: Job) -> None:
     if len(samples):
         # A skipped trace is done without loading scikit-learn.
         from corecast.phases.predictors.base import Protocol
+        from corecast.phases.study.cpi import cpi_scores
         from corecast.phases.study.forecast import Forecaster
 
         protocol = Protocol(**job.settings["protocol"])
@@ -18,7 +23,9 @@ def main(job: Job) -> None:
                 job.settings["predictors"]
             )
             scores.append(rows.assign(trace=job.settings["trace"], classifier=classifier))
+        if job.wildcards.batch == "others":
+            scores.append(cpi_scores(samples, protocol.horizon).assign(trace=job.settings["trace"]))
     write_table(stack(scores, SCORES), job.output[0], SCORES)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

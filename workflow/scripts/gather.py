@@ -1,6 +1,7 @@
 """Fetch one group's files and list them in its manifest."""
 
 from corecast.jobs.job import Job, run
+
 from corecast.sources.git import Tree, entries_of
 from corecast.sources.manifest import cache_folder, describe, files_of, write_manifest
 from corecast.sources.pinned import Pin, fetch
@@ -8,8 +9,8 @@ from corecast.sources.pinned import Pin, fetch
 
 def main(job: Job) -> None:
     items, entries = job.settings["items"], []
-    examples, crawls = iter(job.input.examples), iter(job.input.crawls)
-    for number, item in enumerate(items, start=1):
+    examples, crawls = (iter(job.input.get(name, [])) for name in ("examples", "crawls"))
+    for item in items:
         if "example" in item:
             entries.append(describe(next(examples), item["example"], synthetic=True))
         elif "path" in item:
@@ -24,11 +25,11 @@ def main(job: Job) -> None:
             pin = Pin(item["url"], item["sha256"], item["git_blob"])
             with cache_folder(job.settings["cache"]) as cache:
                 entries.append(describe(fetch(pin, cache, job.say), pin.url, item["credit"]))
-            if number % 50 == 0 or number == len(items):
-                job.say(f"{job.wildcards.group}: {number} of {len(items)} files")
+            if len(entries) % 50 == 0:
+                job.say(f"{job.wildcards.group}: {len(entries)} of {len(items)} files")
     # Two index pages can link to one result.
     once = {(entry.path, entry.member): entry for entry in entries}
     write_manifest(once.values(), job.output[0])
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,9 +1,10 @@
 """Build the catalog of cloud instances and the table of their results."""
 
+from corecast.jobs.job import Job, run
+
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.instances import CLOUD, INSTANCE_RESULTS, INSTANCES, build_instances
 from corecast.cpu.data.schemas import AUDIT
-from corecast.jobs.job import Job, run
 from corecast.sources.manifest import files_of
 from corecast.tables import write_table
 
@@ -20,4 +21,4 @@ def main(job: Job) -> None:
     write_table(audit.table(), job.output.audit, AUDIT)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,6 +1,7 @@
 """Draw the figures that compare classifiers and predictors over all traces."""
 
 from corecast.jobs.job import Job, run
+
 from corecast.report.phase_figures import comparison_figures
 from corecast.report.style import save_figures
 from corecast.tables import read_table
@@ -13,4 +14,4 @@ def main(job: Job) -> None:
     save_figures(figures, job.output[0], job.settings["synthetic"])
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,8 +1,9 @@
 """Gather every trace's results into the summary tables of the phase study."""
 
+from corecast.jobs.job import Job, run
+
 import pandas as pd
 
-from corecast.jobs.job import Job, run
 from corecast.phases import schemas
 from corecast.phases.study.best import best_pairs
 from corecast.tables import conform, read_tables, stack, write_table
@@ -13,8 +14,8 @@ def main(job: Job) -> None:
     order = quality[["trace", "classifier"]].merge(
         pd.DataFrame({"predictor": job.settings["predictors"]}), how="cross"
     )
-    by_phase = order.merge(read_tables(job.input.scores, schemas.SCORES))
-    scores = stack([by_phase, read_tables(job.input.cpi, schemas.SCORES)], schemas.SCORES)
+    scores = read_tables(job.input.scores, schemas.SCORES)
+    scores = stack([order.merge(scores), scores[scores["kind"] == "cpi"]], schemas.SCORES)
     tables = {
         "classifiers": (quality, schemas.CLASSIFIERS),
         "phases": (read_tables(job.input.phases, schemas.PHASES), schemas.PHASES),
@@ -27,4 +28,4 @@ def main(job: Job) -> None:
         write_table(table, job.output[name][0], schema, csv=True)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

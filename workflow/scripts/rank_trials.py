@@ -1,20 +1,24 @@
-"""Try the advice on one fold of hidden programs, or on the instances' hidden suites."""
+"""Try the advice on this job's share of the folds of hidden workloads."""
 
 from pathlib import Path
 
-from corecast.cpu.advice.evaluation import TRIALS, cloud_trials, cpu_trials
-from corecast.cpu.advice.store import load_advisor
 from corecast.jobs.job import Job, run
-from corecast.tables import write_table
+
+from corecast.cpu.advice.evaluation import FOLDS, TRIALS, cloud_trials, cpu_trials
+from corecast.cpu.advice.store import load_advisor
+from corecast.tables import stack, write_table
 
 
 def main(job: Job) -> None:
-    advisor, folds = load_advisor(Path(job.input[0])), job.settings.pop("folds")
-    if job.wildcards.fold == "cloud":
-        trials = cloud_trials(advisor, **job.settings)
-    else:
-        trials = cpu_trials(advisor.cpus, int(job.wildcards.fold), folds, **job.settings)
-    write_table(trials, job.output[0], TRIALS)
+    advisor, draws = (
+        load_advisor(Path(job.input[0])),
+        (job.settings["trials"], job.settings["seed"]),
+    )
+    parts = (
+        cpu_trials(advisor.cpus, fold, *draws) if fold < FOLDS else cloud_trials(advisor, *draws)
+        for fold in range(int(job.wildcards.part), FOLDS + 1, job.settings["jobs"])
+    )
+    write_table(stack(parts, TRIALS), job.output[0], TRIALS)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,17 +1,21 @@
-"""Write report.html."""
+"""Write report.html, and its findings as text for the terminal."""
 
 import json
 from pathlib import Path
 
 from corecast.jobs.job import Job, run
+
 from corecast.paths import write_text
-from corecast.report.page import render_report
+from corecast.report.page import findings_of, render_report
 
 
 def main(job: Job) -> None:
-    config, page = json.loads(job.settings["config"]), Path(job.output[0])
+    config, results = json.loads(job.settings["config"]), Path(job.output.page).parent
     suites, traces = job.settings["suites"], job.settings["traces"]
-    write_text(page, render_report(page.parent, config, job.input.manifests, suites, traces))
+    findings = findings_of(results, bool(suites), bool(traces))
+    page = render_report(results, config, job.input.manifests, suites, traces, findings)
+    write_text(job.output.page, page)
+    write_text(job.output.findings, "\n".join(part.as_text() for part in findings))
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

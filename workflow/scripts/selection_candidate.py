@@ -1,10 +1,11 @@
 """Train the network with one candidate's settings."""
 
+from corecast.jobs.job import Job, run
+
 import pandas as pd
 
 from corecast.cpu.models.dnn import DeepNetwork
 from corecast.cpu.study.selection import SWEEP, candidates, try_candidate
-from corecast.jobs.job import Job, run
 from corecast.tables import read_table, write_table
 
 
@@ -18,4 +19,4 @@ def main(job: Job) -> None:
     write_table(pd.DataFrame(rows), job.output[0], SWEEP)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

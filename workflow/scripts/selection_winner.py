@@ -1,9 +1,10 @@
 """Pick the candidate with the lowest validation error, and write it as a config overlay."""
 
+from corecast.jobs.job import Job, run
+
 import yaml
 
 from corecast.cpu.study.selection import SELECTION, SWEEP, choose, winning_config
-from corecast.jobs.job import Job, run
 from corecast.paths import write_text
 from corecast.tables import read_table, read_tables, write_table
 
@@ -16,4 +17,4 @@ def main(job: Job) -> None:
     job.say(f"To use the winner, add {job.output.overlay} after your own --configfile.")
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -1,27 +1,34 @@
 """Read one trace and keep its busy, counted intervals. A skipped trace keeps none."""
 
+from corecast.jobs.job import Job, run
+
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.jobs.job import Job, run
 from corecast.phases import schemas
-from corecast.phases.samples import read_samples, unreadable
-from corecast.sources.manifest import files_of
+from corecast.phases.samples import read_samples, refused
+from corecast.sources.manifest import describe, files_of, write_manifest
 from corecast.tables import write_table
 
 
 def main(job: Job) -> None:
-    (file,) = files_of(job.input[0])
-    trace = job.settings["trace"]
+    trace, item = job.settings["trace"], job.settings["item"]
+    if job.input.download:
+        (file,) = files_of(job.input.download[0])
+    elif job.input.example:
+        file = describe(job.input.example[0], item["example"], synthetic=True)
+    else:
+        file = describe(item["path"], item["path"])
     try:
         selection = read_samples(file.path, file.origin)
     except InputError as error:
-        selection = unreadable(str(error))
-    if reason := selection.status["reason"]:
-        job.say(f"Skipping the trace {trace}. {reason}")
+        selection = refused(error)
+    if selection.status["status"] == schemas.SKIPPED:
+        job.say(f"Skipping the trace {trace}. {selection.status['reason']}")
     write_table(selection.samples, job.output.samples, schemas.samples(selection.samples.columns))
     status = pd.DataFrame([{"trace": trace, **selection.status}])
     write_table(status, job.output.status, schemas.TRACES)
+    write_manifest([file], job.output.manifest)
 
 
-run(main)
+run(main, snakemake)  # type: ignore[name-defined]

@@ -12,6 +12,7 @@ from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.placing import placed
+from corecast.cpu.advice.provenance import changes
 from corecast.cpu.advice.store import INDEX, load_advisor
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
@@ -50,7 +51,13 @@ def open_advisor(results: str | Path | None) -> tuple[Advisor, list[str]]:
         "programs. For better answers, run the target `advisor` again."
     )
     synthetic = "Synthetic example data: none of these machines exists."
-    return advisor, [synthetic] * advisor.synthetic + [old] * advisor.migrated
+    remarks = [synthetic] * advisor.synthetic + [old] * advisor.migrated
+    if change := next(changes(Path(results), advisor.built_from), None):
+        remarks.append(
+            f"{results}: the advisor is older than its data ({change}), so this answer is out of "
+            "date. Run the target `advisor` again."
+        )
+    return advisor, remarks
 
 
 def read_runs(given: Runs, workload: Workloads, remarks: list[str]) -> tuple[pd.DataFrame, str]:

@@ -23,7 +23,7 @@ def init(
         raise InputError(f"{out} exists already. Remove it, or choose another name with --out.")
     found = survey(files or ["."], print)
     try:
-        write_text(out, starter_config(found))
+        write_text(out, starter_config(found, "mine" if out == OWN_CONFIG else out.stem))
     except OSError as error:
         raise InputError(f"{out}: cannot be written ({error.strerror}). Check the path.") from error
     flag = "" if out == OWN_CONFIG else f" --configfile {out}"

@@ -19,7 +19,9 @@ class Model(Section):
         None, description="Take only the first so many of the shared test sets."
     )
     jobs: PositiveInt = Field(
-        1, le=1000, description="Jobs for each case on each suite. Results do not depend on it."
+        1,
+        le=1000,
+        description="Jobs for each suite, and for each pair of suites. No result depends on it.",
     )
 
     def arguments(self) -> dict[str, Any]:
@@ -45,7 +47,7 @@ class Dnn(Model):
         False, description="Let the learning rate fall to zero, which needs far fewer epochs."
     )
     fine_tune_steps: NonNegativeInt = Field(
-        2000,
+        500,
         description="For a new workload, steps of fine-tuning on each draw; 0 trains anew, as the "
         "paper does.",
     )
@@ -54,6 +56,9 @@ class Dnn(Model):
 class Gbt(Model):
     trees: PositiveInt = Field(100, description="Boosting rounds.")
     learning_rate: PositiveFloat = Field(0.25, description="Shrinkage of each tree.")
+    fine_tune_trees: NonNegativeInt = Field(
+        30, description="For a new workload, further trees for each draw; 0 trains anew."
+    )
 
 
 class Gp(Model):

@@ -64,7 +64,7 @@ class Phases(Section):
         5_000, ge=50, description="Cap on a change predictor's training transitions, likewise."
     )
     lstm_steps: int = Field(
-        3_000, ge=1, description="Cap on an LSTM's training steps, each on 64 examples."
+        3_000, ge=1, description="Cap on an LSTM's training steps, each on 32 examples."
     )
 
     @model_validator(mode="after")

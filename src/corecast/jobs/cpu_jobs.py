@@ -1,23 +1,31 @@
-"""The jobs of the CPU study that a config asks for, and the spec of each."""
+"""The jobs of the CPU study that a config asks for, and the settings of each.
+
+One job takes a model through all cases that need a single suite, since loading a model's library
+can take longer than a small case. `cross_suite` has jobs of its own, as it needs two suites.
+"""
 
 from itertools import permutations
-from math import ceil
+from typing import Any
 
 from corecast.config.root import Config
 from corecast.cpu.models import MODELS
-from corecast.cpu.study import BY_WORKLOAD
-from corecast.jobs.rerun import spec
+from corecast.cpu.study import ACROSS, BY_WORKLOAD
 from corecast.registry import module_of
 
-# Measured seconds for a fit and for one draw of a new workload; for `dnn`, an epoch and a step.
-_SECONDS = {"lr": (0.2, 0.2), "gbt": (1, 1), "gp": (8, 0.1), "dnn": (0.06, 0.0001)}
-_GROUPS = 50
-_MARGIN = 2
+Settings = dict[str, Any]
+
+_SECONDS = {"lr": (0.05, 0.01), "gbt": (1, 0.03), "gp": (3, 0.05), "dnn": (0.06, 0.0001)}
+"""Measured, for a fit and for one draw of a new workload; for `dnn`, an epoch and a step."""
+_WORKLOADS, _GENERATIONS = 32, 25
+"""The most that a public suite has."""
+_PAPER_WEIGHTS = 30_000
 
 
 class CpuJobs:
     def __init__(self, config: Config) -> None:
         self.cpu, self.seed = config.cpu, config.seed
+        self.cases = [case for case in self.cpu.cases if case != ACROSS]
+        """Those within one suite."""
 
     def tasks(self) -> list[str]:
         """`CASE/SUITE/TRAINED_ON` for each evaluation."""
@@ -27,7 +35,7 @@ class CpuJobs:
         return [
             f"{case}/{suite}/{trained_on}"
             for case in self.cpu.cases
-            for suite, trained_on in (across if case == "cross_suite" else within)
+            for suite, trained_on in (across if case == ACROSS else within)
         ]
 
     def parts(self) -> list[str]:
@@ -38,52 +46,44 @@ class CpuJobs:
             for job in range(self.cpu.settings_of(model).jobs)
         ]
 
-    def splits(self, case: str) -> str:
-        draws: dict[str, object] = {}
-        if case != "next_generation":
-            draws["repetitions"] = self.cpu.repetitions
-        if case in BY_WORKLOAD:
-            draws |= {"sizes": sorted(self.cpu.measured), "test_sets": self.cpu.test_sets}
-        return spec(
-            "cpu_splits", seed=self.seed, never_test=sorted(self.cpu.never_test), draws=draws
-        )
+    def splits(self, cases: list[str], model: str | None = None) -> Settings:
+        """The arguments of `draw_splits`. A model may take only the first draws."""
+        draws = {"repetitions": self.cpu.repetitions, "test_sets": self.cpu.test_sets}
+        if model:
+            own = self.cpu.settings_of(model)
+            draws = {name: min(count, getattr(own, name) or count) for name, count in draws.items()}
+        shared = {"seed": self.seed, "never_test": sorted(self.cpu.never_test)}
+        return {"cases": cases, "splits": {**shared, **draws, "sizes": sorted(self.cpu.measured)}}
 
-    def predict(self, case: str, model: str) -> str:
+    def predict(self, cases: list[str], model: str) -> Settings:
         settings = self.cpu.settings_of(model)
-        arguments = settings.arguments()
-        if case not in BY_WORKLOAD:
-            arguments.pop("fine_tune_steps", None)
-        return spec(
-            "cpu_predict",
-            modules=[module_of(MODELS[model])],
-            seed=self.seed,
-            arguments=arguments,
-            **settings.model_dump(include={"repetitions", "test_sets", "jobs"}),
-        )
+        return {
+            "modules": [module_of(MODELS[model])],
+            "arguments": settings.arguments(),
+            "jobs": settings.jobs,
+            **self.splits(cases, model),
+        }
 
-    def minutes(self, case: str, model: str) -> int:
-        """A time limit for one prediction job, on a suite as large as the largest public one."""
-        settings, dnn = self.cpu.settings_of(model), self.cpu.dnn
-        repetitions = min(settings.repetitions or self.cpu.repetitions, self.cpu.repetitions)
+    def seconds(self, cases: list[str], model: str) -> float:
+        """For one prediction job, on a suite as large as the largest public one."""
+        own, dnn = self.splits(cases, model)["splits"], self.cpu.dnn
         fit_s, draw_s = _SECONDS.get(model, (60, 60))
         if model == "dnn":
-            size = max(1, dnn.layers * dnn.width**2 / 30_000)
+            size = max(1, dnn.layers * dnn.width**2 / _PAPER_WEIGHTS)
             fit_s *= dnn.epochs * size
             draw_s = draw_s * dnn.fine_tune_steps * size or fit_s
-        if case in BY_WORKLOAD:
-            draws = (
-                repetitions * len(self.cpu.measured) * (settings.test_sets or self.cpu.test_sets)
-            )
-            seconds = ceil(_GROUPS / settings.jobs) * (fit_s + draws * draw_s)
-        else:
-            fits = _GROUPS // 2 * (repetitions if case == "new_cpu" else 1)
-            seconds = ceil(fits / settings.jobs) * fit_s
-        return 5 + ceil(_MARGIN * seconds / 60)
+        if model == "gbt" and not self.cpu.gbt.fine_tune_trees:
+            draw_s = fit_s
+        draws = own["repetitions"] * len(own["sizes"]) * own["test_sets"] * _WORKLOADS
+        fits = {
+            "new_cpu": _GENERATIONS * own["repetitions"],
+            "next_generation": _GENERATIONS,
+            "new_workload": _WORKLOADS,
+            ACROSS: 1,
+        }
+        total = sum(fits[case] * fit_s + (case in BY_WORKLOAD) * draws * draw_s for case in cases)
+        return 5 + total / self.cpu.settings_of(model).jobs
 
-    def candidate(self) -> str:
-        return spec(
-            "selection_candidate",
-            seed=self.seed,
-            current=self.cpu.dnn.arguments(),
-            grid=self.cpu.selection.model_dump(exclude={"candidates"}),
-        )
+    def candidate(self) -> Settings:
+        grid = self.cpu.selection.model_dump(exclude={"candidates"})
+        return {"seed": self.seed, "current": self.cpu.dnn.arguments(), "grid": grid}

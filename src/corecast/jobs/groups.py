@@ -7,6 +7,7 @@ travels down only that group's path through the workflow.
 import hashlib
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -49,10 +50,18 @@ class Groups:
         self.traces: dict[str, str] = {}
         """The name of each trace, by its folder name."""
         for name, item in _name_traces(resolve(config.phases.traces)).items():
-            self.traces[slug(name)] = name
-            self.items[f"traces/{slug(name)}"] = [item]
+            self.traces[trace_folder(name)] = name
+            self.items[f"traces/{trace_folder(name)}"] = [item]
         # Snakemake asks for a job's params several times, and a trace can be gigabytes.
         self._digest = cache(file_digest)
+
+    def named(self, key: str, group: str | None = None) -> list[str]:
+        """Each `path`, `example` or `crawl` of one group, or of all."""
+        groups = [self.items[group]] if group else self.items.values()
+        return [item[key] for items in groups for item in items if key in item]
+
+    def retrieval_dates(self, group: str) -> dict[str, str | None]:
+        return {item["url"]: item["retrieved"] for item in self.items[group] if "url" in item}
 
     def fingerprinted(self, group: str) -> list[Item]:
         """The group's items, each local file with the hash of its content."""
@@ -60,6 +69,16 @@ class Groups:
             {**item, "sha256": self._digest(item["path"])} if "path" in item else item
             for item in self.items[group]
         ]
+
+
+def trace_folder(name: str) -> str:
+    # Snakemake takes a wildcard that ends by repeating itself for endless recursion.
+    return slug(name + " " * bool(re.search(r"(.+)\1{19}$", name[-80:])))
+
+
+def named_one_by_one(sources: Iterable[Source]) -> list[str]:
+    """Paths and URLs as the config writes them. A file in a folder or a glob is not among them."""
+    return [source if isinstance(source, str) else getattr(source, "url", "") for source in sources]
 
 
 def resolve(sources: Iterable[Source]) -> list[Item]:

@@ -1,15 +1,23 @@
-"""What every workflow script does around its work."""
+"""What every workflow script does around its work. Scripts import this module first."""
 
+import atexit
+import gc
 import json
+import os
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from corecast.errors import InputError
+from corecast.jobs.job_log import ERROR, say
+from corecast.jobs.receipts import Receipt
+
+# Collecting garbage while the libraries load, and again at exit, takes a third of a short job.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 
 @dataclass(frozen=True)
@@ -18,28 +26,29 @@ class Job:
     output: Any
     wildcards: Any
     settings: dict[str, Any]
-    """What the rule passed to `rerun.spec`."""
-    terminal: TextIO
-
-    def say(self, message: str) -> None:
-        """Tell the user as well as the log, which is all that `print` reaches."""
-        print(message, flush=True)
-        print(message, file=self.terminal, flush=True)
+    """The rule's spec."""
+    say = staticmethod(say)
 
 
-def run(main: Callable[[Job], None]) -> None:
-    """Run a script's `main`. Its output goes to the log, and the cause of a failure to both."""
-    snakemake = vars(sys.modules["__main__"])["snakemake"]
-    settings = json.loads(snakemake.params.spec)
-    del settings["code"]
-    job = Job(snakemake.input, snakemake.output, snakemake.wildcards, settings, sys.stderr)
-    log = Path(snakemake.log[0]).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
-    with log, redirect_stdout(log), redirect_stderr(log):
-        try:
-            main(job)
-        except InputError as error:
-            job.say(f"\ncorecast: error: {error}\n")
-            sys.exit(1)
-        except Exception:
-            job.say(traceback.format_exc())
-            sys.exit(1)
+def run(main: Callable[[Job], None], snakemake: Any) -> None:
+    """Run a script's `main`, with all that it and its libraries print going to the log."""
+    spec, receipt = snakemake.params.spec, Receipt(snakemake.log[0])
+    settings = {key: value for key, value in json.loads(spec).items() if key != "code"}
+    receipt.path.unlink(missing_ok=True)
+    with Path(snakemake.log[0]).open("wb") as log:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(log.fileno(), stream.fileno())
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        main(Job(snakemake.input, snakemake.output, snakemake.wildcards, settings))
+        receipt.write(spec, snakemake.input, snakemake.output)
+        return
+    except InputError as error:
+        say(f"{ERROR} {error}")
+    except OSError as error:
+        traceback.print_exc()
+        say(f"{ERROR} {error}. Check the disk's free space and the file's permissions.")
+    except Exception as error:
+        traceback.print_exc()
+        say(f"{ERROR} a job failed with {error!r}. Its traceback is in {snakemake.log[0]}")
+    sys.exit(1)

@@ -5,7 +5,7 @@ from typing import Any
 from corecast.config.root import Config
 from corecast.config.sources import Example
 from corecast.errors import InputError
-from corecast.paths import slug
+from corecast.jobs.groups import trace_folder
 from corecast.phases.classifiers import CLASSIFIERS, MANUAL
 from corecast.phases.predictors import BASELINES, PREDICTORS, modules_of, needs_tensorflow
 from corecast.registry import module_of
@@ -13,6 +13,9 @@ from corecast.sources.local import expand
 from corecast.sources.manifest import file_digest
 
 Settings = dict[str, Any]
+
+_LSTM_STEP_S, _OTHERS_S, _TRIES_IN_A_SEARCH = 0.007, 2, 4
+"""Measured, for each classifier."""
 
 
 class PhasePlan:
@@ -27,29 +30,33 @@ class PhasePlan:
                     f"Name one of: {', '.join(traces.values())}."
                 )
             file = labels.file
-            self.labels[slug(labels.trace)] = _one_file(file) if isinstance(file, str) else file
+            self.labels[trace_folder(labels.trace)] = (
+                _one_file(file) if isinstance(file, str) else file
+            )
         self.predictors = [*BASELINES, *(p for p in PREDICTORS if p in self.phases.predictors)]
         # TensorFlow is slow to load, so the predictors that need it share a job of their own.
         self.batches: dict[str, list[str]] = {}
         for name in self.predictors:
             self.batches.setdefault("lstm" if needs_tensorflow(name) else "others", []).append(name)
+        self.fitted = [name for name in CLASSIFIERS if name in self.phases.classifiers]
 
     def classifiers(self, trace: str) -> list[str]:
-        chosen = [name for name in CLASSIFIERS if name in self.phases.classifiers]
-        return [MANUAL, *chosen] if trace in self.labels else chosen
+        return [MANUAL, *self.fitted] if trace in self.labels else self.fitted
 
-    def example_labels(self, trace: str, classifier: str) -> list[str]:
+    def example_labels(self, trace: str) -> list[str]:
         file = self.labels.get(trace)
-        return [file.example] if classifier == MANUAL and isinstance(file, Example) else []
+        return [file.example] if isinstance(file, Example) else []
 
-    def classify(self, trace: str, classifier: str) -> Settings:
-        if classifier == MANUAL:
-            file = self.labels[trace]
-            own = {"file": file, "sha256": file_digest(file)} if isinstance(file, str) else {}
-            return {"trace": self.traces[trace], **own}
+    def label(self, trace: str) -> Settings:
+        file = self.labels[trace]
+        own = {"file": file, "sha256": file_digest(file)} if isinstance(file, str) else {}
+        return {"trace": self.traces[trace], "classifiers": [MANUAL], **own}
+
+    def classify(self, trace: str) -> Settings:
         return {
-            "modules": [module_of(CLASSIFIERS[classifier])],
+            "modules": [module_of(CLASSIFIERS[name]) for name in self.fitted],
             "trace": self.traces[trace],
+            "classifiers": self.fitted,
             "phases": self.phases.phase_count,
             "seed": self.config.seed,
         }
@@ -66,6 +73,11 @@ class PhasePlan:
             "predictors": self.batches[batch],
             "protocol": {**protocol, "seed": self.config.seed},
         }
+
+    def seconds(self, batch: str) -> float:
+        """For a batch of predictors on a trace of some ten thousand samples."""
+        each = _LSTM_STEP_S * self.phases.lstm_steps if batch == "lstm" else _OTHERS_S
+        return 5 + each * len(self.fitted) * (_TRIES_IN_A_SEARCH if self.phases.tune else 1)
 
 
 def _one_file(pattern: str) -> str:

@@ -64,33 +64,25 @@ def survey(patterns: list[str], say: Callable[[str], None]) -> Survey:
     return found
 
 
-def starter_config(found: Survey) -> str:
+def starter_config(found: Survey, name: str) -> str:
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
     environment.filters["quoted"] = lambda text: yaml.safe_dump(
         text, default_style='"', allow_unicode=True, width=float("inf")
     ).strip()
     template = environment.from_string((RESOURCES / "starter.yaml.j2").read_text(encoding="utf-8"))
     public = public_catalogs() if found.needs_public_catalogs else []
-    return template.render(found=found, public_catalogs=public)
+    return template.render(name=_latin(name) or "mine", found=found, public_catalogs=public)
 
 
 def _files(patterns: list[str]) -> list[str]:
     """Each file once, under a path that a config can name."""
     paths: dict[Path, str] = {}
     for path in (Path(name) for pattern in patterns for name in expand(pattern)):
-        if not _is_ours(path):
+        if path.suffix not in (".yaml", ".yml"):
             # In a config, a leading ~ means someone's home.
             name = str(path.absolute() if str(path).startswith("~") else path)
             paths.setdefault(path.resolve(), name)
     return list(paths.values())
-
-
-def _is_ours(path: Path) -> bool:
-    """Outputs and downloads of earlier runs in this folder."""
-    if path.parts[0] == "results" and len(path.parts) > 2:
-        return Path(*path.parts[:2], "sources").is_dir() or path.suffix in (".yaml", ".yml")
-    is_download = path.parts[0] == "cache" and len(path.parts) > 2
-    return is_download or path.suffix in (".yaml", ".yml")
 
 
 def _add_results(

@@ -9,7 +9,8 @@ import pandas as pd
 
 from corecast.errors import InputError
 from corecast.phases.features import COLUMNS, events_of, has_cpi
-from corecast.phases.schemas import SKIPPED, STUDIED
+from corecast.phases.schemas import SKIPPED, STUDIED, UNREADABLE
+from corecast.readers.base import NoTimeSeriesError
 from corecast.readers.registry import read_file
 from corecast.readers.traces.events import is_metric
 from corecast.readers.traces.units import TraceReading
@@ -94,10 +95,11 @@ def select_samples(
     return Selection(kept, listed, status, units)
 
 
-def unreadable(reason: str) -> Selection:
-    """What is kept of a file that holds no time series: nothing, so that other traces go on."""
+def refused(error: InputError) -> Selection:
+    """What is kept of a file that the reader refuses: nothing, so that other traces go on."""
     nothing = select_samples(pd.DataFrame(columns=COLUMNS, dtype=float))
-    return replace(nothing, status={**nothing.status, "reason": reason})
+    status = SKIPPED if isinstance(error, NoTimeSeriesError) else UNREADABLE
+    return replace(nothing, status={**nothing.status, "status": status, "reason": str(error)})
 
 
 def require_studied(selection: Selection, label: str) -> None:

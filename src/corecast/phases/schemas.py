@@ -6,6 +6,7 @@ from corecast.tables import Schema
 
 STUDIED = "studied"
 SKIPPED = "skipped"
+UNREADABLE = "unreadable"
 SCORED = "scored"
 FEW_SAMPLES = "not enough samples"
 
@@ -23,7 +24,7 @@ def samples(columns: Iterable[str]) -> Schema:
 
 TRACES: Schema = {
     "trace": str,
-    "status": str,  # STUDIED or SKIPPED
+    "status": str,  # STUDIED, SKIPPED or UNREADABLE
     "reason": str,
     "intervals": int,  # the sum of the next three
     "samples": int,

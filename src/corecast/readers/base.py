@@ -38,6 +38,10 @@ class UnusableFileError(InputError):
         self.reason = reason
 
 
+class NoTimeSeriesError(UnusableFileError):
+    """A sound file from a profiling tool, which holds totals or metrics and no counts over time."""
+
+
 @dataclass(frozen=True)
 class Format:
     """A file format. `recognises` judges by content, and cheaply: every format gets asked."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from corecast.readers.base import Format, Kind, Reading, UnusableFileError
+from corecast.readers.base import Format, Kind, NoTimeSeriesError, Reading, UnusableFileError
 from corecast.readers.input_file import InputFile
 from corecast.registry import load
 
@@ -28,7 +28,7 @@ def recognise(file: InputFile, kind: Kind | None = None) -> Format:
         raise UnusableFileError(file, "is empty. Save or record it again.")
     # Asked first, as such a file can pass for a table of counts or of benchmarks.
     if cause := load("corecast.readers.traces.neighbours:refusal")(file, _SEARCHED[kind]):
-        raise UnusableFileError(file, cause)
+        raise NoTimeSeriesError(file, cause)
     found = next((format for format in _formats(kind) if format.recognises(file)), None)
     if found is None:
         known = ", ".join(f.name for f in _formats(kind) if kind in (None, f.kind))

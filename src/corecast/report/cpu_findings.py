@@ -1,82 +1,95 @@
-"""The CPU study's findings, in sentences computed from its tables."""
+"""The CPU study's findings, computed from its tables."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
+from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.suite_agreement import ALL_CORES, ONE_THREAD
+from corecast.report.findings import Findings
 from corecast.report.study_figures import usual_size
 from corecast.tables import read_table
 
-_TASKS = {
+_CASES = {
     "new_cpu": "new CPUs",
-    "new_workload": "a new workload measured on {size} CPUs",
-    "cross_suite": "a new workload learned from {source} and {size} CPUs",
-    "next_generation": "a whole new generation",
+    "new_workload": "new workload",
+    "cross_suite": "new workload, from another suite",
+    "next_generation": "next generation",
 }
+_MEASURED = 5
+"""The number of machines at which the advice is summed up."""
 
 
-def findings(results: Path) -> list[str]:
-    summary, distances, advice = (
+def findings(results: Path) -> Findings:
+    summary, distances, trials = (
         read_table(results / "cpu" / f"{name}.parquet")
         for name in ("summary", "footrule", "rank_evaluation")
     )
-    models = list(_best_models(summary)) or [
-        "No model could be evaluated; the CPU section says why."
-    ]
-    return [*models, *_disagreements(distances), *_advice(advice)]
+    best, advice = _best_models(summary), _against_baselines(trials)
+    sentences = [*_of_models(best), *_of_suites(distances), *_of_advice(advice)]
+    tables = {}
+    if len(best):
+        cells = best.assign(cell=best["model"] + best["shared_mape"].map(" {:.1%}".format))
+        table = cells.groupby(["suite", "column"])["cell"].agg(", ".join).unstack()
+        caption = "The model with the lowest mean absolute error, and its error over the true time"
+        tables[caption] = table[best["column"].unique()].reset_index()
+    if len(advice):
+        tables[f"The advice of rank from {_MEASURED} machines, beside the best baseline's"] = advice
+    return Findings("Which CPU?", sentences, tables)
 
 
-def _best_models(summary: pd.DataFrame) -> Iterator[str]:
-    for suite, rows in summary.groupby("suite"):
-        wins: dict[str, list[str]] = {}
-        for case, task in _TASKS.items():
-            for source, own in rows[rows["case"] == case].groupby("trained_on"):
-                size = usual_size(own["n_measured"])
-                ranked = own[own["n_measured"] == size].sort_values("shared_mae")
-                best, *others = ranked.itertuples()
-                rival = f" ({others[0].model} {others[0].shared_mae:.1%})" if others else ""
-                named = task.format(size=size, source=source)
-                true_time = f"{best.shared_mape:.1%} of the true time"
-                error = f"{best.shared_mae:.1%}{rival} on {named}, or {true_time}"
-                wins.setdefault(best.model, []).append(error)
-        for model, errors in wins.items():
-            yield f"On {suite}, {model} has the lowest mean absolute error: {'; '.join(errors)}."
+def _best_models(summary: pd.DataFrame) -> pd.DataFrame:
+    """A row for each task: its winner, and the next model's error over the winner's."""
+    rows = []
+    for case, title in _CASES.items():
+        for _, own in summary[summary["case"] == case].groupby(["suite", "trained_on"]):
+            size = usual_size(own["n_measured"])
+            ranked = own[own["n_measured"] == size].sort_values("shared_mae")
+            lead = ranked["shared_mae"].iloc[1:].min() / ranked["shared_mae"].iloc[0]
+            column = f"{title}, on {size} CPUs" if case in BY_WORKLOAD else title
+            rows.append({**ranked.iloc[0], "column": column, "lead": lead})
+    return pd.DataFrame(rows)
 
 
-def _disagreements(distances: pd.DataFrame) -> Iterator[str]:
-    broad = distances[distances["basis_a"] == ALL_CORES]
-    if len(broad):
-        near, far = (
-            broad.loc[at] for at in (broad["footrule"].idxmin(), broad["footrule"].idxmax())
-        )
+def _of_models(best: pd.DataFrame) -> Iterator[str]:
+    if best.empty:
+        yield "No model could be evaluated; the report's CPU section says why."
+        return
+    model = best["model"].mode()[0]
+    wins = best[best["model"] == model]
+    yield f"{model} has the lowest error in {len(wins)} of {len(best)} comparisons of the models."
+    yield f"At the median of those, it is off by {wins['shared_mape'].median():.1%} of the runtime."
+    if wins["lead"].notna().any():
+        yield f"The next best model has {wins['lead'].median():.1f} times its error at the median."
+
+
+def _of_suites(distances: pd.DataFrame) -> Iterator[str]:
+    """On whole CPUs where there are such rows. A pair with too few CPUs has no interval."""
+    pairs = distances[distances["footrule_low"].notna() & (distances["basis_a"] != ONE_THREAD)]
+    if (broad := pairs["basis_a"] == ALL_CORES).any():
+        pairs = pairs[broad]
+    if len(pairs):
+        pair = pairs.loc[pairs["footrule"].idxmax()]
         yield (
-            f"On all cores, footrule distances run from {near.footrule:.2f} ({near.suite_a} and "
-            f"{near.suite_b}, {near.cpus:,} CPUs) to {far.footrule:.2f} ({far.suite_a} and "
-            f"{far.suite_b}, {far.cpus:,} CPUs), where 0 is the same order and 1 the reverse."
+            f"{pair.suite_a} and {pair.suite_b}{', the most unlike suites,' * (len(pairs) > 1)} "
+            f"order {pair.cpus:,} CPUs at a footrule distance of {pair.footrule:.2f} "
+            "(0 is the same order, 1 the reverse)."
         )
-    for pair in distances[~distances["basis_a"].isin([ALL_CORES, ONE_THREAD])].itertuples():
-        names = f"{pair.suite_a} and {pair.suite_b}"
-        if pd.isna(pair.footrule_low):
-            yield f"{names} share {pair.cpus} comparable CPUs, too few to compare their rankings."
-        else:
-            yield (
-                f"{names} order their {pair.cpus} shared CPUs at a footrule distance of "
-                f"{pair.footrule:.2f} (95% interval {pair.footrule_low:.2f} to "
-                f"{pair.footrule_high:.2f}), where 0 is the same order and 1 the reverse."
-            )
 
 
-def _advice(table: pd.DataFrame) -> Iterator[str]:
-    for (hidden, candidates), rows in table[table["n_measured"] == 5].groupby(
-        ["hidden", "candidates"]
-    ):
-        own, others = rows[rows["method"] == "rank"].iloc[0], rows[rows["method"] != "rank"]
-        rival = others.nsmallest(1, "error").iloc[0]
-        among = "" if candidates == "all" else f", among {candidates}"
+def _against_baselines(trials: pd.DataFrame) -> pd.DataFrame:
+    keys, trials = ["hidden", "candidates"], trials[trials["n_measured"] == _MEASURED]
+    rivals = trials[trials["method"] != "rank"].sort_values("error").drop_duplicates(keys)
+    names = {"method": "baseline", "error": "baseline_error", "regret": "baseline_regret"}
+    own = trials.loc[trials["method"] == "rank", [*keys, "error", "regret"]]
+    return own.merge(rivals[[*keys, *names]].rename(columns=names))
+
+
+def _of_advice(advice: pd.DataFrame) -> Iterator[str]:
+    for row in advice[advice["candidates"] != "all sizes"].itertuples():
+        among = "" if row.candidates == "all" else f" of {row.candidates}"
         yield (
-            f"Hiding {hidden}{among}, corecast rank is off by {own['error']:.1%} after five "
-            f"measurements ({rival['method']}: {rival['error']:.1%}), and its first pick loses "
-            f"{own['regret']:.1%} to the true best ({rival['regret']:.1%})."
+            f"On {row.hidden}{among}, rank is off by {row.error:.1%} after {_MEASURED} "
+            f"measurements ({row.baseline}: {row.baseline_error:.1%})."
         )

@@ -12,6 +12,7 @@ import pandas as pd
 import yaml
 
 from corecast.report import cpu_findings, phase_findings
+from corecast.report.findings import Findings
 from corecast.report.templating import pictures, render
 from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
@@ -21,7 +22,13 @@ _PACKAGES += ["tensorflow", "tensorflow-cpu"]
 _SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
 _SHARES |= {"median_regret", "random_supported", "error", "error_q1", "error_q3"}
 _SHARES |= {"error_planned_5", "error_random_5", "error_random_10"}
+_SHARES |= {"baseline_error", "baseline_regret"}
 _NAMED_FILES = 3
+
+
+def findings_of(results: Path, of_cpus: bool, of_phases: bool) -> list[Findings]:
+    branches = [cpu_findings] * of_cpus + [phase_findings] * of_phases
+    return [branch.findings(results) for branch in branches]
 
 
 def render_report(
@@ -30,15 +37,15 @@ def render_report(
     manifests: Iterable[str],
     suites: list[str],
     traces: dict[str, str],
+    findings: list[Findings],
 ) -> str:
     """`suites` are the studied ones. `traces` maps the folder of each trace to its name."""
     entries = [asdict(entry) for path in manifests for entry in read_manifest(path)]
     figures = results / "figures"
-    page: dict[str, Any] = {"findings": {}}
+    page: dict[str, Any] = {"findings": findings}
     if config["cpu"]["suites"]:
         page["audit"] = _audit(read_table(results / "data" / "audit.parquet"))
     if suites:
-        page["findings"]["Which CPU?"] = cpu_findings.findings(results)
         every = sorted((figures / "cpu").glob("*.png"))
         own = {name: [p for p in every if p.stem.rpartition("--")[0] == name] for name in suites}
         common = [path for path in every if not any(path in paths for paths in own.values())]
@@ -46,7 +53,6 @@ def render_report(
         page["skipped"] = _skipped(read_table(results / "cpu" / "skipped.parquet"))
         page["suites"] = {name: pictures(paths) for name, paths in own.items()}
     if traces:
-        page["findings"]["What next?"] = phase_findings.findings(results)
         page["phase_figures"] = pictures((figures / "phases").glob("*.png"))
         page["traces"] = {
             name: pictures((figures / "traces" / folder).glob("*.png"))

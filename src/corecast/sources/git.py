@@ -16,8 +16,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import unquote, urlsplit
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from filelock import FileLock
-
+from corecast import locks
 from corecast.errors import InputError
 from corecast.sources.git_client import Member, members_of_commit
 from corecast.sources.manifest import Entry
@@ -67,7 +66,7 @@ def _cached(tree: Tree, cache: Path, say: Callable[[str], None]) -> tuple[Path, 
     archive = cache / "git" / f"{tree.commit.lower()}-{selection}.zip"
     archive.parent.mkdir(parents=True, exist_ok=True)
     work = f".{archive.stem}.work-"
-    with FileLock(archive.with_name(f".{archive.stem}.lock")):
+    with locks.held(archive.with_name(f".{archive.stem}.lock")):
         with suppress(OSError, BadZipFile, zlib.error, EOFError), ZipFile(archive) as stored:
             hashes = {name: _sha256(stored.read(name)) for name in stored.namelist()}
             if digest_of(hashes) == tree.sha256.lower():

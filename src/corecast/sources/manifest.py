@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
 
 from corecast.errors import InputError
+from corecast.outputs import read_marker, write_marker
 from corecast.paths import write_text
 
 
@@ -39,13 +40,18 @@ def file_digest(path: str | Path) -> str:
 @contextmanager
 def cache_folder(path: str) -> Iterator[Path]:
     """The config's cache. A full or read-only disk inside the block becomes a message."""
+    folder = Path(path).expanduser()
     try:
-        yield Path(path).expanduser()
+        yield folder
     except OSError as error:
         raise InputError(
             f"{error.filename or path}: cannot be used ({error.strerror}). "
             "Make room, or set `cache` in the config to a folder that you can write to."
         ) from error
+    finally:
+        with suppress(OSError):  # a cache that is complete may be read-only
+            if folder.is_dir() and not read_marker(folder):
+                write_marker(folder, ["downloads", "git", "pages"])
 
 
 def write_manifest(entries: Iterable[Entry], path: str | Path) -> None:

@@ -13,7 +13,7 @@ from corecast.tensorflow_setup import tensorflow
 @pytest.mark.parametrize("l1", [0, 0.01])
 def test_linear_model_reaches_the_optimum_of_a_linear_program(l1):
     rows, targets = known(planted.suite(laws={"solve": planted.LAWS["solve"]}, noise=0.05))
-    model = LinearModel(l1).fit(rows, targets)
+    model = LinearModel(l1=l1).fit(rows, targets)
     features = model.encoder_.machines(rows)
     # The pinball loss at the median is half the absolute error.
     exact = QuantileRegressor(alpha=l1 / 2).fit(features, targets)

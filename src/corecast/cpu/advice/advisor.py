@@ -1,6 +1,7 @@
 """All that the advice commands answer from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
@@ -14,6 +15,8 @@ class Advisor:
     synthetic: bool = False
     migrated: bool = False
     """Whether its data is that of an earlier corecast."""
+    built_from: dict[str, Any] = field(default_factory=dict)
+    """As `provenance.record` gives it."""
 
     def cloud_market(self) -> CloudMarket:
         if self.cloud is None:

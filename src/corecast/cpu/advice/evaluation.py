@@ -31,6 +31,7 @@ RANK_EVALUATION |= {"median_regret": float, "error_q1": float, "error_q3": float
 PLAN_EVALUATION: Schema = {"hidden": str, "trials": int, "error_planned_5": float}
 PLAN_EVALUATION |= {"error_random_5": float, "error_random_10": float, "ratio_to_10": float}
 
+FOLDS = 4
 _FEWEST_MACHINES, _FEWEST_OF_A_PROGRAM = 15, 40
 
 
@@ -43,14 +44,14 @@ def relatives(workloads: pd.DataFrame, hidden: pd.Series) -> pd.Series:
     return families.isin(families[hidden]) | (workloads["kind"].isna() & names.isin(words))
 
 
-def cpu_trials(market: CpuMarket, fold: int, folds: int, trials: int, seed: int) -> pd.DataFrame:
+def cpu_trials(market: CpuMarket, fold: int, trials: int, seed: int) -> pd.DataFrame:
     """Hide one fold of the real programs, or of the benchmarks where there are none."""
     workloads, real = market.workloads, market.real_programs()
     tested = real & (workloads["machines"] >= _FEWEST_OF_A_PROGRAM)
     tested = tested if tested.any() else ~workloads["anchor"]
     families = workloads["family"].fillna(workloads["workload"].map(_program_of))
     order = sorted(families[tested].unique(), key=lambda name: derive_seed(seed, "fold", name))
-    tested = tested & families.isin(order[fold::folds])
+    tested = tested & families.isin(order[fold::FOLDS])
     if not tested.any() or (hidden := relatives(workloads, tested)).all():
         return pd.DataFrame()
     blind, rows = market.without(hidden), []

@@ -5,6 +5,7 @@ or what a feature means, needs a new FORMAT and a migration. A model can always 
 its `results`, which is how format 1 opens.
 """
 
+import hashlib
 import json
 import zipfile
 from contextlib import suppress
@@ -33,6 +34,7 @@ _UPGRADED = "format-2"
 _UNITS = ("traits", "variance", "scatter", "covariates", "vendor", "family")
 _LIBRARY = ["level", "theta", "theta_covariance", "centre", "noise", "weight", "scaling_class"]
 _LIBRARY += ["class_mean", "class_covariance"]
+_PARTS = ("", ".workloads", ".results")
 _TABLES = {"cpus": CPUS, "cloud": INSTANCES}
 
 
@@ -50,7 +52,8 @@ def save_advisor(advisor: Advisor, folder: Path) -> None:
         np.savez(file, allow_pickle=False, **arrays)
     # Last, so that a folder without it is plainly unfinished.
     index = {"format": FORMAT, "synthetic": advisor.synthetic, "markets": list(markets)}
-    write_text(folder / INDEX, json.dumps(index))
+    index |= {"built_from": advisor.built_from}
+    write_text(folder / INDEX, json.dumps(index | {"sha256": _digest(folder, index)}))
 
 
 def load_advisor(folder: Path) -> Advisor:
@@ -62,30 +65,39 @@ def load_advisor(folder: Path) -> Advisor:
             return replace(
                 _migrated(folder, index["advisor"]["fields"]["synthetic"]), migrated=True
             )
+        if index.pop("sha256") != _digest(folder, index):
+            raise ValueError("the files are not as they were written")
         with np.load(folder / "arrays.npz", allow_pickle=False) as arrays:
             cpus = CpuMarket(*_parts(folder, "cpus", arrays))
             has_cloud = "cloud" in index["markets"]
             cloud = CloudMarket(*_parts(folder, "cloud", arrays)) if has_cloud else None
-        return Advisor(cpus, cloud, index["synthetic"])
+        return Advisor(cpus, cloud, index["synthetic"], built_from=index["built_from"])
     except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{folder}: the model is damaged. Delete the folder and run the target `advisor` again."
         ) from error
 
 
+def _digest(folder: Path, index: dict[str, Any]) -> str:
+    """Of the index and all other files. Parquet has no checksums, and reads damage as numbers."""
+    digest = hashlib.sha256(json.dumps(index, sort_keys=True).encode())
+    tables = (f"{market}{part}.parquet" for market in index["markets"] for part in _PARTS)
+    for name in ("arrays.npz", *tables):
+        digest.update((folder / name).read_bytes())
+    return digest.hexdigest()
+
+
 def _parts(
     folder: Path, name: str, arrays: Any
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Units, Library]:
-    table, workloads, results = (
-        read_table(folder / f"{name}{part}.parquet") for part in ("", ".workloads", ".results")
-    )
+    table, workloads, results = (read_table(folder / f"{name}{part}.parquet") for part in _PARTS)
     units = Units(**{key: arrays[f"{name}.{key}"] for key in _UNITS})
     return table, workloads, results, units, Library(**{k: arrays[f"{name}.{k}"] for k in _LIBRARY})
 
 
 def _migrated(folder: Path, synthetic: bool) -> Advisor:
     """Format 1 holds every result that it was fitted to. Its own files stay as they are."""
-    if (folder / _UPGRADED / INDEX).is_file():
+    with suppress(InputError):  # not migrated yet
         return load_advisor(folder / _UPGRADED)
     cpus, workloads, measured = (
         read_table(folder / f"{name}.parquet") for name in ("cpus", "workloads", "measured")

@@ -11,6 +11,7 @@ from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.catalog import too_old, too_old_reason
 from corecast.cpu.data.microarchitectures import from_code_name, known
 from corecast.cpu.data.names import CpuIndex
+from corecast.cpu.data.reference import best_covered_cpu, relative_to
 from corecast.cpu.data.schemas import MACHINE, MEASUREMENTS
 from corecast.errors import InputError
 from corecast.tables import conform
@@ -71,7 +72,7 @@ def build_dataset(
         reason = _AVERAGED if merged else "in the data set"
         audit.record(alike, "merged" if merged else "kept", f"{reason}; {note}" if note else reason)
 
-    table = _relative(_averaged(rows).merge(cpus, on="cpu"), reference_cpu)
+    table = relative_to(_averaged(rows).merge(cpus, on="cpu"), reference_cpu)
     table = table.assign(suite=recipe.name).sort_values([*_CONFIGURATION, "workload"])
     return conform(table, MEASUREMENTS)
 
@@ -136,10 +137,7 @@ def _joined(
 
 def _reference_cpu(rows: pd.DataFrame, recipe: Recipe) -> str:
     if recipe.reference is None:
-        coverage = rows.groupby("cpu").workload.agg(["nunique", "size"])
-        return str(
-            coverage.sort_values(["nunique", "size"], ascending=False, kind="stable").index[0]
-        )
+        return best_covered_cpu(rows)
     try:
         return CpuIndex(rows.cpu.unique()).find(recipe.reference)
     except InputError as error:
@@ -174,28 +172,3 @@ def _label(cpu: str, *sizes: float) -> str:
         if size > 0
     ]
     return ", ".join([cpu, *parts])
-
-
-def _relative(table: pd.DataFrame, reference_cpu: str) -> pd.DataFrame:
-    """Each workload's reference is the most typical configuration of the CPU that ran it."""
-    own = table[table.cpu == reference_cpu]
-    by_configuration = own.groupby("configuration")
-    preference = pd.DataFrame(
-        {
-            "one_socket": ~(own.sockets > 1),
-            "whole": ~(own.enabled_cores < own.cores * own.sockets),
-            "nominal": (own.mhz - own.base_ghz * 1000).abs() < 1,
-            "coverage": by_configuration.workload.transform("size"),
-            "threads": own.enabled_threads,
-            "submissions": by_configuration.submissions.transform("sum"),
-            "name": own.configuration,
-        }
-    )
-    best_first = own.loc[preference.sort_values(list(preference), ascending=False).index]
-    references = best_first.drop_duplicates("workload")
-    baseline = table.workload.map(references.set_index("workload").runtime)
-    return table.assign(
-        relative_runtime=table.runtime / baseline - 1,
-        reference_cpu=table.cpu == reference_cpu,
-        reference=table.index.isin(references.index),
-    )

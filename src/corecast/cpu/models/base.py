@@ -1,17 +1,24 @@
 """What all models have in common."""
 
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from corecast.cpu.models import MODELS
 from corecast.registry import load
 
 
-class RuntimeModel(RegressorMixin, BaseEstimator):
-    """Predicts relative runtime from rows that each name a machine and a workload."""
+@dataclass(kw_only=True)
+class RuntimeModel:
+    """Predicts relative runtime from rows that each name a machine and a workload.
+
+    A model's settings are its dataclass fields. As in scikit-learn, what `fit` learns has a name
+    that ends in an underscore.
+    """
+
+    random_state: int = 0
 
     def fit(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> Self:
         self.rows_, self.targets_ = rows, np.asarray(relative_runtime, dtype=float)
@@ -26,11 +33,11 @@ class RuntimeModel(RegressorMixin, BaseEstimator):
         return self
 
     def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> "RuntimeModel":
-        """A model that has also seen `rows`, which measure one new workload. `self` is unchanged.
+        """A model of the one new workload that `rows` measure. `self` is unchanged.
 
         This trains anew; a subclass that can build on its fit does so instead.
         """
-        return clone(self).fit(
+        return replace(self).fit(
             pd.concat([self.rows_, rows], ignore_index=True),
             np.concatenate([self.targets_, relative_runtime]),
         )

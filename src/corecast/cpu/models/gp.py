@@ -52,12 +52,10 @@ class KnownWorkloads:
         return Profiles.of(rows["configuration"], points, estimates, self._measured)
 
 
+@dataclass(kw_only=True)
 class GaussianProcess(RuntimeModel):
-    """`sample_size` is the number of training configurations that set the hyperparameters."""
-
-    def __init__(self, sample_size: int = 600, random_state: int = 0) -> None:
-        self.sample_size = sample_size
-        self.random_state = random_state
+    sample_size: int = 600
+    """The number of training configurations that set the hyperparameters."""
 
     def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
         surface = Surface.fit(rows, np.log1p(targets), self.sample_size, self.random_state)

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from corecast.optimizers import State, glorot_uniform, initial_state, updated
 from corecast.tensorflow_setup import tensorflow
 
 Weights = list[np.ndarray]
 """Kernel and bias of each layer in turn."""
 
 _STEPS_A_CALL = 1024
-_EPSILON = 1e-7
+_INPUT_MULTIPLE = 16
+"""XLA takes a second to compile for each shape, so steps and inputs are padded to few shapes."""
 _ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "tanh": np.tanh,
     "relu": lambda values: np.maximum(values, 0),
@@ -38,8 +40,7 @@ def initial_weights(sizes: list[int], rng: np.random.Generator) -> Weights:
     """Glorot-uniform kernels and zero biases, as in Keras."""
     weights = []
     for inputs, outputs in pairwise(sizes):
-        limit = np.sqrt(6 / (inputs + outputs))
-        weights += [rng.uniform(-limit, limit, (inputs, outputs)), np.zeros(outputs)]
+        weights += [glorot_uniform(inputs, outputs, rng), np.zeros(outputs)]
     return [weight.astype(np.float32) for weight in weights]
 
 
@@ -63,20 +64,18 @@ def train(
     rates: np.ndarray,
 ) -> Weights:
     """Minimise MAE. Step i uses the rows `batches[i]` and the learning rate `rates[i]`."""
-    run = _compiled(recipe)
-    features, targets = features.astype(np.float32), targets.astype(np.float32)
-    first = [np.zeros_like(weight) for weight in weights] if recipe.optimizer == "adam" else []
-    state = weights, first, [np.zeros_like(weight) for weight in weights]
+    run, inputs = _compiled(recipe), features.shape[1]
+    padding = -inputs % _INPUT_MULTIPLE
+    first, targets = np.pad(weights[0], [(0, padding), (0, 0)]), targets.astype(np.float32)
+    state = initial_state(recipe.optimizer, [first, *weights[1:]])
+    padded = np.zeros((_STEPS_A_CALL, batches.shape[1], inputs + padding), np.float32)
     for start in range(0, len(batches), _STEPS_A_CALL):
-        # Padded to one shape, because XLA compiles anew for every shape.
         steps = np.arange(start, start + _STEPS_A_CALL).clip(max=len(batches) - 1)
         count = np.array(min(_STEPS_A_CALL, len(batches) - start), dtype=np.int32)
-        step_rates = rates[steps]
-        if recipe.optimizer == "adam":
-            step_rates = step_rates * np.sqrt(1 - 0.999 ** (steps + 1)) / (1 - 0.9 ** (steps + 1))
-        rows = batches[steps]
-        state = run(state, features[rows], targets[rows], step_rates.astype(np.float32), count)
-    return [np.asarray(weight) for weight in state[0]]
+        padded[:count, :, :inputs] = features[batches[steps[:count]]]
+        state = run(state, padded, targets[batches[steps]], rates[steps].astype(np.float32), count)
+    first, *others = map(np.asarray, state.weights)
+    return [first[:inputs], *others]
 
 
 @cache
@@ -92,20 +91,11 @@ def _compiled(recipe: Recipe) -> Any:
             loss = tf.reduce_mean(tf.abs(errors)) + recipe.l1 * penalty
         return tape.gradient(loss, weights)
 
-    def step(state: Any, features: Any, targets: Any, rate: Any) -> Any:
-        weights, first, second = state
-        moves = slopes = gradients(weights, features, targets)
-        if recipe.optimizer == "rmsprop":
-            second = [0.9 * v + 0.1 * g * g for v, g in zip(second, slopes, strict=True)]
-            moves = [g * tf.math.rsqrt(v + _EPSILON) for v, g in zip(second, slopes, strict=True)]
-        elif recipe.optimizer == "adam":
-            first = [0.9 * m + 0.1 * g for m, g in zip(first, slopes, strict=True)]
-            second = [0.999 * v + 0.001 * g * g for v, g in zip(second, slopes, strict=True)]
-            moves = [m / (tf.sqrt(v) + _EPSILON) for m, v in zip(first, second, strict=True)]
-        return [w - rate * move for w, move in zip(weights, moves, strict=True)], first, second
+    def step(state: State, features: Any, targets: Any, rate: Any) -> State:
+        return updated(recipe.optimizer, state, gradients(state.weights, features, targets), rate)
 
     @tf.function(jit_compile=True, autograph=False)
-    def run(state: Any, features: Any, targets: Any, rates: Any, count: Any) -> Any:
+    def run(state: State, features: Any, targets: Any, rates: Any, count: Any) -> State:
         return tf.while_loop(
             lambda i, _: i < count,
             lambda i, state: (i + 1, step(state, features[i], targets[i], rates[i])),

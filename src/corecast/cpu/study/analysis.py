@@ -77,7 +77,7 @@ def generations(suite: pd.DataFrame) -> pd.DataFrame:
 
 
 def linear_weights(suite: pd.DataFrame, l1: float) -> pd.DataFrame:
-    model = LinearModel(l1).fit(*known(suite))
+    model = LinearModel(l1=l1).fit(*known(suite))
     return pd.DataFrame({"feature": model.encoder_.machine_features, "weight": model.coef_})
 
 

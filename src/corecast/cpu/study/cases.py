@@ -1,11 +1,11 @@
 """The four cases: what a model is trained on, and what it must then predict."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from corecast.cpu.data.schemas import MACHINE, SPECIFICATIONS
 from corecast.cpu.models.base import RuntimeModel
@@ -30,7 +30,7 @@ def held_out_cpus(
         test = suite[suite["cpu"].isin(split.test) & suite["workload"].isin(train["workload"])]
         if len(test):
             fitted = seeded(model, seed, split.group, split.repetition).fit(*known(train))
-            yield predictions(fitted, test, split)
+            yield predictions(fitted, test[INPUTS], split)
 
 
 def held_out_workloads(
@@ -48,14 +48,15 @@ def held_out_workloads(
             base = seeded(model, seed, workload).prepare(*known(suite[~is_new]))
         elif base is None:
             base = seeded(model, seed).prepare(*known(other_suite))
+        rows, runtimes = known(suite[is_new])
+        # Relative runtime presumes a run on the reference machine, so every model gets that row.
+        reference, tests = suite.loc[is_new, "reference"].to_numpy(), {}
         for split in draws:
-            yield predict_new_workload(base, suite[is_new], split)
-
-
-def predict_new_workload(base: RuntimeModel, rows: pd.DataFrame, split: Split) -> pd.DataFrame:
-    # Relative runtime presumes a run on the reference machine, so every model is given that row.
-    measured = rows[rows["cpu"].isin(split.given) | rows["reference"]]
-    return predictions(base.extended(*known(measured)), rows[rows["cpu"].isin(split.test)], split)
+            given = np.flatnonzero(rows["cpu"].isin(split.given).to_numpy() | reference)
+            if split.test not in tests:
+                tests[split.test] = rows[rows["cpu"].isin(split.test)]
+            extended = base.extended(rows.take(given), runtimes[given])
+            yield predictions(extended, tests[split.test], split)
 
 
 def share_of(splits: list[Split], by_group: bool, job: int, jobs: int) -> list[Split]:
@@ -67,10 +68,10 @@ def share_of(splits: list[Split], by_group: bool, job: int, jobs: int) -> list[S
 
 
 def seeded(model: RuntimeModel, *purpose: object) -> RuntimeModel:
-    return clone(model).set_params(random_state=derive_seed(*purpose))
+    return replace(model, random_state=derive_seed(*purpose))
 
 
 def predictions(model: RuntimeModel, test: pd.DataFrame, split: Split) -> pd.DataFrame:
-    estimate, low, high = model.predict_interval(test[INPUTS]).T
-    rows = test[["configuration", "workload"]]
-    return rows.assign(**split.key, estimate=estimate, low=low, high=high)
+    estimates = dict(zip(("estimate", "low", "high"), model.predict_interval(test).T, strict=True))
+    cells = {"configuration": test["configuration"], "workload": test["workload"]}
+    return pd.DataFrame(cells | split.key | estimates)

@@ -128,11 +128,3 @@ def splits_to_table(splits: Iterable[Split]) -> pd.DataFrame:
         for role in ("test", "given")
     ]
     return conform(pd.DataFrame(rows, columns=list(SPLITS)).explode("cpu"), SPLITS)
-
-
-def splits_from_table(table: pd.DataFrame) -> list[Split]:
-    cpus, tested = table["cpu"].to_numpy(), (table["role"] == "test").to_numpy()
-    return [
-        Split(key[0], tuple(cpus[at[tested[at]]]), tuple(cpus[at[~tested[at]]]), *map(int, key[1:]))
-        for key, at in sorted(table.groupby(list(SPLIT_KEY)).indices.items())
-    ]

@@ -1,10 +1,11 @@
 """A task is one case on one suite, with the suite to learn from. Which splits does it get?"""
 
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
-from corecast.cpu.study import BY_WORKLOAD
+from corecast.cpu.data.reference import relative_to
+from corecast.cpu.study import ACROSS, BY_WORKLOAD
 from corecast.cpu.study.splits import Skip, Split, Splitter
 from corecast.tables import Schema
 
@@ -13,36 +14,47 @@ SKIPPED: Schema = {**TASK, "group": str, "n_measured": int, "reason": str}
 
 
 def draw_splits(
-    case: str, splitter: Splitter, trained_on: pd.DataFrame, **draws: Any
-) -> list[Split | Skip]:
-    suite = splitter.measurements
+    case: str,
+    suite: pd.DataFrame,
+    trained_on: pd.DataFrame,
+    *,
+    seed: int,
+    never_test: Sequence[str],
+    repetitions: int,
+    sizes: Sequence[int],
+    test_sets: int,
+) -> tuple[list[Split], list[Skip]]:
+    """The splits in the order of their keys, and those that the task cannot have."""
+    splitter, reference = Splitter(suite, seed, never_test), _reference_cpu(suite)
+    drawn: list[Split | Skip]
     if case == "new_workload" and suite["workload"].nunique() < 2:
-        return [Skip("the suite has no other workload to learn from")]
-    if case == "cross_suite" and on_reference_of(suite, trained_on) is None:
-        reference = suite.loc[suite["reference"], "cpu"].iloc[0]
-        return [
-            Skip(
-                f"the suites share no reference CPU: {trained_on['suite'].iloc[0]} has no result "
-                f"for {reference}. Give both suites a reference that both have"
-            )
-        ]
-    return list(getattr(splitter, "new_workload" if case in BY_WORKLOAD else case)(**draws))
-
-
-def on_reference_of(target: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame | None:
-    """`source` relative to the reference CPU of `target`, or None if it lacks that CPU."""
-    wanted = target[target["reference"]].iloc[0]
-    rows = source[source["cpu"] == wanted["cpu"]]
-    if rows.empty:
-        return None
-    if rows["reference"].any():
-        rows = rows[rows["reference"]]
+        drawn = [Skip("the suite has no other workload to learn from")]
+    elif case == ACROSS and reference not in set(trained_on["cpu"]):
+        reason = (
+            f"the suites share no reference CPU: {trained_on['suite'].iloc[0]} has no result "
+            f"for {reference}. Give both suites a reference that both have"
+        )
+        drawn = [Skip(reason)]
+    elif case in BY_WORKLOAD:
+        drawn = list(splitter.new_workload(repetitions, sizes, test_sets))
+    elif case == "new_cpu":
+        drawn = list(splitter.new_cpu(repetitions))
     else:
-        best = rows.groupby("configuration")["submissions"].agg(["size", "sum"])
-        rows = rows[rows["configuration"] == best.sort_values(["size", "sum"]).index[-1]]
-    unit = source["workload"].map(rows.set_index("workload")["runtime"])
-    return source.assign(
-        relative_runtime=source["runtime"] / unit - 1,
-        # Two suites may use one name for different programs.
-        workload=source["suite"] + ": " + source["workload"],
-    )[unit.notna()]
+        drawn = list(splitter.next_generation())
+    splits = sorted((one for one in drawn if isinstance(one, Split)), key=_key)
+    return splits, [one for one in drawn if isinstance(one, Skip)]
+
+
+def on_reference_of(target: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
+    """The workloads of `source` that ran on the reference CPU of `target`, relative to it."""
+    rows = relative_to(source, _reference_cpu(target)).dropna(subset="relative_runtime")
+    # Two suites may use one name for different programs.
+    return rows.assign(workload=rows["suite"] + ": " + rows["workload"])
+
+
+def _reference_cpu(suite: pd.DataFrame) -> str:
+    return suite.loc[suite["reference"], "cpu"].iloc[0]
+
+
+def _key(split: Split) -> tuple[str | int, ...]:
+    return tuple(split.key.values())

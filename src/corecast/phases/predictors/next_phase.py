@@ -76,7 +76,11 @@ class PolynomialSvm(NextPhasePredictor):
         self.svm_.fit(self._inputs(runs, which), runs.phase[which + 1])
 
     def _scores(self, runs: Runs, which: np.ndarray) -> np.ndarray:
-        votes = self.svm_.decision_function(self._inputs(runs, which))
+        # Programs repeat themselves, so few of the sequences differ.
+        _, first, same = np.unique(
+            self._recent(runs, which), axis=0, return_index=True, return_inverse=True
+        )
+        votes = self.svm_.decision_function(self._inputs(runs, which[first]))[same]
         scores = np.full((len(which), self.phases_), -np.inf)
         scores[:, self.svm_.classes_] = votes if votes.ndim == 2 else np.c_[-votes, votes]
         return scores

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,12 +31,16 @@ class Forecaster:
             labels["known_until"].to_numpy(),
         )
         self.training = self.history.before(self.split)
+        runs, ended = self.history.runs, training.ended_runs(self.history, self.split)
         known, cpi = self.training.labels, self.cpi[: len(self.training)]
         # The median is the constant with the least absolute error. New phases get it too.
         self.constant_cpi = float(np.median(cpi))
         self.phase_cpi = np.full(self.history.phases, self.constant_cpi)
         self.phase_cpi[: self.training.phases] = np.bincount(known, cpi) / np.bincount(known)
         self._models: dict[str, Any] = {}
+        # Each half of a change predictor is in several pairs, and is asked only once.
+        self._forecast = cache(lambda half, first, end: half.predict(runs, np.arange(first, end)))
+        self._error = cache(lambda half: half.error(runs, ended))
 
     def scores(self, predictors: Iterable[str]) -> pd.DataFrame:
         """schemas.SCORES, without trace and classifier."""
@@ -55,8 +60,10 @@ class Forecaster:
         run = np.searchsorted(runs.start, self.history.known_until[targets - 1], side="right") - 1
         if predictor == NO_CHANGE:
             return runs.phase[run]
-        which = np.arange(run[0], run[-1] + 1)
-        successor, duration = (m.predict(runs, which)[run - run[0]] for m in self._pair(predictor))
+        successor, duration = (
+            self._forecast(half, run[0], run[-1] + 1)[run - run[0]]
+            for half in self._pair(predictor)
+        )
         return np.where(targets < runs.start[run] + duration, runs.phase[run], successor)
 
     def _score(self, predictor: str) -> dict[str, Any]:
@@ -101,10 +108,10 @@ class Forecaster:
             return {**score, "tested_on": len(forecast)}
         runs, ended = self.history.runs, training.ended_runs(self.history, self.split)
         successor, duration = pair = self._pair(predictor)
-        mae, last_value = (m.error(runs, ended) for m in (duration, self._model(DURATION["lv"])))
+        mae, last_value = map(self._error, (duration, self._model(DURATION["lv"])))
         return {
             **score,
-            "next_phase_accuracy": 1 - successor.error(runs, ended),
+            "next_phase_accuracy": 1 - self._error(successor),
             "duration_mae": mae,
             "duration_mae_vs_lv": mae / last_value if last_value else np.nan,
             "trained_on": duration.trained_on_,

@@ -1,0 +1,134 @@
+"""What a run shows: one progress bar, remarks and errors. The detail stays in the logs."""
+
+import logging
+import threading
+import time
+from typing import Any
+
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from corecast.jobs.job_log import ERROR, LogFollower
+from corecast.jobs.progress import PlannedJob, Progress
+
+_DETAIL = ("workflow_started", "run_info", "resources_info")
+"""Snakemake's events before the first job."""
+_ECHOES = ("CalledProcessError", "At least one job did not", "Exiting because a job")
+"""Parts of Snakemake's messages that only repeat a job's own."""
+_TICK_S = 0.5
+_LINES, _LONGEST_SILENCE_S = 10, 600
+"""Where there is no terminal, the bar becomes about this many lines."""
+
+
+class Terminal(logging.Handler):
+    """Takes the records of Snakemake's logger from the first job on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+        self.progress = Progress({})
+        self.started = False
+        self._logs: dict[int, LogFollower] = {}
+        self._local: set[int] = set()
+        self._errors: dict[int, list[str]] = {}
+        self._shown: set[str] = set()
+        self._live = Live(console=self.console, auto_refresh=False, transient=True)
+        self._stopped = threading.Event()
+        self._printed_share, self._printed_at = 0.0, time.monotonic()
+
+    def leaves_to_snakemake(self, record: logging.LogRecord) -> bool:
+        """A filter for Snakemake's own handler."""
+        return not self.started and getattr(record, "event", None) not in _DETAIL
+
+    def start(self, jobs: dict[int, PlannedJob], bar: bool) -> None:
+        self.progress, self.started, self._bar = Progress(jobs), True, bar
+        if bar:
+            self.say(f"Running {len(jobs):,} job{'s' * (len(jobs) != 1)}.")
+        if bar and self.console.is_interactive:
+            self._live.start()
+        threading.Thread(target=self._tick, daemon=True).start()
+
+    def stop(self) -> None:
+        with self.lock:  # type: ignore[union-attr]
+            self._stopped.set()
+            for job in self._logs:
+                self._relay(job)
+            if self._live.is_started:
+                self._live.stop()
+
+    def say(self, text: str, style: str | None = None) -> None:
+        # An escape sequence in a file's name must not reach the terminal.
+        plain = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+        self.console.print(plain, style=style, soft_wrap=True)
+
+    def emit(self, record: Any) -> None:
+        event, message = getattr(record, "event", None), str(record.msg).strip()
+        if event == "job_info":
+            self.progress.start(record.jobid)
+            self._errors.pop(record.jobid, None)
+            if record.log:
+                self._logs[record.jobid] = LogFollower(record.log[0])
+                self._local |= {record.jobid} if record.local else set()
+        elif event == "job_finished":
+            self._relay(record.job_id)
+            self._logs.pop(record.job_id, None)
+            self.progress.finish(record.job_id)
+        elif event == "job_error":
+            self._relay(record.jobid)
+            killed = (
+                f"{ERROR} a job of {record.rule_name} ended without a message, as when it is "
+                f"killed for its memory or time. Its log is {', '.join(record.log)}. "
+                f"{record.rule_msg or ''}"
+            )
+            self._once("\n".join(self._errors.get(record.jobid, [killed.strip()])), "red")
+        elif message.startswith("Trying to restart"):
+            self.say("Trying that job again, with twice the memory and time.")
+        elif message.startswith("Terminating processes"):
+            self.say("Stopping. The same command resumes the run.")
+        elif record.levelno >= logging.WARNING and not any(echo in message for echo in _ECHOES):
+            self._once(message, "yellow")
+
+    def _relay(self, job: int) -> None:
+        """Show a job's remarks at once, and keep its error for when it has failed."""
+        for line in self._logs[job].news() if job in self._logs else []:
+            if line.startswith(ERROR) or job in self._errors:
+                self._errors.setdefault(job, []).append(line)
+            else:
+                self.say(line)
+
+    def _once(self, message: str, style: str) -> None:
+        if message not in self._shown:
+            self._shown.add(message)
+            self.say(message, style)
+
+    def _tick(self) -> None:
+        while not self._stopped.wait(_TICK_S):
+            with self.lock:  # type: ignore[union-attr]
+                for job in self._local & set(self._logs):
+                    self._relay(job)
+                if self._bar and self.progress.stage and not self._stopped.is_set():
+                    self._draw()
+
+    def _draw(self) -> None:
+        progress, (share, seconds) = self.progress, self.progress.estimate()
+        text = f"{progress.done:,} of {progress.total:,} jobs"
+        text += "" if seconds is None else f", {_about(seconds)} left"
+        if self._live.is_started:
+            row = Table.grid(padding=(0, 2))
+            row.add_row(f"{progress.stage:<18}", ProgressBar(1, share, width=24), text)
+            self._live.update(row, refresh=True)
+        elif (
+            share >= self._printed_share + 1 / _LINES
+            or time.monotonic() > self._printed_at + _LONGEST_SILENCE_S
+        ):
+            self._printed_share, self._printed_at = share, time.monotonic()
+            self.say(f"[{share:4.0%}] {progress.stage}: {text}")
+
+
+def _about(seconds: float) -> str:
+    if seconds < 55:
+        return f"about {max(10, round(seconds, -1)):.0f} s"
+    minutes = seconds / 60
+    return f"about {minutes:.0f} min" if minutes < 120 else f"about {minutes / 60:.1f} h"
