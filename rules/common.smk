@@ -1,5 +1,6 @@
 # Shared by all stages: the validated config, the output folder, and what every rule declares.
 
+import gc
 import os
 from contextlib import contextmanager
 
@@ -12,6 +13,9 @@ from corecast.jobs.groups import Groups, named_one_by_one
 from corecast.jobs.phase_plan import PhasePlan
 from corecast.jobs.spec import job_spec
 from corecast.jobs.study_folder import StudyFolder
+
+# Planning makes millions of objects that all stay, so looking for garbage only slows it.
+gc.set_threshold(200_000)
 
 
 @contextmanager
@@ -80,7 +84,11 @@ def limits(mb, seconds, per_input_mb=(0, 0)):
         total = expected(wildcards) + growth(input, per_input_mb[1])
         return int(5 + 3 * total / 60) * 2 ** (attempt - 1)
 
-    return {"mem_mb": mem_mb, "runtime": runtime, "expected_seconds": expected}
+    return {
+        "mem_mb": mem_mb,
+        "runtime": runtime,
+        "expected_seconds": expected if callable(seconds) else round(seconds),
+    }
 
 
 def with_csv(table):

@@ -1,36 +1,20 @@
 # In: each trace. Out: the tables under phases/, and the figures of phases.
 
 BY_TRACE = f"{OUT}/phases/by_trace/{{trace}}"
-DESCRIPTIONS = ["quality", "phases", "signatures"]
+DESCRIPTIONS = {name: f"{BY_TRACE}/{name}.parquet" for name in ["quality", "phases", "signatures"]}
 PHASE_SUMMARIES = ["classifiers", "phases", "signatures", "predictors", "timing", "best"]
 
 
-wildcard_constraints:
-    batch="lstm|others",
-
-
-def trace_item(wildcards):
-    return GROUPS.fingerprinted(f"traces/{wildcards.trace}")[0]
-
-
-def labels_of(wildcards):
-    folder = BY_TRACE.format(trace=wildcards.trace)
-    return [f"{folder}/{name}/labels.parquet" for name in PHASES.classifiers(wildcards.trace)]
-
-
-def described(table, traces):
-    """Where `label_phases` and `classify_phases` store a table."""
-    parts = [
-        (trace, part) for trace in traces for part in ["manual/"] * (trace in PHASES.labels) + [""]
-    ]
-    return [f"{BY_TRACE.format(trace=trace)}/{part}{table}.parquet" for trace, part in parts]
+def trace_source(wildcards):
+    (item,) = GROUPS.items[f"traces/{wildcards.trace}"]
+    if "url" in item:
+        return expand(rules.download_trace.output, trace=wildcards.trace)
+    return synthetic([item["example"]] if "example" in item else [])
 
 
 rule trace_samples:
     input:
-        example=lambda w: synthetic(GROUPS.named("example", f"traces/{w.trace}")),
-        download=lambda w: expand(rules.download_trace.output, trace=w.trace)
-        * len(GROUPS.named("url", f"traces/{w.trace}")),
+        trace_source,
     output:
         samples=f"{BY_TRACE}/samples.parquet",
         status=f"{BY_TRACE}/status.parquet",
@@ -44,18 +28,24 @@ rule trace_samples:
         **limits(mb=1100, seconds=2),
     params:
         spec=spec(
-            lambda w: {"trace": GROUPS.traces[w.trace], "item": trace_item(w)},
+            lambda w: {
+                "trace": GROUPS.traces[w.trace],
+                "item": GROUPS.fingerprinted(f"traces/{w.trace}")[0],
+            },
             modules=["corecast.readers.traces"],
         ),
     script:
         "../workflow/scripts/trace_samples.py"
 
 
+# A trace with labels of the user's also gets manual/labels.parquet.
 rule classify_phases:
     input:
         samples=rules.trace_samples.output.samples,
+        status=rules.trace_samples.output.status,
+        example=lambda w: synthetic(PHASES.example_labels(w.trace)),
     output:
-        **{table: f"{BY_TRACE}/{table}.parquet" for table in DESCRIPTIONS},
+        **DESCRIPTIONS,
         labels=[f"{BY_TRACE}/{name}/labels.parquet" for name in PHASES.fitted],
     log:
         log_file("classify_phases/{trace}"),
@@ -70,70 +60,37 @@ rule classify_phases:
         "../workflow/scripts/classify_phases.py"
 
 
-rule label_phases:
-    input:
-        samples=rules.trace_samples.output.samples,
-        status=rules.trace_samples.output.status,
-        example=lambda w: synthetic(PHASES.example_labels(w.trace)),
-    output:
-        **{table: f"{BY_TRACE}/manual/{table}.parquet" for table in DESCRIPTIONS},
-        labels=[f"{BY_TRACE}/manual/labels.parquet"],
-    log:
-        log_file("label_phases/{trace}"),
-    benchmark:
-        timing_file("label_phases/{trace}")
-    resources:
-        **limits(mb=200, seconds=1, per_input_mb=(15, 0.5)),
-    params:
-        spec=spec(lambda w: PHASES.label(w.trace)),
-    script:
-        "../workflow/scripts/classify_phases.py"
-
-
+# The labels come with the tables that describe them.
 rule forecast_phases:
     input:
+        **DESCRIPTIONS,
         samples=rules.trace_samples.output.samples,
-        labels=labels_of,
     output:
-        f"{BY_TRACE}/scores.{{batch}}.parquet",
-    log:
-        log_file("forecast_phases/{trace}/{batch}"),
-    benchmark:
-        timing_file("forecast_phases/{trace}/{batch}")
-    resources:
-        **limits(
-            mb=600 + 0.02 * CONFIG.phases.max_windows,
-            seconds=lambda w: PHASES.seconds(w.batch),
-            per_input_mb=(30, 20),
-        ),
-    params:
-        spec=spec(lambda w: PHASES.forecast(w.trace, w.batch)),
-    script:
-        "../workflow/scripts/forecast_phases.py"
-
-
-rule trace_figures:
-    input:
-        **{table: lambda w, table=table: described(table, [w.trace]) for table in DESCRIPTIONS},
-        samples=rules.trace_samples.output.samples,
-        labels=labels_of,
-    output:
-        report(
+        scores=f"{BY_TRACE}/scores.parquet",
+        figures=report(
             directory(f"{OUT}/figures/traces/{{trace}}"),
             patterns=["{name}.png"],
             category="Traces",
             subcategory="{trace}",
         ),
     log:
-        log_file("trace_figures/{trace}"),
+        log_file("forecast_phases/{trace}"),
     benchmark:
-        timing_file("trace_figures/{trace}")
+        timing_file("forecast_phases/{trace}")
     resources:
-        **limits(mb=250, seconds=3, per_input_mb=(15, 0.5)),
+        **limits(
+            mb=600 + 0.02 * CONFIG.phases.max_windows,
+            seconds=PHASES.seconds(),
+            per_input_mb=(30, 20),
+        ),
     params:
-        spec=spec(synthetic=CONFIG.synthetic),
+        spec=spec(
+            lambda w: {"trace": GROUPS.traces[w.trace]},
+            synthetic=CONFIG.synthetic,
+            **PHASES.forecast(),
+        ),
     script:
-        "../workflow/scripts/trace_figures.py"
+        "../workflow/scripts/forecast_phases.py"
 
 
 rule trace_table:
@@ -156,8 +113,8 @@ rule trace_table:
 
 rule phase_tables:
     input:
-        **{table: described(table, GROUPS.traces) for table in DESCRIPTIONS},
-        scores=expand(rules.forecast_phases.output, trace=GROUPS.traces, batch=PHASES.batches),
+        **{table: expand(path, trace=GROUPS.traces) for table, path in DESCRIPTIONS.items()},
+        scores=expand(rules.forecast_phases.output.scores, trace=GROUPS.traces),
     output:
         **{table: with_csv(f"phases/{table}") for table in PHASE_SUMMARIES},
     log:

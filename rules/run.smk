@@ -48,9 +48,9 @@ def cancel_running_jobs():
 
 
 def planned(job):
-    kind = [job.rule.name, job.wildcards.get("model"), job.wildcards.get("batch")]
+    kind = job.rule.name + job.wildcards.get("model", "")
     seconds = job.resources.get("expected_seconds", 1)
-    return PlannedJob(STAGES.get(Path(job.rule.snakefile).stem, "Report"), str(kind), seconds)
+    return PlannedJob(STAGES.get(Path(job.rule.snakefile).stem, "Report"), kind, seconds)
 
 
 def show_results(succeeded):

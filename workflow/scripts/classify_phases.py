@@ -1,4 +1,6 @@
-"""Label one trace with each classifier, or by the user's labels, and describe its phases."""
+"""Label one trace with each classifier and any labels of the user's, and describe its phases."""
+
+from pathlib import Path
 
 from corecast.jobs.job import Job, run
 
@@ -19,13 +21,14 @@ TABLES = {
 
 def main(job: Job) -> None:
     samples, descriptions = read_table(job.input.samples), {}
-    for classifier, path in zip(job.settings["classifiers"], job.output.labels, strict=True):
+    folder = Path(job.input.samples).parent
+    for classifier in job.settings["classifiers"]:
         labels = pd.DataFrame()
         if len(samples):
             whole, online = _labellings(job, samples, classifier)
             labels = label_table(samples, whole, online)
             descriptions[classifier] = describe(samples, labels["phase"].to_numpy(), whole)
-        write_table(labels, path, schemas.LABELS)
+        write_table(labels, folder / classifier / "labels.parquet", schemas.LABELS)
     for name, schema in TABLES.items():
         parts = (
             getattr(description, name).assign(trace=job.settings["trace"], classifier=classifier)

@@ -1,31 +1,36 @@
-"""Score a batch of predictors on every classifier's labels of one trace.
+"""Score the predictors on every classifier's labels of one trace, and draw the trace."""
 
-The batch without TensorFlow also scores the forecast of CPI itself.
-"""
+from pathlib import Path
 
 from corecast.jobs.job import Job, run
 
-from corecast.phases.schemas import SCORES
+from corecast.phases import schemas
+from corecast.phases.predictors.base import Protocol
+from corecast.phases.study.cpi import cpi_scores
+from corecast.phases.study.forecast import Forecaster
+from corecast.report.style import save_figures
+from corecast.report.trace_figures import trace_figures
 from corecast.tables import read_table, stack, write_table
 
 
 def main(job: Job) -> None:
-    samples, scores = read_table(job.input.samples), []
+    samples, scores, figures = read_table(job.input.samples), [], []
     if len(samples):
-        # A skipped trace is done without loading scikit-learn.
-        from corecast.phases.predictors.base import Protocol
-        from corecast.phases.study.cpi import cpi_scores
-        from corecast.phases.study.forecast import Forecaster
-
-        protocol = Protocol(**job.settings["protocol"])
-        for classifier, labels in zip(job.settings["classifiers"], job.input.labels, strict=True):
-            rows = Forecaster(samples, read_table(labels), protocol).scores(
-                job.settings["predictors"]
-            )
-            scores.append(rows.assign(trace=job.settings["trace"], classifier=classifier))
-        if job.wildcards.batch == "others":
-            scores.append(cpi_scores(samples, protocol.horizon).assign(trace=job.settings["trace"]))
-    write_table(stack(scores, SCORES), job.output[0], SCORES)
+        quality, phases, signatures = (
+            read_table(job.input[name]) for name in ("quality", "phases", "signatures")
+        )
+        folder, protocol = Path(job.input.samples).parent, Protocol(**job.settings["protocol"])
+        labels = {
+            name: read_table(folder / name / "labels.parquet") for name in quality["classifier"]
+        }
+        for classifier, own in labels.items():
+            rows = Forecaster(samples, own, protocol).scores(job.settings["predictors"])
+            scores.append(rows.assign(classifier=classifier))
+        scores.append(cpi_scores(samples, protocol.horizon))
+        figures = trace_figures(samples, labels, quality, phases, signatures)
+    table = stack(scores, schemas.SCORES).assign(trace=job.settings["trace"])
+    write_table(table, job.output.scores, schemas.SCORES)
+    save_figures(figures, job.output.figures, job.settings["synthetic"])
 
 
 run(main, snakemake)  # type: ignore[name-defined]

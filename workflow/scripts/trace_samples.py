@@ -13,10 +13,10 @@ from corecast.tables import write_table
 
 def main(job: Job) -> None:
     trace, item = job.settings["trace"], job.settings["item"]
-    if job.input.download:
-        (file,) = files_of(job.input.download[0])
-    elif job.input.example:
-        file = describe(job.input.example[0], item["example"], synthetic=True)
+    if "url" in item:
+        (file,) = files_of(job.input[0])
+    elif "example" in item:
+        file = describe(job.input[0], item["example"], synthetic=True)
     else:
         file = describe(item["path"], item["path"])
     try:

@@ -7,7 +7,7 @@ from corecast.config.sources import Example
 from corecast.errors import InputError
 from corecast.jobs.groups import trace_folder
 from corecast.phases.classifiers import CLASSIFIERS, MANUAL
-from corecast.phases.predictors import BASELINES, PREDICTORS, modules_of, needs_tensorflow
+from corecast.phases.predictors import BASELINES, PREDICTORS, modules_of
 from corecast.registry import module_of
 from corecast.sources.local import expand
 from corecast.sources.manifest import file_digest
@@ -34,49 +34,35 @@ class PhasePlan:
                 _one_file(file) if isinstance(file, str) else file
             )
         self.predictors = [*BASELINES, *(p for p in PREDICTORS if p in self.phases.predictors)]
-        # TensorFlow is slow to load, so the predictors that need it share a job of their own.
-        self.batches: dict[str, list[str]] = {}
-        for name in self.predictors:
-            self.batches.setdefault("lstm" if needs_tensorflow(name) else "others", []).append(name)
         self.fitted = [name for name in CLASSIFIERS if name in self.phases.classifiers]
-
-    def classifiers(self, trace: str) -> list[str]:
-        return [MANUAL, *self.fitted] if trace in self.labels else self.fitted
 
     def example_labels(self, trace: str) -> list[str]:
         file = self.labels.get(trace)
         return [file.example] if isinstance(file, Example) else []
 
-    def label(self, trace: str) -> Settings:
-        file = self.labels[trace]
-        own = {"file": file, "sha256": file_digest(file)} if isinstance(file, str) else {}
-        return {"trace": self.traces[trace], "classifiers": [MANUAL], **own}
-
     def classify(self, trace: str) -> Settings:
+        file = self.labels.get(trace)
         return {
             "modules": [module_of(CLASSIFIERS[name]) for name in self.fitted],
             "trace": self.traces[trace],
-            "classifiers": self.fitted,
+            "classifiers": [MANUAL] * bool(file) + self.fitted,
             "phases": self.phases.phase_count,
             "seed": self.config.seed,
+            **({"file": file, "sha256": file_digest(file)} if isinstance(file, str) else {}),
         }
 
-    def forecast(self, trace: str, batch: str) -> Settings:
-        keys = {"history", "horizon", "max_windows", "max_transitions", "tune"}
-        protocol = self.phases.model_dump(
-            include=keys | {"lstm_steps"} if batch == "lstm" else keys
-        )
+    def forecast(self) -> Settings:
+        keys = {"history", "horizon", "max_windows", "max_transitions", "tune", "lstm_steps"}
         return {
-            "modules": sorted({m for name in self.batches[batch] for m in modules_of(name)}),
-            "trace": self.traces[trace],
-            "classifiers": self.classifiers(trace),
-            "predictors": self.batches[batch],
-            "protocol": {**protocol, "seed": self.config.seed},
+            "modules": sorted({module for name in self.predictors for module in modules_of(name)}),
+            "predictors": self.predictors,
+            "protocol": {**self.phases.model_dump(include=keys), "seed": self.config.seed},
         }
 
-    def seconds(self, batch: str) -> float:
-        """For a batch of predictors on a trace of some ten thousand samples."""
-        each = _LSTM_STEP_S * self.phases.lstm_steps if batch == "lstm" else _OTHERS_S
+    def seconds(self) -> float:
+        """To score the predictors on a trace of some ten thousand samples."""
+        has_lstm = any("lstm" in name for name in self.predictors)
+        each = _OTHERS_S + has_lstm * _LSTM_STEP_S * self.phases.lstm_steps
         return 5 + each * len(self.fitted) * (_TRIES_IN_A_SEARCH if self.phases.tune else 1)
 
 

@@ -43,7 +43,3 @@ def modules_of(predictor: str) -> list[str]:
     phase, _, duration = predictor.partition("+")
     targets = [NEXT_PHASE[phase], DURATION[duration]] if duration else [WINDOW[predictor]]
     return [module_of(target) for target in targets]
-
-
-def needs_tensorflow(predictor: str) -> bool:
-    return f"{_PACKAGE}.lstm" in modules_of(predictor)
