@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from corecast.sources import web
+from corecast.sources import pinned, web
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -37,6 +37,7 @@ class Handler(BaseHTTPRequestHandler):
 def _only_loopback(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(web, "RETRY_WAITS_S", (0, 0, 0))
+    monkeypatch.setattr(pinned, "DELAY_S", 0)
 
 
 @pytest.fixture

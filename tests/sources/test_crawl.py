@@ -13,6 +13,7 @@ from corecast.sources import site as site_module
 from corecast.sources import web
 from corecast.sources.crawl import Crawler
 from corecast.sources.page_store import PageStore
+from corecast.sources.robots import Robots
 from corecast.sources.spec_index import Filter, results_in
 
 RESULTS = [
@@ -146,6 +147,37 @@ def test_robots_txt_binds_pages_and_redirects(crawler, site):
         with pytest.raises(InputError, match=r"robots\.txt disallows"):
             crawler.pages([site.url + path])
     assert "/cgi-bin/dump" not in site.delivered
+
+
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 410, 451])
+def test_a_robots_txt_with_a_client_error_forbids_nothing(crawler, site, status):
+    site.pages["/a"], site.faults["/robots.txt"] = "a", [{"status": status}]
+    crawler.pages([f"{site.url}/a"])
+    assert site.delivered == ["/a"]
+
+
+def test_robots_txt_is_followed_through_five_redirects_and_to_another_host(crawler, site, serve):
+    other = serve()
+    site.faults["/robots.txt"] = [{"status": 301, "headers": {"Location": f"{other.url}/1"}}]
+    for hop in range(1, 5):
+        other.faults[f"/{hop}"] = [{"status": 302, "headers": {"Location": f"/{hop + 1}"}}]
+    other.pages["/5"] = "User-agent: *\nDisallow: /a\n"
+    with pytest.raises(InputError, match=r"robots\.txt disallows"):
+        crawler.pages([f"{site.url}/a"])
+
+
+@pytest.mark.parametrize(
+    ("agent", "means_us"),
+    [
+        *(("corecast", True), ("CoreCast", True), ("corecast/0.1", True)),
+        *(("core", False), ("cast", False), ("corecast-images", False), ("xcorecast", False)),
+    ],
+)
+def test_a_group_of_robots_txt_binds_only_its_whole_product_token(agent, means_us):
+    rules = f"User-agent: {agent}\nDisallow: /own\n\nUser-agent: *\nDisallow: /all\n"
+    robots = Robots(rules.encode())
+    allowed = [robots.allows(f"https://a.example/{path}") for path in ("own", "all")]
+    assert allowed == [not means_us, means_us]
 
 
 def test_redirects_and_links_stay_on_the_site(crawler, site, serve, publish):

@@ -1,4 +1,7 @@
+import gzip
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 
@@ -21,7 +24,9 @@ def url(site):
 
 
 def files_in(folder):
-    return [path for path in folder.rglob("*") if path.is_file()]
+    return [
+        path for path in folder.rglob("*") if path.is_file() and path.parent.name != "downloads"
+    ]
 
 
 @pytest.mark.parametrize("hashes", [{"sha256": SHA256.upper()}, {"git_blob": GIT_BLOB}])
@@ -45,7 +50,9 @@ def test_temporary_failures_are_retried(tmp_path, site, url):
         ([{"body": "other"}], "wrong hash", 1),
         ([{"status": 404}], "HTTP 404", 1),
         ([{"cut": 4}] * 4, "the answer broke off", 4),
-        ([{"status": 429, "headers": {"Retry-After": "86400"}}], "HTTP 429", 1),
+        ([{"status": 429, "headers": {"Retry-After": "86400"}}], "pause until.*HTTP 429", 1),
+        ([{"status": 429}] * 4, "too many requests.*half an hour.*CORECAST_MIRROR", 4),
+        ([{"body": "other", "headers": {"Content-Encoding": "gzip"}}], "wrong hash", 1),
     ],
 )
 def test_a_failure_is_named_and_leaves_nothing(tmp_path, site, url, faults, message, requests):
@@ -53,6 +60,30 @@ def test_a_failure_is_named_and_leaves_nothing(tmp_path, site, url, faults, mess
     with pytest.raises(InputError, match=message):
         fetch(Pin(url, SHA256), tmp_path)
     assert (files_in(tmp_path), len(site.requests)) == ([], requests)
+
+
+@pytest.mark.parametrize("pin_is_of_the_archive", [True, False])
+def test_gzip_encoding_gives_the_file_that_is_pinned(tmp_path, site, url, pin_is_of_the_archive):
+    packed = gzip.compress(CONTENT)
+    site.faults["/data/a%20b.csv"] = [{"body": packed, "headers": {"Content-Encoding": "gzip"}}]
+    wanted = packed if pin_is_of_the_archive else CONTENT
+    assert fetch(Pin(url, hashlib.sha256(wanted).hexdigest()), tmp_path).read_bytes() == wanted
+
+
+def test_what_is_packed_for_the_way_keeps_to_the_limit(tmp_path, site, url, monkeypatch):
+    monkeypatch.setattr(pinned, "LIMIT_BYTES", 1000)
+    packed = gzip.compress(bytes(100_000))
+    site.faults["/data/a%20b.csv"] = [{"body": packed, "headers": {"Content-Encoding": "gzip"}}]
+    with pytest.raises(InputError, match="larger than the limit"):
+        fetch(Pin(url, SHA256), tmp_path)
+
+
+def test_jobs_that_share_a_cache_pace_themselves_together(tmp_path, site, monkeypatch):
+    monkeypatch.setattr(pinned, "DELAY_S", 0.2)
+    site.pages |= {f"/{name}": CONTENT for name in "abc"}
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda path: fetch(Pin(site.url + path, SHA256), tmp_path), site.pages))
+    assert min(later.at - sooner.at for sooner, later in pairwise(site.requests)) >= 0.2
 
 
 def test_progress_is_shown(tmp_path, url, monkeypatch):

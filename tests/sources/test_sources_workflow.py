@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import json
 import os
@@ -51,7 +52,7 @@ def crawl_through_trouble(folder, config, site):
     site.faults[results[2]] = [{"status": 500}]
     site.faults[results[-2]] = [{"cut": 100}]
     run_until_killed(folder, config, site, results[len(results) // 2])
-    snakemake(folder, config, "results/mine/cpu/accuracy.parquet", "--nolock", cores=1)
+    snakemake(folder, config, "results/mine/cpu/accuracy.parquet", cores=1)
     assert not any(site.faults.values())
     assert sorted(site.delivered) == sorted(site.pages)
     stored = {
@@ -75,7 +76,7 @@ def test_a_troubled_crawl_flows_on_to_a_model_and_can_be_refreshed(tmp_path, sit
 
     site.delivered.clear()
     publish([*results, results[0]])
-    snakemake(tmp_path, config, SUITE, "--nolock", "--forcerun", "crawl", cores=1)
+    snakemake(tmp_path, config, SUITE, "--forcerun", "crawl", cores=1)
     assert [path[-9:] for path in site.delivered] == ["ndex.html", "00030.csv"]
     assert len(json.loads((tmp_path / SUITE).read_text())) == 31
 
@@ -114,10 +115,14 @@ def test_listed_pages_serve_as_a_catalog_and_odd_names_as_traces(tmp_path, site)
 
 
 @pytest.mark.usefixtures("no_mirror")
-@pytest.mark.parametrize("cause", ["wrong hash", "no such file", "no connection"])
+@pytest.mark.parametrize("cause", ["wrong hash", "no such file", "no connection", "too many"])
 def test_a_source_that_fails_gives_one_message(tmp_path, site, unreachable, cause):
     site.pages["/t.csv"] = "cycles\n1\n"
+    site.faults["/t.csv"] = [{"status": 429, "headers": {"Retry-After": "9999"}}] * (
+        cause == "too many"
+    )
     source = {
+        "too many": {"url": f"{site.url}/t.csv", "sha256": "a" * 64},
         "wrong hash": {"url": f"{site.url}/t.csv", "sha256": "a" * 64},
         "no such file": "t.csv",
         "no connection": {"url": f"{unreachable}/t.csv", "sha256": "a" * 64},
@@ -128,3 +133,14 @@ def test_a_source_that_fails_gives_one_message(tmp_path, site, unreachable, caus
     (message,) = re.findall(r"corecast: error: (.*)", output)
     assert done.returncode and "t.csv" in message and cause in message
     assert "Traceback" not in output
+
+
+@pytest.mark.usefixtures("no_mirror")
+def test_downloads_are_paced_and_a_gz_keeps_its_bytes(tmp_path, site):
+    packed, traces = gzip.compress(b"cycles,instructions\n1,2\n"), []
+    for path in ("/a.csv.gz", "/b.csv.gz"):
+        site.faults[path] = [{"body": packed, "headers": {"Content-Encoding": "gzip"}}]
+        traces.append({"url": site.url + path, "sha256": hashlib.sha256(packed).hexdigest()})
+    snakemake(tmp_path, {"phases": {"traces": traces}}, "data")
+    assert site.requests[1].at - site.requests[0].at >= 0.5
+    assert [file.read_bytes() for file in tmp_path.glob("cache/downloads/*/*.gz")] == [packed] * 2

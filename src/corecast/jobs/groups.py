@@ -20,9 +20,8 @@ from pydantic import ValidationError
 from corecast.config.root import Config
 from corecast.config.sources import Crawl, Example, Git, Pages, Pinned, PinnedList, Source, SpecOrg
 from corecast.errors import InputError
-from corecast.paths import WORKFLOW_ROOT, slug
+from corecast.paths import WORKFLOW_ROOT, file_digest, slug
 from corecast.sources.local import expand, listed
-from corecast.sources.manifest import file_digest
 
 Item = dict[str, Any]
 """One resolved source, with a `path`, `url`, `git`, `example` or `crawl` key."""

@@ -6,11 +6,11 @@ from corecast.config.root import Config
 from corecast.config.sources import Example
 from corecast.errors import InputError
 from corecast.jobs.groups import trace_folder
+from corecast.paths import file_digest
 from corecast.phases.classifiers import CLASSIFIERS, MANUAL
 from corecast.phases.predictors import BASELINES, PREDICTORS, modules_of
 from corecast.registry import module_of
 from corecast.sources.local import expand
-from corecast.sources.manifest import file_digest
 
 Settings = dict[str, Any]
 

@@ -9,8 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from corecast.paths import write_text
-from corecast.sources.manifest import file_digest
+from corecast.paths import file_digest, write_text
 
 _FOR_PROGRAMS = (".parquet", ".json", ".npz")
 """A change to such an output is damage. Users may well edit the others."""

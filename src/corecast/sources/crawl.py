@@ -9,15 +9,9 @@ from urllib.parse import urlsplit
 
 from corecast.errors import InputError
 from corecast.sources.page_store import PageStore
-from corecast.sources.site import (
-    MissingError,
-    RefusedError,
-    Site,
-    UnavailableError,
-    same_site,
-    visit,
-)
+from corecast.sources.site import MissingError, RefusedError, Site, same_site, visit
 from corecast.sources.spec_index import Filter, Result, results_in
+from corecast.sources.web import UnavailableError
 
 _FAILURES_IN_A_ROW = 3
 _PROGRESS_EVERY_S = 15
@@ -102,7 +96,7 @@ class Crawler:
                     break
             now = time.monotonic()
             if now - reported > _PROGRESS_EVERY_S or done == len(new):
-                pace_s = site.delay_s if done == 1 else (now - started) / done
+                pace_s = site.pace.delay_s if done == 1 else (now - started) / done
                 left = timedelta(seconds=round(pace_s * (len(new) - done)))
                 stored = len(urls) - len(new) + done - len(missing) - len(failed)
                 self._say(f"{_origin(url)}: {stored:,} of {len(urls):,} pages, {left} left")

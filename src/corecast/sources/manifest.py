@@ -1,6 +1,5 @@
 """The list of files that a job reads, with where each came from."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from corecast.errors import InputError
 from corecast.outputs import read_marker, write_marker
-from corecast.paths import write_text
+from corecast.paths import file_digest, write_text
 
 
 @dataclass(frozen=True)
@@ -27,14 +26,6 @@ class Entry:
 def describe(path: str | Path, origin: str, credit: str = "", synthetic: bool = False) -> Entry:
     retrieved = date.fromtimestamp(Path(path).stat().st_mtime).isoformat()
     return Entry(str(path), origin, file_digest(path), retrieved, credit, synthetic)
-
-
-def file_digest(path: str | Path) -> str:
-    try:
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
 
 
 @contextmanager

@@ -3,23 +3,23 @@
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from functools import partial
 from urllib.parse import urljoin, urlsplit
 
 import requests
-from filelock import FileLock, Timeout
-from protego import Protego
 
+from corecast import locks
 from corecast.errors import InputError
-from corecast.paths import write_text
 from corecast.sources import web
 from corecast.sources.page_store import PageStore
+from corecast.sources.robots import Robots
 
 PAGE_LIMIT_BYTES = 128 << 20
 _PAGE_LIMIT_S = 600
 _REDIRECTS = 5
+"""As many as RFC 9309 asks a crawler to follow for robots.txt."""
 _CHALLENGE = re.compile(
     rb"<title>[^<]*(just a moment|attention required|access denied|captcha|security check"
     rb"|are you (a )?(human|robot)|pardon our interruption)|cf_chl_opt",
@@ -33,10 +33,6 @@ class RefusedError(Exception):
 
 class MissingError(Exception):
     """The site has no such page."""
-
-
-class UnavailableError(Exception):
-    """The page did not arrive, but may at another time."""
 
 
 @dataclass(frozen=True)
@@ -60,58 +56,38 @@ def visit(
     url: str, store: PageStore, delay_s: float, say: Callable[[str], None]
 ) -> Iterator["Site"]:
     """The site of `url`, once no other crawl that shares the store is at its host."""
-    lock = FileLock(store.host_note(url, "lock"))
+    lock_file = store.host_note(url, "lock")
     try:
-        lock.acquire(timeout=0)
-    except Timeout:
+        lock = locks.acquire(lock_file, wait=False)
+    except locks.Timeout:
         say(f"{urlsplit(url).hostname}: waiting for another crawl of this host to end")
-        lock.acquire()
+        lock = locks.acquire(lock_file)
     try:
         with requests.Session() as session:
             session.headers["User-Agent"] = web.USER_AGENT
-            yield Site(url, session, store, delay_s, say)
+            yield Site(url, session, web.Pace(store.host_note(url, "not-before"), delay_s, say))
     finally:
         lock.release()
 
 
 class Site:
-    def __init__(
-        self,
-        url: str,
-        session: requests.Session,
-        store: PageStore,
-        delay_s: float,
-        say: Callable[[str], None],
-    ) -> None:
-        self.delay_s = delay_s
-        self._url, self._session, self._say = url, session, say
-        self._robots: Protego | None = None
-        # On disk, so that the delay and Retry-After also bind the next job, and one after a kill.
-        self._not_before = store.host_note(url, "not-before")
+    def __init__(self, url: str, session: requests.Session, pace: web.Pace) -> None:
+        self.pace, self._url, self._session = pace, url, session
+        self._robots: Robots | None = None
 
     @property
     def was_reached(self) -> bool:
         return self._robots is not None
 
     def get(self, url: str) -> bytes:
-        if not self.was_reached:
-            self._read_robots()
-        return self._follow(url)
-
-    def _read_robots(self) -> None:
-        try:
-            rules = self._follow(urljoin(self._url, "/robots.txt"))
-        except MissingError:
-            rules = b""
-        self._robots = Protego.parse(rules.decode("utf-8-sig", errors="replace"))
-        self.delay_s = max(self.delay_s, self._robots.crawl_delay(web.ROBOT_NAME) or 0)
-        self._hold_off(self.delay_s)
-
-    def _follow(self, url: str) -> bytes:
+        if self._robots is None:
+            self._robots = Robots(self._robots_txt())
+            self.pace.delay_s = max(self.pace.delay_s, self._robots.delay_s)
+            self.pace.hold_off()
         for _ in range(_REDIRECTS + 1):
-            if self._robots is not None and not self._robots.can_fetch(url, web.ROBOT_NAME):
+            if not self._robots.allows(url):
                 raise RefusedError("its robots.txt disallows the page")
-            answer = self._with_retries(url)
+            answer = self.pace.retried(url, partial(self._request, url))
             if not answer.moved_to:
                 return answer.content
             if not same_site(self._url, answer.moved_to):
@@ -120,27 +96,22 @@ class Site:
                     "If that is the right site, put its address in the config."
                 )
             url = answer.moved_to
-        raise UnavailableError("its redirects do not end")
+        raise web.UnavailableError("its redirects do not end")
 
-    def _with_retries(self, url: str) -> _Answer:
-        waits_s = iter(web.RETRY_WAITS_S)
-        while True:
-            self._wait()
-            pause_s = 0.0
+    def _robots_txt(self) -> bytes:
+        """It may lie on another host. A 4xx or endless redirects mean that there are no rules."""
+        url = urljoin(self._url, "/robots.txt")
+        for _ in range(_REDIRECTS + 1):
             try:
-                return self._request(url)
-            except requests.RequestException as error:
-                cause = web.cause_of(error)
-                pause_s = 0 if error.response is None else web.retry_after_s(error.response)
-                if (wait_s := next(waits_s, None)) is None:
-                    raise UnavailableError(cause) from error
-                pause_s = max(pause_s, wait_s, self.delay_s)
-                self._say(f"{url}: {cause}; next try in {pause_s:.0f} s")
-            finally:
-                self._hold_off(max(pause_s, self.delay_s))
+                answer = self.pace.retried(url, partial(self._request, url))
+            except MissingError:
+                break
+            if not answer.moved_to:
+                return answer.content
+            url = answer.moved_to
+        return b""
 
     def _request(self, url: str) -> _Answer:
-        self._hold_off(self.delay_s)
         with self._session.get(
             url, stream=True, timeout=web.TIMEOUT_S, allow_redirects=False
         ) as response:
@@ -148,7 +119,7 @@ class Site:
             if response.is_redirect:
                 return _Answer(moved_to=urljoin(url, response.headers["Location"]))
             if status in (401, 403, 451):
-                raise RefusedError(f"HTTP {status}")
+                raise (RefusedError if self.was_reached else MissingError)(f"HTTP {status}")
             content = _body(url, response)
         if "cf-mitigated" in response.headers or _CHALLENGE.search(content[:50_000]):
             raise RefusedError("it sent a challenge page")
@@ -159,20 +130,6 @@ class Site:
         if self.was_reached and _looks_cut(response, content):
             raise requests.exceptions.ChunkedEncodingError
         return _Answer(content)
-
-    def _hold_off(self, seconds: float) -> None:
-        write_text(self._not_before, f"{time.time() + seconds:.3f}\n")
-
-    def _wait(self) -> None:
-        moment = 0.0
-        with suppress(FileNotFoundError, ValueError):
-            moment = float(self._not_before.read_text()) + 0.001
-        if moment - time.time() > web.LONGEST_WAIT_S:
-            raise InputError(
-                f"{self._url}: the site asks for a pause until "
-                f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}. Run again then."
-            )
-        time.sleep(max(moment - time.time(), 0))
 
 
 def _body(url: str, response: requests.Response) -> bytes:

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from corecast.errors import InputError
+from corecast.paths import file_digest
 from corecast.sources.local import expand
-from corecast.sources.manifest import Entry, file_digest
+from corecast.sources.manifest import Entry
 
 
 def record(
