@@ -1,15 +1,18 @@
 """Telling corecast's own files from the user's.
 
 Every folder that corecast fills holds a hidden marker, a JSON object whose `outputs` are the names
-in that folder that it wrote.
+in that folder that it wrote. `corecast phases` maps each to its hash, so that it can tell an edit.
 """
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from corecast.paths import write_text
+from corecast.errors import InputError
+from corecast.paths import file_digest, write_text
 
 MARKER = ".corecast.json"
 STUDY_OUTPUTS = [
@@ -32,3 +35,29 @@ def read_marker(folder: Path) -> dict[str, Any]:
 
 def write_marker(folder: Path, outputs: Any, **facts: Any) -> None:
     write_text(folder / MARKER, json.dumps({"outputs": outputs, **facts}))
+
+
+@contextmanager
+def replacing_own_files(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder, whose files then take the place of an earlier call's in `folder`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not isinstance(earlier := read_marker(folder).get("outputs", {}), dict):
+        raise InputError(f"{folder}: holds a study of the workflow. Write to another folder.")
+    own = [
+        path
+        for path in folder.iterdir()
+        if path.name in earlier and path.is_file() and file_digest(path) == earlier[path.name]
+    ]
+    with TemporaryDirectory(prefix=".", dir=folder) as staging:
+        yield Path(staging)
+        new = {path: folder / path.name for path in sorted(Path(staging).iterdir())}
+        if taken := [path.name for path in new.values() if path.exists() and path not in own]:
+            raise InputError(
+                f"{folder}: corecast did not write {', '.join(taken)} there, or you have edited "
+                "that since, so nothing was replaced. Move it away, or write to another folder."
+            )
+        for path in own:
+            path.unlink()
+        write_marker(folder, {path.name: file_digest(path) for path in new})
+        for path, target in new.items():
+            path.replace(target)

@@ -62,6 +62,28 @@ def test_written_labels_can_be_renamed_and_given_back(phases):
     assert pd.read_csv("second/phases.csv")["name"][0] == "'=fast"
 
 
+@pytest.mark.parametrize("name", ["labels.csv", "report.html"])
+@pytest.mark.parametrize("was_ours", [False, True])
+def test_a_file_that_the_user_wrote_or_edited_is_not_replaced(phases, tmp_path, name, was_ours):
+    (folder := tmp_path / "out").mkdir()
+    if was_ours:
+        phases("solver.csv", "--out", folder)
+    (folder / name).write_text("mine")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    with pytest.raises(InputError, match=f"corecast did not write {name} there"):
+        phases("solver.csv", "--out", folder, "--count", 2)
+    assert before == {path: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_second_call_replaces_the_firsts_files_and_no_others(phases, tmp_path):
+    phases("solver.csv", "solver.csv", "--out", "out")
+    (tmp_path / "out/notes.txt").write_text("mine")
+    phases("solver.csv", "--out", "out", "--count", 2)
+    assert len(pd.read_csv("out/phases.csv")) == 2
+    assert not (tmp_path / "out/comparison.csv").exists()
+    assert (tmp_path / "out/notes.txt").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("planted", "verdict"),
     [

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from corecast.paths import atomic
+from corecast.outputs import replacing_own_files
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import changes
 from corecast.report import phase_changes, phase_outlook, phase_sections
@@ -80,18 +80,14 @@ class Phases:
         return [*phase_sections.where_and_why(run), phase_outlook.section(run)]
 
     def write(self, folder: str | Path) -> None:
-        """Write those of FILES that apply, and remove any others left from an earlier call."""
+        """Write those of FILES that apply, in place of an earlier call's and of nothing else."""
         from corecast.report.phase_page import write_page
 
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in FILES:
-            (folder / name).unlink(missing_ok=True)
-        for name in TABLES:
-            if len(table := getattr(self, name)):
-                with atomic(folder / f"{name}.csv") as partial:
-                    _write_csv(table, partial, name == "labels")
-        write_page(self.names, self.runs, self.sections, folder)
+        with replacing_own_files(Path(folder)) as new:
+            for name in TABLES:
+                if len(table := getattr(self, name)):
+                    _write_csv(table, new / f"{name}.csv", name == "labels")
+            write_page(self.names, self.runs, self.sections, new)
 
     def _table(self, of: Callable[[Analysis], pd.DataFrame]) -> pd.DataFrame:
         table = of(self.runs[0]).copy()
