@@ -24,7 +24,7 @@ def main(results: Path, chart: Path) -> None:
     scores = scores[[len(market.index.matches(name)) == 1 for name in scores["nameDetail"]]]
     machines = market.machines(market.rows_named(scores["nameDetail"]))
     machines = machines.assign(log_speed=np.log(scores["mark"].to_numpy())).drop_duplicates("cpu")
-    machines, trials = baselines.with_anchor_scores(market, machines), []
+    machines, trials = baselines.with_marker_scores(market, machines), []
     for count in (3, 5, 10):
         for _ in range(DRAWS):
             order = machines.iloc[rng.permutation(len(machines))]

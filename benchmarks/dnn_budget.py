@@ -13,7 +13,7 @@ import yaml
 from corecast.config.root import load_config
 from corecast.cpu.models.dnn import DeepNetwork
 from corecast.cpu.study.accuracy import accuracy
-from corecast.cpu.study.cases import held_out_cpus, known, predict_new_workload
+from corecast.cpu.study.cases import held_out_cpus, held_out_workloads
 from corecast.cpu.study.splits import Split, Splitter
 from corecast.cpu.study.tasks import on_reference_of
 from corecast.paths import WORKFLOW_ROOT
@@ -27,10 +27,8 @@ def error(
 ) -> float:
     if case == "new_cpu":
         return accuracy(next(held_out_cpus(model, suite, [split], 0)), suite)["mae"][0]
-    is_new = suite["workload"] == split.group
-    rest = suite[~is_new] if case == "new_workload" else on_reference_of(suite, other)
-    model.prepare(*known(rest))
-    return accuracy(predict_new_workload(model, suite[is_new], split), suite)["mae"][0]
+    source = on_reference_of(suite, other) if case == "cross_suite" else None
+    return accuracy(next(held_out_workloads(model, suite, [split], 0, source)), suite)["mae"][0]
 
 
 def main(results: Path, cases: list[str]) -> None:

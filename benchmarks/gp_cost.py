@@ -33,7 +33,7 @@ def case_2(suite: pd.DataFrame) -> None:
     rest = known(suite[suite["workload"] != splits[0].group])
     DeepNetwork(epochs=1).fit(*rest)  # compiling is not charged
     anew = seconds(lambda: DeepNetwork().fit(*rest))
-    tuned = DeepNetwork(fine_tune_steps=2000)
+    tuned = DeepNetwork(fine_tune_steps=500)
     tuning = seconds(lambda: list(held_out_workloads(tuned, suite, splits, 0))) / len(splits)
     print(f"a draw, with its share of the first fit: gp {gp:.3f} s")
     print(f"dnn trained anew {anew:.1f} s, {anew / gp:.0f} times as long")

@@ -8,6 +8,7 @@ from support import snakemake
 from corecast.config.root import load_config
 from corecast.errors import InputError
 from corecast.jobs.phase_plan import PhasePlan
+from corecast.paths import slug
 from corecast.report.phase_findings import findings
 
 NAME = "a <b>&$x$"
@@ -49,9 +50,10 @@ def test_the_study_skips_what_it_must_and_reruns_only_what_changed(tmp_path, tra
     assert set(unscored["classifier"] + ": " + unscored["status"]) == {
         "manual: not enough transitions"
     }
-    sentences = " ".join(findings(results))
-    assert f"{NAME}: Over a window, the best pair is" in sentences
-    assert "totals was skipped" in sentences
+    found = findings(results)
+    sentences, (table,) = " ".join(found.sentences), found.tables.values()
+    assert list(table["trace"]) == [NAME]
+    assert "for the reasons in the data audit: totals." in sentences
     assert "last 1.00 times as long" in sentences
     assert len(list(results.glob("figures/traces/*/timeline.png"))) == 1
     assert (results / "figures" / "phases" / "5-efp.txt").exists()
@@ -62,10 +64,10 @@ def test_the_study_skips_what_it_must_and_reruns_only_what_changed(tmp_path, tra
 
     assert reruns() == []
     (folder / "new.csv").write_text("cycles,instructions\n5,4\n")
-    assert {re.sub(r",.*", "", job) for job in reruns()} == {"trace=new", "group=traces/new"}
+    assert reruns() == ["trace=new"] * 3 + ["target=phases"]
     (folder / "new.csv").unlink()
     (tmp_path / "labels.csv").write_text("interval,phase\n0,early\n600,late\n")
-    assert [job.split("=")[-1] for job in reruns() if "classifier" in job] == ["manual"]
+    assert reruns() == [f"trace={slug(NAME)}"] * 2 + ["target=phases"]
 
 
 @pytest.mark.parametrize(

@@ -64,13 +64,23 @@ def test_the_joint_svms_match_liblinear():
     assert pytest.approx(np.array(expected), abs=0.01) == solve_svms(inputs, signs, 0.5).T
 
 
-def test_the_lstm_matches_keras():
-    rng, keras = np.random.default_rng(0), tensorflow().keras
-    sequences = rng.normal(size=(3, 5, 2)).astype(np.float32)
+def test_the_lstm_and_its_gradient_match_keras():
+    tf, rng = tensorflow(), np.random.default_rng(0)
+    keras, sequences = tf.keras, rng.normal(size=(3, 5, 2)).astype(np.float32)
     network = keras.Sequential([keras.Input((5, 2)), keras.layers.LSTM(4), keras.layers.Dense(3)])
-    kernel, recurrent, *rest = network.get_weights()
-    ours = forward([np.vstack([kernel, recurrent]), *rest], sequences)
-    assert ours.numpy() == pytest.approx(network(sequences).numpy(), abs=1e-5)
+
+    def in_our_layout(kernel, recurrent, bias, *dense):
+        gates = np.arange(16).reshape(4, 4)[[0, 2, 1, 3]].ravel()
+        return [np.vstack([kernel, recurrent])[:, gates], np.asarray(bias)[gates], *dense]
+
+    weights = [tf.constant(weight) for weight in in_our_layout(*network.get_weights())]
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(weights)
+        ours, theirs = forward(weights, sequences) ** 2, network(sequences) ** 2
+    assert ours.numpy() == pytest.approx(theirs.numpy(), abs=1e-5)
+    expected = in_our_layout(*tape.gradient(theirs, network.trainable_weights))
+    for found, gradient in zip(tape.gradient(ours, weights), expected, strict=True):
+        np.testing.assert_allclose(found, gradient, atol=1e-5)
 
 
 def test_a_long_period_is_found(history):

@@ -8,7 +8,13 @@ import pandas as pd
 
 from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.accuracy import ACCURACY, PREDICTIONS, accuracy
-from corecast.cpu.study.ranking import BY_SPLIT, WEIGHT_SWEEP, contests, judge_splits, weight_sweep
+from corecast.cpu.study.ranking import (
+    BY_SPLIT,
+    WEIGHT_SWEEP,
+    candidates_of,
+    score_splits,
+    weight_sweep,
+)
 from corecast.cpu.study.splits import SPLITS, splits_to_table
 from corecast.cpu.study.tasks import SKIPPED, draw_splits
 from corecast.tables import read_table, read_tables, stack, write_table
@@ -21,13 +27,13 @@ def main(job: Job) -> None:
         splits, skips = draw_splits(case, suite, source, **job.settings["splits"])
         models = _by_model(job.input.predictions, Path(job.output.splits[number]).parent)
         errors = [accuracy(rows, suite).assign(**task, model=name) for name, rows in models.items()]
-        held = contests(suite, splits, per_workload=case in BY_WORKLOAD)
+        by_split = candidates_of(suite, splits, per_workload=case in BY_WORKLOAD)
         tables = {
             "splits": (splits_to_table(splits), SPLITS),
             "skipped": (pd.DataFrame(map(vars, skips)), SKIPPED),
             "accuracy": (stack(errors, ACCURACY), ACCURACY),
-            "ranking": (judge_splits(held, models), BY_SPLIT),
-            "sweep": (weight_sweep(held), WEIGHT_SWEEP),
+            "ranking": (score_splits(by_split, models), BY_SPLIT),
+            "sweep": (weight_sweep(by_split), WEIGHT_SWEEP),
         }
         for name, (table, schema) in tables.items():
             write_table(table.assign(**task), job.output[name][number], schema)

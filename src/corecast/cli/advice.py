@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from corecast import api
 from corecast.cli import answers
@@ -19,6 +19,7 @@ class By(StrEnum):
 
 
 def rank(
+    context: Context,
     measurements: Annotated[
         list[Path] | None,
         Argument(help="A table of `cpu` and a time or score, or a tool's file for each machine."),
@@ -55,15 +56,13 @@ def rank(
     output: o.Output = Format.table,
 ) -> None:
     """Rank CPUs or cloud instances for a workload that you measured, or that is like known ones."""
-    of_cpus = budget, max_watts, since, vendor or (), segment or ()
-    of_cloud = provider or (), architecture or (), o.vcpu_range(vcpus), min_memory, include or ()
     table = api.rank(
         measurements or None,
         like=like,
         workload=workload,
         by=by,
         sockets=sockets or (),
-        filters=api.Filters(*of_cpus, *of_cloud),
+        filters=o.filters(context.params),
         prices=prices,
         platform_cost=platform_cost,
         candidates=candidates,
@@ -109,6 +108,7 @@ def compare(
 
 
 def plan(
+    context: Context,
     n: Annotated[
         int | None, Option("-n", help="How many to measure: 10 CPUs or 5 instances.")
     ] = None,
@@ -132,13 +132,11 @@ def plan(
     output: o.Output = Format.table,
 ) -> None:
     """Choose the CPUs or cloud instances on which to measure a new workload."""
-    of_cpus = budget, max_watts, since, vendor or (), segment or ()
-    of_cloud = provider or (), architecture or (), o.vcpu_range(vcpus), min_memory, include or ()
     table = api.plan(
         n,
         available=available,
         measured=measured or None,
-        filters=api.Filters(*of_cpus, *of_cloud),
+        filters=o.filters(context.params),
         prices=prices,
         cloud=cloud,
         results=results,

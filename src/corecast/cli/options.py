@@ -1,11 +1,13 @@
 """The options that several advice commands share."""
 
 import re
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+from corecast import api
 from corecast.cli.output import Format
 from corecast.errors import InputError
 
@@ -37,7 +39,14 @@ Memory = Annotated[float | None, Option(min=0, metavar="GB", help="Instances wit
 Include = Annotated[list[str] | None, Option(help="Admit burstable, gpu or bare-metal types.")]
 
 
-def vcpu_range(text: str | None) -> tuple[int, int] | None:
+def filters(options: dict[str, Any]) -> "api.Filters":
+    """From a command's options, which have the names of the fields."""
+    given: dict[str, Any] = options | {"vcpus": _vcpu_range(options["vcpus"])}
+    names = (field.name for field in fields(api.Filters))
+    return api.Filters(**{name: given[name] for name in names if given[name] not in (None, ())})
+
+
+def _vcpu_range(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     found = re.fullmatch(r" *(\d{1,6}) *(?:[-–] *(\d{1,6}) *)?", text)

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from math import comb
+from typing import Any
 
 import numpy as np
+from scipy import stats
 
 DISTANCES = {
     f"{name}{end}": float for name in ("footrule", "kendall_tau") for end in ("", "_low", "_high")
@@ -12,32 +14,18 @@ DISTANCES = {
 
 _RESAMPLES = 1000
 _FEWEST_RESAMPLED = 8
-_QUADRATIC_UP_TO = 300
-"""For fewer values, comparing all pairs takes less time than importing SciPy does."""
+"""Fewer values have too few distinct resamples to show their uncertainty."""
 
 
-def ranks(values: np.ndarray) -> np.ndarray:
-    """From 1, with ties at their mean. Importing SciPy's would take longer than most jobs."""
-    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[place]
-
-
-def footrule(a: np.ndarray, b: np.ndarray) -> float:
+def footrule(a: np.ndarray, b: np.ndarray, axis: int = -1) -> np.ndarray:
     """Spearman's footrule over its maximum: 0 for the same order, 1 for the reverse."""
-    if len(a) < 2:
-        return np.nan
-    return float(np.abs(ranks(a) - ranks(b)).sum() / (len(a) ** 2 // 2))
+    moves = np.abs(stats.rankdata(a, axis=axis) - stats.rankdata(b, axis=axis))
+    return moves.sum(axis=axis) / (a.shape[axis] ** 2 // 2 or np.nan)
 
 
 def kendall_tau(a: np.ndarray, b: np.ndarray) -> float:
     """Kendall's tau-b; NaN where either side is all ties."""
-    if len(a) > _QUADRATIC_UP_TO:
-        from scipy.stats import kendalltau
-
-        return float(kendalltau(a, b).statistic)
-    x, y = (np.sign(values[:, None] - values) for values in (a, b))
-    pairs = np.sqrt(np.count_nonzero(x) * np.count_nonzero(y))
-    return float((x * y).sum() / pairs) if pairs else np.nan
+    return float(stats.kendalltau(a, b).statistic) if len(a) > 1 else np.nan
 
 
 def top_k_hits(truth: np.ndarray, keys: list[np.ndarray], ks: list[int]) -> list[float]:
@@ -54,17 +42,11 @@ def top_k_hits(truth: np.ndarray, keys: list[np.ndarray], ks: list[int]) -> list
 
 
 def bootstrap_interval(
-    statistic: Callable[[np.ndarray], float], count: int, seed: int
+    statistic: Callable[..., Any], *paired: np.ndarray, seed: int
 ) -> tuple[float, float]:
-    """The central 95% of `statistic`, which is given resampled positions out of `count`.
-
-    Too few values have too few resamples to show their uncertainty, and get NaN.
-    """
-    if count < _FEWEST_RESAMPLED:
+    """The 95% percentile interval of `statistic`, which takes one array for each of `paired`."""
+    if len(paired[0]) < _FEWEST_RESAMPLED:
         return np.nan, np.nan
-    resamples = np.random.default_rng(seed).integers(count, size=(_RESAMPLES, count))
-    values = np.array([statistic(rows) for rows in resamples])
-    if np.isnan(values).all():
-        return np.nan, np.nan
-    low, high = np.nanquantile(values, [0.025, 0.975])
-    return float(low), float(high)
+    return stats.bootstrap(
+        paired, statistic, paired=True, n_resamples=_RESAMPLES, method="percentile", rng=seed
+    ).confidence_interval

@@ -86,5 +86,5 @@ def test_one_bad_run_borrows_from_its_family():
     scores = planted.instance_results()
     scores.loc[(scores["instance"] == "bee.8x") & (scores["suite"] == "mark"), "score"] *= 0.7
     market = CloudMarket.of_results(planted.instances(), scores)
-    single = dict(zip(market.table["instance"], market.units.traits[:, 0], strict=True))
+    single = dict(zip(market.table["instance"], market.products.traits[:, 0], strict=True))
     assert abs(single["bee.8x"] - single["bee.4x"]) < abs(np.log(0.7)) / 2

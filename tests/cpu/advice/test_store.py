@@ -16,10 +16,11 @@ def test_the_stored_layout_changes_only_with_its_format_number(results):
     with np.load(results / "advisor/arrays.npz") as arrays:
         shapes = {name[5:]: arrays[name].shape[1:] for name in arrays if name.startswith("cpus.")}
     assert shapes == {
-        **dict.fromkeys(["scatter", "vendor", "family", "level", "noise", "weight"], ()),
-        **dict.fromkeys(["theta", "centre", "class_mean"], (25,)),
-        **dict.fromkeys(["theta_covariance", "class_covariance"], (25, 25)),
-        **{"traits": (6,), "variance": (6,), "covariates": (11,), "scaling_class": ()},
+        **dict.fromkeys(["dispersion", "vendor", "family", "intercept", "noise"], ()),
+        **dict.fromkeys(["prior_weight", "scaling_class"], ()),
+        **dict.fromkeys(["coefficients", "mean_features", "class_mean"], (25,)),
+        **dict.fromkeys(["coefficient_covariance", "class_covariance"], (25, 25)),
+        **{"traits": (6,), "trait_variance": (6,), "covariates": (11,)},
     }
 
 
@@ -38,3 +39,13 @@ def test_an_advisor_of_format_1_still_answers_and_stays_as_it_was(tmp_path):
     assert (old["kind"], old["unit"]) == ("measured", "score")
     assert old["estimate"] == pytest.approx(np.exp(-stored["value"].iloc[-1]))
     assert before == {path: path.read_bytes() for path in before}
+
+
+@pytest.mark.parametrize("name", ["arrays.npz", "cpus.parquet", "cloud.results.parquet"])
+def test_one_changed_bit_is_noticed(results, tmp_path, name):
+    shutil.copytree(results, tmp_path, dirs_exist_ok=True)
+    content = bytearray((file := tmp_path / "advisor" / name).read_bytes())
+    content[len(content) // 3] ^= 1
+    file.write_bytes(content)
+    with pytest.raises(api.InputError, match="the model is damaged"):
+        api.workloads(results=tmp_path)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import planted
 import pytest
-from sklearn.base import clone
 
 from corecast.cpu.models import MODELS
 from corecast.cpu.models.base import make_model
@@ -74,5 +73,15 @@ def test_results_do_not_depend_on_how_splits_are_shared_among_jobs(model):
 def test_copes_with_missing_specifications_and_workloads(model):
     rows = SUITE.sample(frac=0.8, random_state=0).assign(tdp_w=np.nan)
     rows.loc[rows["cpu"] < "Synthetica Q1010", ["l3_mb", "segment"]] = np.nan
-    estimate = clone(model).fit(*known(rows)).predict(SUITE[INPUTS].assign(turbo_ghz=np.nan))
+    estimate = model.fit(*known(rows)).predict(SUITE[INPUTS].assign(turbo_ghz=np.nan))
     assert np.corrcoef(estimate, SUITE["relative_runtime"])[0, 1] > 0.6
+
+
+def test_extending_a_model_leaves_it_as_it_was(model):
+    """Draws share one fit, so one draw's measurements must not reach the next."""
+    is_new = SUITE["workload"] == "parse"
+    rows, runtimes = known(SUITE[is_new])
+    base = model.prepare(*known(SUITE[~is_new]))
+    first = base.extended(rows[:5], runtimes[:5]).predict(rows)
+    base.extended(rows[5:], runtimes[5:] + 9).predict(rows)
+    np.testing.assert_array_equal(base.extended(rows[:5], runtimes[:5]).predict(rows), first)

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from corecast.cpu.models.gaussian import kernel as kernels
-from corecast.cpu.models.gaussian import surface
+from corecast.cpu.models.gaussian import suite as suites
 from corecast.cpu.models.gaussian.features import FeatureSpace
 from corecast.cpu.models.gp import GaussianProcess
 from corecast.cpu.study.accuracy import accuracy
@@ -24,27 +24,30 @@ def errors(parts, suite=SUITE):
 def test_kernel_gradient_matches_finite_differences():
     rows, rng = SUITE.drop_duplicates("configuration")[:40], np.random.default_rng(0)
     points = FeatureSpace.fit(rows).points(rows)
-    support, targets = rng.integers(1, 4, (40, 2)), rng.normal(size=(40, 3))
+    replicates, targets = rng.integers(1, 4, (40, 2)), rng.normal(size=(40, 3))
     logs = rng.normal(-1, 0.5, 7 + points.position.shape[1])
 
     def loss(logs):
-        kernel = kernels.Kernel(np.exp(logs[:7]), np.exp(logs[7:] + 2))
-        return kernel.loss(points, support, targets, kernels._fixed_terms(points, points))
+        kernel = kernels.Kernel(kernels.Variances(*np.exp(logs[:7])), np.exp(logs[7:] + 2))
+        return kernel.loss(points, replicates, targets, kernels._fixed_terms(points, points))
 
     numeric = approx_fprime(logs, lambda x: loss(x)[0], 1e-6)
     np.testing.assert_allclose(loss(logs)[1], numeric, atol=1e-3)
 
 
 def test_a_gap_in_one_workload_is_the_same_as_leaving_its_row_out():
-    block = GaussianProcess().fit(*known(SUITE)).known_.surface.blocks[0]
-    targets, kept = block.targets.copy(), np.arange(5, len(block.points))
+    process = GaussianProcess().fit(*known(SUITE)).known_.suite.processes[0]
+    targets, kept = process.targets.copy(), np.arange(5, len(process.points))
     targets[:5, 0] = np.nan
     without = replace(
-        block, points=block.points[kept], support=block.support[kept], targets=targets[kept]
+        process,
+        points=process.points[kept],
+        replicates=process.replicates[kept],
+        targets=targets[kept],
     )
-    probes = block.points[:8]
+    probes = process.points[:8]
     for a, b in zip(
-        replace(block, targets=targets).predict(probes), without.predict(probes), strict=True
+        replace(process, targets=targets).predict(probes), without.predict(probes), strict=True
     ):
         np.testing.assert_allclose(a[:, 0], b[:, 0], rtol=1e-5)
 
@@ -85,13 +88,13 @@ def test_outlying_submissions_barely_move_the_predictions():
 
 
 def test_large_suites_are_merged_and_capped(monkeypatch):
-    monkeypatch.setattr(surface, "_MERGE_ABOVE", 100)
-    monkeypatch.setattr(surface, "_MOST_MACHINES", 70)
+    monkeypatch.setattr(suites, "_MERGE_ABOVE", 100)
+    monkeypatch.setattr(suites, "_MOST_MACHINES", 70)
     larger = SUITE.assign(memory_gb=128, configuration=SUITE["configuration"] + " large")
     both = pd.concat([SUITE, larger], ignore_index=True)
     model = GaussianProcess().fit(*known(both))
-    assert {len(block.points) for block in model.known_.surface.blocks} == {70}
-    assert {len(set(block.points.cpu)) for block in model.known_.surface.blocks} == {60}
+    assert {len(process.points) for process in model.known_.suite.processes} == {70}
+    assert {len(set(process.points.cpu)) for process in model.known_.suite.processes} == {60}
     split = Split("Ash", ("Synthetica Q1003",), tuple(planted.catalog()["cpu"][4:]))
     assert errors(held_out_cpus(model, both, [split], 0), both)["mape"] == pytest.approx(
         0, abs=0.04

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import kendalltau
 
 from corecast.cpu.metrics import bootstrap_interval, footrule, kendall_tau, top_k_hits
 from corecast.cpu.study.accuracy import accuracy, summarise
@@ -27,10 +26,16 @@ def test_footrule_is_a_symmetric_distance_from_0_to_1(orders):
     assert footrule(np.exp(a), b) == footrule(a, b)
 
 
-@given(TIED)
-def test_kendall_tau_agrees_with_scipy(pairs):
-    a, b = np.array(pairs).T
-    assert kendall_tau(a, b) == pytest.approx(kendalltau(a, b).statistic, nan_ok=True)
+def test_kendall_tau_by_hand():
+    # Of 6 pairs, 4 agree, 1 disagrees and 1 is tied on one side.
+    assert kendall_tau(np.arange(4), np.array([1, 0, 2, 2])) == pytest.approx(3 / np.sqrt(6 * 5))
+    assert np.isnan(kendall_tau(np.arange(4), np.zeros(4)))
+
+
+def test_a_bootstrap_of_rankings_resamples_cpus_whole():
+    order = np.arange(30)
+    assert tuple(bootstrap_interval(footrule, order, 2 * order, seed=0)) == (0, 0)
+    assert bootstrap_interval(kendall_tau, order, -order, seed=0) == pytest.approx((-1, -1))
 
 
 def test_top_k_by_hand():
@@ -50,7 +55,7 @@ def test_top_k_is_the_average_over_every_order_of_the_rows(pairs, k):
 
 def test_bootstrap_interval_of_a_mean_matches_its_standard_error():
     values = np.random.default_rng(0).normal(size=400)
-    low, high = bootstrap_interval(lambda rows: values[rows].mean(), 400, seed=0)
+    low, high = bootstrap_interval(np.mean, values, seed=0)
     assert high - low == pytest.approx(2 * 1.96 * values.std() / 20, rel=0.1)
 
 
@@ -71,3 +76,4 @@ def test_models_are_compared_on_the_splits_that_all_ran():
     fixed |= dict.fromkeys(["test_set", "n_measured", "mape", "coverage", "interval_width"], 0)
     summary = summarise(table.assign(**fixed)).set_index("model")
     assert summary[["mae", "shared_mae"]].to_dict("list") == {"mae": [2, 3], "shared_mae": [2, 1]}
+    assert list(summary.loc["lr", ["mae_q1", "mae_median", "mae_q3"]]) == [2, 3, 4]

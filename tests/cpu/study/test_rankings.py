@@ -5,7 +5,7 @@ import pytest
 
 from corecast.cpu.data.comparable import comparable
 from corecast.cpu.study import analysis
-from corecast.cpu.study.ranking import Contest, contests, judge_splits, weight_sweep
+from corecast.cpu.study.ranking import Candidates, candidates_of, score_splits, weight_sweep
 from corecast.cpu.study.selection import candidates, choose, roles, winning_config
 from corecast.cpu.study.splits import Split, Splitter
 from corecast.cpu.study.suite_agreement import compare_broadly, compare_suites
@@ -13,23 +13,23 @@ from corecast.cpu.study.suite_agreement import compare_broadly, compare_suites
 SUITE = planted.suite(noise=0)
 
 
-def contest(truth, ghz, cache, generation):
-    return Contest(None, None, *map(np.array, (truth, ghz, cache, generation)))
+def cpus(truth, ghz, cache, generation):
+    return Candidates(None, None, *map(np.array, (truth, ghz, cache, generation)))
 
 
 def test_baselines_break_ties_as_the_paper_does():
-    tied = contest(truth=[2, 1, 3], ghz=[3, 3, 2], cache=[8, 20, 20], generation=[0, 0, 0])
-    assert tied.judge(tied.baseline("frequency"))["top_1"] == 1  # by cache
-    assert tied.judge(tied.baseline("cache"))["top_1"] == 1  # by frequency
+    tied = cpus(truth=[2, 1, 3], ghz=[3, 3, 2], cache=[8, 20, 20], generation=[0, 0, 0])
+    assert tied.score(tied.baseline("frequency"))["top_1"] == 1  # by cache
+    assert tied.score(tied.baseline("cache"))["top_1"] == 1  # by frequency
     # 0.9 * 3 + 0.1 * 10 = 0.9 * 2 + 0.1 * 19, so the newer one goes first.
-    mixed = contest(truth=[2, 1], ghz=[3, 2], cache=[10, 19], generation=[1, 2])
-    assert mixed.judge(mixed.baseline("frequency+cache"))["top_1"] == 1
-    assert mixed.judge(mixed.baseline("chance"))["top_1"] == 0.5
+    mixed = cpus(truth=[2, 1], ghz=[3, 2], cache=[10, 19], generation=[1, 2])
+    assert mixed.score(mixed.baseline("frequency+cache"))["top_1"] == 1
+    assert mixed.score(mixed.baseline("chance"))["top_1"] == 0.5
 
 
 def test_weight_sweep_turns_where_cache_stops_deciding():
-    held = {Split("g", (), ()): contest([2, 1], [3, 2], [10, 19], [2, 1])}
-    hits = weight_sweep(held).query("k == 1").set_index("weight")["top_k_accuracy"]
+    by_split = {Split("g", (), ()): cpus([2, 1], [3, 2], [10, 19], [2, 1])}
+    hits = weight_sweep(by_split).query("k == 1").set_index("weight")["top_k_accuracy"]
     assert (len(hits), hits[0.89], hits[0.9]) == (100, 1, 0)
 
 
@@ -41,7 +41,7 @@ def test_a_perfect_model_always_wins_and_a_reversed_one_never():
         for name, sign in [("right", 1), ("wrong", -1)]
     }
     table = (
-        judge_splits(contests(SUITE, splits, per_workload=True), models)
+        score_splits(candidates_of(SUITE, splits, per_workload=True), models)
         .groupby("method")
         .mean(numeric_only=True)
     )

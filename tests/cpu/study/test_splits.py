@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corecast.cpu.study.splits import Skip, Split, Splitter, splits_from_table, splits_to_table
+from corecast.cpu.study.splits import Skip, Split, Splitter, splits_to_table
 from corecast.cpu.study.tasks import draw_splits, on_reference_of
 
 SUITE = planted.suite()
@@ -41,10 +41,11 @@ def test_more_of_anything_and_another_row_order_leave_earlier_splits_alone(seed)
     assert set(few.new_workload(2, [5])) < set(many.new_workload(3, [1, 5, 10], test_sets=2))
 
 
-def test_splits_survive_storage():
-    splits = list(Splitter(SUITE).new_workload(2, [1, 5], test_sets=2))
-    assert set(splits_from_table(splits_to_table(splits))) == set(splits)
-    assert splits_from_table(splits_to_table([])) == []
+def test_a_split_is_stored_with_a_row_for_each_cpu():
+    table = splits_to_table([Split("g", ("A",), ("B", "C"), repetition=3)])
+    rows = table[["repetition", "role", "cpu"]].to_numpy().tolist()
+    assert rows == [[3, "test", "A"], [3, "given", "B"], [3, "given", "C"]]
+    assert splits_to_table([]).empty
 
 
 def test_a_size_that_the_suite_cannot_give_is_reported():
@@ -82,5 +83,7 @@ def test_cross_suite_moves_the_other_suite_onto_the_same_reference():
 
 def test_suites_without_a_shared_reference_are_reported():
     other = planted.suite(planted.catalog()[1:], name="other")
-    (skip,) = draw_splits("cross_suite", Splitter(SUITE), other, repetitions=1, sizes=[5])
+    settings = {"seed": 0, "never_test": [], "repetitions": 1, "sizes": [5], "test_sets": 1}
+    splits, (skip,) = draw_splits("cross_suite", SUITE, other, **settings)
+    assert splits == []
     assert f"share no reference CPU: other has no result for {REFERENCE}" in skip.reason

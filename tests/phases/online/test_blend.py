@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from corecast.phases.explain.outlook import causal_labels
-from corecast.phases.online.blend import LIBRARY, Blend, forecast_from, score_cpi
+from corecast.phases.online.blend import HISTORY, Blend, forecast_from, score_cpi
 from corecast.phases.online.experts import REACH
 
 STEPS = np.arange(2000)
@@ -54,7 +54,7 @@ def test_values_may_come_in_any_pieces():
 
 
 def test_memory_is_bounded():
-    blend = Blend(2, np.zeros(3 * LIBRARY))
+    blend = Blend(2, np.zeros(3 * HISTORY))
     blend.extend(NOISE)
-    assert len(blend._series) <= LIBRARY + 2 * REACH
+    assert len(blend._series) <= HISTORY + 2 * REACH
     assert max(map(len, blend._recent.values())) <= 400

@@ -10,10 +10,10 @@ from corecast.cpu.advice.market import Market
 Baseline = Callable[[pd.DataFrame, pd.DataFrame], np.ndarray]
 
 
-def with_anchor_scores(market: Market, machines: pd.DataFrame) -> pd.DataFrame:
+def with_marker_scores(market: Market, machines: pd.DataFrame) -> pd.DataFrame:
     """The machines that have published `single` and `multi` log scores: PassMark's, if at hand."""
     scores = {}
-    for column, workload in market.workloads[market.workloads["anchor"]].iterrows():
+    for column, workload in market.workloads[market.workloads["marker"]].iterrows():
         results = market.results[market.results["column"] == column]
         key = "configuration" if workload["parallel"] else "row"
         names = market.machines(results["row"].to_numpy(), results)[key].to_numpy()

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.machines import SIZE
-from corecast.cpu.advice.market import Market, blank_units
-from corecast.cpu.advice.model.fitted import Units
+from corecast.cpu.advice.market import Market, blank_products
+from corecast.cpu.advice.model.fitted import Products
 from corecast.errors import InputError
 
 SPECIAL = {"burstable": "burstable", "gpu": "GPU", "bare_metal": "bare metal"}
@@ -43,7 +43,7 @@ class CloudMarket(Market):
         if cpus is None or not (real := cpus.real_programs()).any():
             return self
         workloads = pd.concat([self.workloads, cpus.workloads[real]], ignore_index=True)
-        return replace(self, workloads=workloads, library=self.library.joined(cpus.library, real))
+        return replace(self, workloads=workloads, fits=self.fits.joined(cpus.fits, real))
 
     @cached_property
     def index(self) -> "InstanceIndex":
@@ -56,26 +56,28 @@ class CloudMarket(Market):
     @classmethod
     def _described(
         cls, table: pd.DataFrame, results: pd.DataFrame
-    ) -> tuple[Units, np.ndarray, np.ndarray]:
+    ) -> tuple[Products, np.ndarray, np.ndarray]:
         vcpus = table["vcpus"].to_numpy(float)
         log_cores = np.log(table["cores"].fillna(table["vcpus"]).to_numpy(float))
         second_threads = np.log(vcpus) - log_cores
         memory = np.nan_to_num(np.log(table["memory_gb"].to_numpy(float) / vcpus / 4))
         arm = (table["architecture"] == "arm64").to_numpy(float)
-        design = table["microarchitecture"].fillna(table["cpu"]).fillna(table["instance"])
+        generation = table["microarchitecture"].fillna(table["cpu"]).fillna(table["instance"])
         # One family's sizes may have landed on different CPUs, which then have little in common.
-        family = table["provider"] + "/" + table["family"].fillna(table["instance"]) + "/" + design
+        family = (
+            table["provider"] + "/" + table["family"].fillna(table["instance"]) + "/" + generation
+        )
         covariates = np.column_stack([3 * second_threads, memory, 2 * arm])
-        units = blank_units(covariates, pd.factorize(design)[0], pd.factorize(family)[0])
+        products = blank_products(covariates, pd.factorize(generation)[0], pd.factorize(family)[0])
         bends = (log_cores[:, None] - np.log([1, 2, 8, 32, 64])).clip(min=0)
-        designs, cpus, families = (
-            pd.get_dummies(of).to_numpy(float) for of in (design, table["cpu"], family)
+        generations, cpus, families = (
+            pd.get_dummies(of).to_numpy(float) for of in (generation, table["cpu"], family)
         )
-        slopes = designs * (log_cores[:, None] - np.log(8)) / 3
+        slopes = generations * (log_cores[:, None] - np.log(8)) / 3
         basis = np.column_stack(
-            [np.ones(len(table)), covariates, bends, designs, slopes, cpus, families]
+            [np.ones(len(table)), covariates, bends, generations, slopes, cpus, families]
         )
-        return units, basis, log_cores
+        return products, basis, log_cores
 
 
 class InstanceIndex:

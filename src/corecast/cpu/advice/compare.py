@@ -25,23 +25,23 @@ def compare(
         raise InputError(
             f"Name 2 to {MOST_COMPARED} CPUs or instances to compare, not {len(machines)}."
         )
-    profiles = market.profiles(machines)
+    design = market.design(machines)
     if measured:
         workload = measured.workload(market, likeness)
         remarks += workload.describe(measured.machines[market.name])
     else:
         likeness = likeness or like(market, None)
-        workload = UserWorkload.unmeasured(market, profiles[[0]], likeness)
+        workload = UserWorkload.unmeasured(market, design[[0]], likeness)
     if likeness:
         remarks.append(likeness.describe())
     if workload.objection:
         remarks.insert(0, f"These measurements support no ranking: {workload.objection}.")
-    draws = workload.posterior.sample(profiles, _DRAWS, np.random.default_rng(0))
+    draws = workload.posterior.sample(design, _DRAWS, np.random.default_rng(0))
     others = (machines["configuration"] != machines["configuration"][0]).to_numpy()
     ratios = (draws - draws[:, :1]) * others
     middle, low, high = np.quantile(ratios, [0.5, 0.05, 0.95], axis=0)
     if not measured and likeness:  # the geometric mean over the programs, as `rank` has it
-        mean = mean_log_speed(market, likeness, profiles)
+        mean = mean_log_speed(market, likeness, design)
         middle = np.clip(mean - mean[0], low, high)
     table = machines[["cpu", "sockets"] if market.name == "cpu" else ["instance", "cpu"]].assign(
         relative_speed=np.exp(middle),

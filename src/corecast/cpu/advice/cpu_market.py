@@ -10,8 +10,8 @@ import pandas as pd
 
 from corecast.cpu.advice import specifications
 from corecast.cpu.advice.machines import SIZE, log_sizes, machines_of
-from corecast.cpu.advice.market import Market, blank_units
-from corecast.cpu.advice.model.fitted import Units
+from corecast.cpu.advice.market import Market, blank_products
+from corecast.cpu.advice.model.fitted import Products
 from corecast.cpu.data.market import never_for_sale
 from corecast.cpu.data.microarchitectures import UNIDENTIFIED
 from corecast.cpu.data.names import CpuIndex
@@ -100,20 +100,20 @@ class CpuMarket(Market):
         cpus = cpus.assign(vendor=cpus["vendor"].fillna(makers.astype(str)))
         cpus = cpus.assign(price_kind=own, candidate=True, launch_year=dates.fillna(self.newest))
         table = stack([self.table, cpus], CPUS)
-        units = self._described(table, self.results)[0]
-        units.traits[: len(self.table)] = self.units.traits
-        units.variance[: len(self.table)] = self.units.variance
-        units.scatter[: len(self.table)] = self.units.scatter
-        return replace(self, table=table, units=units)._completed()
+        products = self._described(table, self.results)[0]
+        products.traits[: len(self.table)] = self.products.traits
+        products.variance[: len(self.table)] = self.products.variance
+        products.dispersion[: len(self.table)] = self.products.dispersion
+        return replace(self, table=table, products=products)._completed()
 
     @classmethod
     def _described(
         cls, table: pd.DataFrame, results: pd.DataFrame
-    ) -> tuple[Units, np.ndarray, np.ndarray]:
+    ) -> tuple[Products, np.ndarray, np.ndarray]:
         space = specifications.Space.of(table, np.unique(results["row"]))
         vendor = pd.factorize(table["vendor"])[0]
-        units = blank_units(space.covariates, vendor, space.points.family)
-        return units, space.basis(space.points), space.log_cores
+        products = blank_products(space.covariates, vendor, space.points.family)
+        return products, space.basis(space.points), space.log_cores
 
     @staticmethod
     def _sizes(specifications: pd.DataFrame, sizes: pd.DataFrame) -> np.ndarray:
@@ -121,7 +121,7 @@ class CpuMarket(Market):
 
     def _completed(self) -> Self:
         space = specifications.Space.of(self.table, np.unique(self.results["row"]))
-        return replace(self, units=space.extrapolated(self.units))
+        return replace(self, products=space.extrapolated(self.products))
 
 
 def _merged(rows: pd.DataFrame, cpus: pd.Index) -> pd.DataFrame:

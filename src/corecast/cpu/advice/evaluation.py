@@ -48,7 +48,7 @@ def cpu_trials(market: CpuMarket, fold: int, trials: int, seed: int) -> pd.DataF
     """Hide one fold of the real programs, or of the benchmarks where there are none."""
     workloads, real = market.workloads, market.real_programs()
     tested = real & (workloads["machines"] >= _FEWEST_OF_A_PROGRAM)
-    tested = tested if tested.any() else ~workloads["anchor"]
+    tested = tested if tested.any() else ~workloads["marker"]
     families = workloads["family"].fillna(workloads["workload"].map(_program_of))
     order = sorted(families[tested].unique(), key=lambda name: derive_seed(seed, "fold", name))
     tested = tested & families.isin(order[fold::FOLDS])
@@ -77,11 +77,11 @@ def cpu_trials(market: CpuMarket, fold: int, trials: int, seed: int) -> pd.DataF
 
 
 def cloud_trials(advisor: Advisor, trials: int, seed: int) -> pd.DataFrame:
-    """Hide each suite but the anchors', and rank the priced, plain instances by work per dollar."""
+    """Hide each suite but the markers', and rank the priced, plain instances by work per dollar."""
     if (market := advisor.cloud) is None:
         return pd.DataFrame()
     rows, workloads = [], market.workloads
-    for suite in sorted(set(workloads["suite"]) - set(workloads["suite"][workloads["anchor"]])):
+    for suite in sorted(set(workloads["suite"]) - set(workloads["suite"][workloads["marker"]])):
         hidden = workloads["suite"] == suite
         # The CPUs' programs lend their scaling, so the same programs are hidden there too.
         names = advisor.cpus.workloads["workload"].str.casefold()
@@ -137,5 +137,5 @@ def _with_results(market: Market, blind: Market, column: int) -> pd.DataFrame:
     results = market.results[market.results["column"] == column]
     machines = market.machines(results["row"].to_numpy(), results)
     machines = machines.assign(log_speed=results["log_speed"].to_numpy())
-    machines = baselines.with_anchor_scores(blind, machines.drop_duplicates("configuration"))
+    machines = baselines.with_marker_scores(blind, machines.drop_duplicates("configuration"))
     return machines.reset_index(drop=True)

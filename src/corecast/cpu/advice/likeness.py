@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import Profiles
+from corecast.cpu.advice.model.features import Design
 from corecast.errors import InputError
 
 _SYNONYMS = {
@@ -19,6 +19,7 @@ _SYNONYMS = {
 }  # fmt: skip
 _MODES = {"serial": False, "parallel": True}
 _OWN_SHARE = 0.6
+"""Of a program's difference from its class: what another program of its kind is likely to share."""
 LISTED = ["kind", "workload", "suite", "machines", "scales", "description"]
 
 
@@ -61,15 +62,15 @@ def like(market: Market, word: str | None) -> Likeness:
     raise InputError(f"No workload is like {word!r}.{hint} `corecast workloads` lists them.")
 
 
-def mean_log_speed(market: Market, likeness: Likeness, machines: Profiles) -> np.ndarray:
+def mean_log_speed(market: Market, likeness: Likeness, machines: Design) -> np.ndarray:
     """The geometric mean over those workloads, up to a constant.
 
     The programs of a kind stand for another one, so their quirks are drawn towards their class.
     """
-    library = market.library
-    usual = library.class_mean[library.scaling_class]
-    theta = usual + (_OWN_SHARE if likeness.is_kind else 1) * (library.theta - usual)
-    return machines.features @ np.average(theta, axis=0, weights=library.weight * likeness.chosen)
+    fits = market.fits
+    usual = fits.class_mean[fits.scaling_class]
+    theta = usual + (_OWN_SHARE if likeness.is_kind else 1) * (fits.theta - usual)
+    return machines.features @ np.average(theta, axis=0, weights=fits.weight * likeness.chosen)
 
 
 def _of_kind(market: Market, word: str) -> Likeness | None:
@@ -95,6 +96,6 @@ def _of_kind(market: Market, word: str) -> Likeness | None:
 
 def listing(market: Market, word: str | None) -> pd.DataFrame:
     """The workloads that a word stands for, or all, with real programs first."""
-    table = market.workloads.assign(scales=market.library.scales)
+    table = market.workloads.assign(scales=market.fits.scales)
     table = table if word is None else table[like(market, word).chosen]
     return table.sort_values(["kind", "suite", "workload"])[LISTED].reset_index(drop=True)

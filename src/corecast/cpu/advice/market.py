@@ -7,10 +7,10 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.model import anchors
-from corecast.cpu.advice.model.features import FACTORS, Profiles
+from corecast.cpu.advice.model import markers
+from corecast.cpu.advice.model.features import FACTORS, Design
 from corecast.cpu.advice.model.fit import Results, fit
-from corecast.cpu.advice.model.fitted import Library, Units
+from corecast.cpu.advice.model.fitted import Products, WorkloadFits
 from corecast.cpu.data.programs import programs
 from corecast.errors import InputError
 from corecast.tables import Schema, conform
@@ -23,7 +23,7 @@ WORKLOADS: Schema = {
     "kind": str,  # of a real program; missing for a benchmark
     "family": str,  # the same for relatives
     "description": str,
-    "anchor": bool,  # whether the traits start from it
+    "marker": bool,  # whether a trait of speed starts from it
     "machines": int,
 }
 RESULTS: Schema = {
@@ -41,7 +41,9 @@ _PASSMARK = ("Single Thread", "CPU Mark")
 _BENCHMARKS_A_SUITE = 6
 """The workloads of one benchmark share its runs, so together they count as at most so many."""
 _HALF_WEIGHT_MACHINES = 50
+"""A workload that ran on so few machines is fitted loosely, and has half the prior weight."""
 _RECENT_YEARS, _RECENT_GAIN = 4, 1
+"""Buyers ask about today's CPUs, so a workload that ran only on those has twice the weight."""
 _MOST_PROBLEMS = 50
 
 
@@ -60,8 +62,8 @@ class Market:
     table: pd.DataFrame
     workloads: pd.DataFrame
     results: pd.DataFrame
-    units: Units
-    library: Library
+    products: Products
+    fits: WorkloadFits
 
     @classmethod
     def fit(cls, table: pd.DataFrame, results: pd.DataFrame) -> Self:
@@ -74,26 +76,26 @@ class Market:
             .drop(columns=["parallel", "held_out"])
         )
         workloads = workloads.merge(described, how="left")
-        units, basis, log_cores = cls._described(table, results)
+        products, basis, log_cores = cls._described(table, results)
         data = Results(
             results["column"].to_numpy(),
             results["row"].to_numpy(),
             cls._sizes(table.iloc[results["row"]].reset_index(drop=True), results),
             *results[["log_speed", "samples"]].to_numpy(float).T,
         )
-        workloads["anchor"], units = _anchored(workloads, data, units, basis, log_cores)
+        workloads["marker"], products = _from_markers(workloads, data, products, basis, log_cores)
         in_suite = workloads.groupby("suite")["kind"].transform(lambda kinds: kinds.isna().sum())
         share = np.where(workloads["kind"].isna(), _BENCHMARKS_A_SUITE / in_suite.clip(lower=1), 1)
-        trust = share.clip(max=1) * ~workloads["anchor"].to_numpy()
+        trait_weight = share.clip(max=1) * ~workloads["marker"].to_numpy()
         seen = workloads["machines"].to_numpy()
         weight = share.clip(max=1) * seen / (seen + _HALF_WEIGHT_MACHINES)
-        if "launch_year" in table:  # buyers ask about today's CPUs, which most programs never saw
-            launches = table["launch_year"].to_numpy(float)[data.unit]
+        if "launch_year" in table:
+            launches = table["launch_year"].to_numpy(float)[data.product]
             recent = launches >= np.nanmax(launches, initial=0) - _RECENT_YEARS
             weight *= 1 + _RECENT_GAIN * np.bincount(data.workload, recent) / seen
-        units, library, results["residual"] = fit(units, data, weight, trust)
+        products, fits, results["residual"] = fit(products, data, weight, trait_weight)
         market = cls(
-            table, conform(workloads, WORKLOADS), conform(results, RESULTS), units, library
+            table, conform(workloads, WORKLOADS), conform(results, RESULTS), products, fits
         )
         return market._completed()
 
@@ -113,8 +115,8 @@ class Market:
     def sizes(self, machines: pd.DataFrame) -> np.ndarray:
         return self._sizes(machines, machines)
 
-    def profiles(self, machines: pd.DataFrame) -> Profiles:
-        return self.library.profiles(self.units, machines["row"].to_numpy(), self.sizes(machines))
+    def design(self, machines: pd.DataFrame) -> Design:
+        return self.fits.design(self.products, machines["row"].to_numpy(), self.sizes(machines))
 
     def real_programs(self) -> np.ndarray:
         return (self.workloads["kind"].notna() & (self.workloads["kind"] != "synthetic")).to_numpy()
@@ -148,8 +150,8 @@ class Market:
     @classmethod
     def _described(
         cls, table: pd.DataFrame, results: pd.DataFrame
-    ) -> tuple[Units, np.ndarray, np.ndarray]:
-        """Units whose traits are yet to be set, the basis on which to regress their speeds, with
+    ) -> tuple[Products, np.ndarray, np.ndarray]:
+        """Products whose traits are yet to be set, the basis on which to regress their speeds, with
         a constant first, and the log of their cores."""
         raise NotImplementedError
 
@@ -161,31 +163,35 @@ class Market:
         return self
 
 
-def blank_units(covariates: np.ndarray, vendor: np.ndarray, family: np.ndarray) -> Units:
+def blank_products(covariates: np.ndarray, vendor: np.ndarray, family: np.ndarray) -> Products:
     traits = np.zeros((len(vendor), 2 + FACTORS))
-    return Units(traits, np.ones_like(traits), np.ones(len(vendor)), covariates, vendor, family)
+    return Products(traits, np.ones_like(traits), np.ones(len(vendor)), covariates, vendor, family)
 
 
-def _anchored(
-    workloads: pd.DataFrame, data: Results, units: Units, basis: np.ndarray, log_cores: np.ndarray
-) -> tuple[pd.Series, Units]:
-    """Which workloads are the anchors, and the units with the speeds that those give."""
-    cover = pd.Series(data.unit).groupby(data.workload).nunique()
+def _from_markers(
+    workloads: pd.DataFrame,
+    data: Results,
+    products: Products,
+    basis: np.ndarray,
+    log_cores: np.ndarray,
+) -> tuple[pd.Series, Products]:
+    """Which workloads are the markers, and the products with the speeds that those give."""
+    cover = pd.Series(data.product).groupby(data.workload).nunique()
     # PassMark's totals win a near tie with their own subtests.
     cover = cover * np.where(workloads["workload"].isin(_PASSMARK), 1.2, 1)
     chosen = cover.groupby(workloads["parallel"]).idxmax()
     found = {}
     for parallel, column in chosen.items():
         own = data.workload == column
-        measured = data.unit[own], data.sizes[own], data.log_speed[own], data.samples[own]
-        found[parallel] = anchors.anchor_speed(basis, *measured)
+        measured = data.product[own], data.sizes[own], data.log_speed[own], data.samples[own]
+        found[parallel] = markers.marker_speed(basis, *measured)
     # With workloads of one kind only, the other speed is that of perfect scaling.
     single = found.get(False) or (found[True][0] - log_cores, found[True][1])
     every = found.get(True) or (single[0] + log_cores, single[1])
-    traits, variance = units.traits.copy(), units.variance.copy()
+    traits, variance = products.traits.copy(), products.variance.copy()
     flattens = _PASSMARK[1] in set(workloads["workload"][chosen])
-    traits[:, :2] = anchors.aligned(np.column_stack([single[0], every[0]]), log_cores, flattens)
+    traits[:, :2] = markers.aligned(np.column_stack([single[0], every[0]]), log_cores, flattens)
     variance[:, :2] = np.column_stack([single[1], every[1]])
     return workloads.index.to_series().isin(chosen), replace(
-        units, traits=traits, variance=variance
+        products, traits=traits, variance=variance
     )

@@ -69,4 +69,4 @@ class Measured:
 
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
         log_speed, noise = self.machines[["log_speed", "noise"]].to_numpy().T
-        return UserWorkload(market, market.profiles(self.machines), log_speed, noise, likeness)
+        return UserWorkload(market, market.design(self.machines), log_speed, noise, likeness)

@@ -97,8 +97,8 @@ def _picks(
     if not 1 <= count <= MOST_PICKS:
         raise InputError(f"Cannot plan {count} measurements. Ask for 1 to {MOST_PICKS}.")
     done = offered[:0] if measured is None else measured
-    profiles = [market.profiles(machines) for machines in (offered, done, targets)]
-    picks = choose_machines(market.library, profiles[0], profiles[1], profiles[2], count, handicap)
+    pool, known, wanted = map(market.design, (offered, done, targets))
+    picks = choose_machines(market.fits, pool, known, wanted, count, handicap)
     if len(picks) < count:
         what = "CPUs" if market.name == "cpu" else "instances"
         remarks.append(f"No further {what} are left to measure.")

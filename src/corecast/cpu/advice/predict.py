@@ -31,13 +31,13 @@ def predict(
         remarks.append(f"{name}: no CPU of its generation was benchmarked, so intervals are wide.")
 
     wanted = workloads if suite is None else workloads[workloads["suite"] == suite]
-    table = machines.assign(machine=machines.index, group=market.units.family[rows])
+    table = machines.assign(machine=machines.index, group=market.products.family[rows])
     table = table.merge(wanted.reset_index(names="column"), how="cross")
     mean, variance = _fitted(market, machines, table)
-    shift, doubt = _shared_residuals(market, table)
+    shift, of_family = _shared_residuals(market, table)
     observed = _observed(market, table)
     centre = np.where(np.isnan(observed), mean + shift, observed)
-    log_speed = centre[:, None] + np.outer(np.sqrt(variance + doubt), [0, -_Z90, _Z90])
+    log_speed = centre[:, None] + np.outer(np.sqrt(variance + of_family), [0, -_Z90, _Z90])
     is_score = (table["unit"] == "score").to_numpy()[:, None]
     table[["estimate", "low", "high"]] = np.exp(
         np.where(is_score, log_speed, -log_speed[:, [0, 2, 1]])
@@ -51,25 +51,25 @@ def _fitted(
     market: CpuMarket, machines: pd.DataFrame, table: pd.DataFrame
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each workload's regression at each machine, and the variance of one more run about it."""
-    library, units = market.library, market.units
+    fits, products = market.fits, market.products
     row, k = table["row"].to_numpy(), table["column"].to_numpy()
     # A single-thread benchmark's results were learned without their machines' sizes.
     sized = (table["parallel"] | table["kind"].notna()).to_numpy()
     sizes = market.sizes(machines)[table["machine"]] * sized[:, None]
-    x = units.features(row, sizes)
+    x = products.features(row, sizes)
     variance = (
-        loadings(units.traits[row], sizes, library.theta[k]) ** 2 * units.variance[row]
+        loadings(products.traits[row], sizes, fits.theta[k]) ** 2 * products.variance[row]
     ).sum(1)
     for column, at in table.groupby("column").indices.items():
-        apart = x[at] - library.centre[column]
-        variance[at] += ((apart @ library.theta_covariance[column]) * apart).sum(axis=1)
-    variance += (_HEAVY_TAILS * library.noise[k]) ** 2 * units.scatter[row]
-    return library.level[k] + (x * library.theta[k]).sum(axis=1), variance
+        apart = x[at] - fits.centre[column]
+        variance[at] += ((apart @ fits.theta_covariance[column]) * apart).sum(axis=1)
+    variance += (_HEAVY_TAILS * fits.noise[k]) ** 2 * products.dispersion[row]
+    return fits.intercept[k] + (x * fits.theta[k]).sum(axis=1), variance
 
 
 def _shared_residuals(market: CpuMarket, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """What the workload's residuals on the family, and then on the CPU itself, have in common."""
-    results = market.results.assign(group=market.units.family[market.results["row"]])
+    results = market.results.assign(group=market.products.family[market.results["row"]])
     results = results[
         results["group"].isin(table["group"]) & results["column"].isin(table["column"])
     ]

@@ -9,7 +9,7 @@ from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.likeness import Likeness, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured, Unit
-from corecast.cpu.advice.model.features import Profiles
+from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, typical
 
 _CONTENDERS, _DRAWS = 200, 4096
@@ -38,10 +38,10 @@ def ranked(
     judge_scaling: bool = True,
 ) -> pd.DataFrame:
     """The candidates, best first by speed over `cost`. Those whose cost is NaN come last."""
-    profiles, log_cost, measured = market.profiles(candidates), np.log(cost), question.measured
+    design, log_cost, measured = market.design(candidates), np.log(cost), question.measured
     if measured:
         workload, unit = measured.workload(market, question.likeness), measured.unit
-        log_speed = workload.posterior.quantiles(profiles)
+        log_speed = workload.posterior.quantiles(design)
         own = candidates["configuration"].map(
             measured.machines.set_index("configuration")["log_speed"]
         )
@@ -49,7 +49,7 @@ def ranked(
         if judge_scaling and not workload.objection and not question.likeness:
             remarks += workload.describe_kind()
     else:
-        workload, log_speed = _by_likeness(market, question, profiles, log_cost, candidates)
+        workload, log_speed = _by_likeness(market, question, design, log_cost, candidates)
         unit, own = Unit(), pd.Series(np.nan, candidates.index)
         reference = candidates[market.name][np.abs(log_speed).sum(axis=1).argmin()]
         remarks.append(f"Estimates are speeds relative to {reference}, with 90% intervals.")
@@ -75,7 +75,7 @@ def ranked(
         **dict(zip(("estimate", "low", "high"), unit.intervals(log_speed).T, strict=True)),
         unit=unit.label,
         measured=unit.values(own.to_numpy(float)),
-        chance_best=_chance_of_best(workload, profiles, value, log_cost),
+        chance_best=_chance_of_best(workload, design, value, log_cost),
         performance=unit.performance(log_speed[:, 0]),
         supported=not workload.objection,
     )
@@ -112,26 +112,26 @@ def order_of(value: np.ndarray, known: np.ndarray, speed: np.ndarray) -> np.ndar
 def _by_likeness(
     market: Market,
     question: Question,
-    profiles: Profiles,
+    design: Design,
     log_cost: np.ndarray,
     candidates: pd.DataFrame,
 ) -> tuple[UserWorkload, np.ndarray]:
     """The estimate is the geometric mean over the programs, relative to the best candidate."""
     assert question.likeness
-    mean = mean_log_speed(market, question.likeness, profiles)
+    mean = mean_log_speed(market, question.likeness, design)
     value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.benchmarked(
         candidates["row"]
     )
     best = int(value.argmax())
-    workload = UserWorkload.unmeasured(market, profiles[[best]], question.likeness)
-    _, low, high = workload.posterior.quantiles(profiles).T
+    workload = UserWorkload.unmeasured(market, design[[best]], question.likeness)
+    _, low, high = workload.posterior.quantiles(design).T
     mean -= mean[best]
     low[best] = high[best] = 0
     return workload, np.column_stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
 
 
 def _chance_of_best(
-    workload: UserWorkload, machines: Profiles, value: np.ndarray, log_cost: np.ndarray
+    workload: UserWorkload, machines: Design, value: np.ndarray, log_cost: np.ndarray
 ) -> np.ndarray:
     """From joint draws, since like machines win and lose together. Those with no hope get 0."""
     hope = value[:, 0] + value[:, 2]

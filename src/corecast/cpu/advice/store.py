@@ -21,7 +21,7 @@ from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CPUS, CpuMarket
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import RESULTS, WORKLOADS, Market
-from corecast.cpu.advice.model.fitted import Library, Units
+from corecast.cpu.advice.model.fitted import Products, WorkloadFits
 from corecast.cpu.data.schemas import INSTANCES
 from corecast.errors import InputError
 from corecast.paths import atomic, write_text
@@ -31,9 +31,26 @@ FORMAT = 2
 INDEX = "advisor.json"
 _UPGRADED = "format-2"
 """The folder inside an older advisor that keeps its migrated copy."""
-_UNITS = ("traits", "variance", "scatter", "covariates", "vendor", "family")
-_LIBRARY = ["level", "theta", "theta_covariance", "centre", "noise", "weight", "scaling_class"]
-_LIBRARY += ["class_mean", "class_covariance"]
+# The stored names of a market's arrays, and the fields that hold them.
+_OF_PRODUCTS = {
+    "traits": "traits",
+    "trait_variance": "variance",
+    "dispersion": "dispersion",
+    "covariates": "covariates",
+    "vendor": "vendor",
+    "family": "family",
+}
+_OF_WORKLOADS = {
+    "intercept": "intercept",
+    "coefficients": "theta",
+    "coefficient_covariance": "theta_covariance",
+    "mean_features": "centre",
+    "noise": "noise",
+    "prior_weight": "weight",
+    "scaling_class": "scaling_class",
+    "class_mean": "class_mean",
+    "class_covariance": "class_covariance",
+}
 _PARTS = ("", ".workloads", ".results")
 _TABLES = {"cpus": CPUS, "cloud": INSTANCES}
 
@@ -46,8 +63,8 @@ def save_advisor(advisor: Advisor, folder: Path) -> None:
         write_table(market.table, folder / f"{name}.parquet", _TABLES[name])
         write_table(market.workloads, folder / f"{name}.workloads.parquet", WORKLOADS)
         write_table(market.results, folder / f"{name}.results.parquet", RESULTS)
-        arrays |= {f"{name}.{key}": getattr(market.units, key) for key in _UNITS}
-        arrays |= {f"{name}.{key}": getattr(market.library, key) for key in _LIBRARY}
+        for part, fields in ((market.products, _OF_PRODUCTS), (market.fits, _OF_WORKLOADS)):
+            arrays |= {f"{name}.{key}": getattr(part, field) for key, field in fields.items()}
     with atomic(folder / "arrays.npz") as partial, Path(partial).open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
     # Last, so that a folder without it is plainly unfinished.
@@ -89,10 +106,13 @@ def _digest(folder: Path, index: dict[str, Any]) -> str:
 
 def _parts(
     folder: Path, name: str, arrays: Any
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Units, Library]:
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Products, WorkloadFits]:
     table, workloads, results = (read_table(folder / f"{name}{part}.parquet") for part in _PARTS)
-    units = Units(**{key: arrays[f"{name}.{key}"] for key in _UNITS})
-    return table, workloads, results, units, Library(**{k: arrays[f"{name}.{k}"] for k in _LIBRARY})
+    products, fits = (
+        {field: arrays[f"{name}.{key}"] for key, field in fields.items()}
+        for fields in (_OF_PRODUCTS, _OF_WORKLOADS)
+    )
+    return table, workloads, results, Products(**products), WorkloadFits(**fits)
 
 
 def _migrated(folder: Path, synthetic: bool) -> Advisor:

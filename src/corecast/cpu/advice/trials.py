@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from corecast.cpu.advice import baselines
 from corecast.cpu.advice.compare import compare
@@ -17,7 +18,6 @@ from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.plan import plan_cpus
 from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
-from corecast.cpu.metrics import ranks
 
 SIZES = (3, 5, 10)
 _PLANNED, _CLOUD_MEASURED = 5, 5
@@ -70,7 +70,7 @@ def like_trials(
             answer["score"] = some[score] - some[score][0]
             found.append(answer.sub(some["log_speed"] - some["log_speed"][0], axis="index")[1:])
         misses, key = pd.concat(found), {"candidates": f"all, told {told}", "n_measured": 0}
-        guess = mean_log_speed(market, likeness, market.profiles(machines))
+        guess = mean_log_speed(market, likeness, market.design(machines))
         yield (
             key
             | _judged(machines, guess, 0)
@@ -105,14 +105,14 @@ def _ranked(
     log_cost: np.ndarray | float,
     rng: np.random.Generator | None = None,
 ) -> dict[str, Any]:
-    y, truth, profiles = (
+    y, truth, design = (
         given["log_speed"].to_numpy(),
         rest["log_speed"].to_numpy(),
-        market.profiles(given),
+        market.design(given),
     )
     noise = average_repeats(given["configuration"], y)["noise"].to_numpy()
-    workload = UserWorkload(market, profiles, y, noise)
-    log_speed = workload.posterior.quantiles(market.profiles(rest))
+    workload = UserWorkload(market, design, y, noise)
+    log_speed = workload.posterior.quantiles(market.design(rest))
     middle, low, high = log_speed.T
     first = order_of(
         log_speed - np.reshape(log_cost, (-1, 1)), market.benchmarked(rest["row"]), middle
@@ -123,7 +123,7 @@ def _ranked(
         "supported": not workload.objection,
     }
     if rng is not None:
-        random = UserWorkload(market, profiles, rng.normal(0, _RANDOM_SD, len(y)), noise)
+        random = UserWorkload(market, design, rng.normal(0, _RANDOM_SD, len(y)), noise)
         scores["random_supported"] = not random.objection
     return scores
 
@@ -135,7 +135,7 @@ def _judged(
     first: int | None = None,
 ) -> dict[str, Any]:
     truth = machines["log_speed"].to_numpy()
-    value, both = truth - log_cost, (ranks(truth), ranks(guess))
+    value, both = truth - log_cost, rankdata([truth, guess], axis=1)
     first = int((guess - log_cost).argmax()) if first is None else first
     return {
         "machines": len(truth),

@@ -8,44 +8,48 @@ import pandas as pd
 
 from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import Profiles
+from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.posterior import Posterior
-from corecast.cpu.advice.model.prior import ANY_KIN, PLAIN_SHARE, Kinship
+from corecast.cpu.advice.model.prior import PLAIN_SHARE, SHRINKAGES, Shrinkage
 
 FEWEST_TO_CHECK = 3
 _RUN_NOISE = 0.02
+"""The deviation of log time between runs, until repeats show another."""
+_NOISES_APART = 1.5
+"""Measurements that spread by less than so many times their noise say nothing."""
+_ABSURD_LOG_BAYES_FACTOR = -1.0
 _LEAST_LOG_BAYES_FACTOR = 0.8
 """On five machines, nine in ten real programs reach it, and one random set in twenty."""
 _LARGEST_USEFUL_ERROR = np.log(2)
 _SURE = 0.9
-_OWN_KIND = (Kinship(1, 0.03, 0.7), Kinship(0.85, 0.3, 0.3))
+_WITHIN_A_KIND = (Shrinkage(1, 0.03, 0.7), Shrinkage(0.85, 0.3, 0.3))
 """A workload of a stated kind keeps closer to its programs than one of which nothing is said."""
 
 
 @dataclass(frozen=True)
 class UserWorkload:
     market: Market
-    machines: Profiles
+    machines: Design
     log_speed: np.ndarray
     noise: np.ndarray
     likeness: Likeness | None = None
 
     @classmethod
-    def unmeasured(cls, market: Market, reference: Profiles, likeness: Likeness) -> "UserWorkload":
+    def unmeasured(cls, market: Market, reference: Design, likeness: Likeness) -> "UserWorkload":
         """Known only by its kind. Its speeds are relative to the one `reference` machine."""
         return cls(market, reference, np.zeros(1), np.full(1, 1e-6), likeness)
 
     @cached_property
     def posterior(self) -> Posterior:
-        library, kin = self.market.library, ANY_KIN
+        fits, shrinkages = self.market.fits, SHRINKAGES
         # On instances, CPU Mark underrates Arm by too much for a blend of it to be plausible.
         plain = PLAIN_SHARE if self.market.name == "cpu" and not self.likeness else 0
         if self.likeness:
-            library = library.among(self.likeness.chosen)
+            fits = fits.among(self.likeness.chosen)
             # Of programs borrowed from another market, little more is known than how they scale.
-            if np.isfinite(library.level[self.likeness.chosen]).all():
-                kin = _OWN_KIND
-        return Posterior.fit(library, self.machines, self.log_speed, self.noise, kin, plain)
+            if np.isfinite(fits.intercept[self.likeness.chosen]).all():
+                shrinkages = _WITHIN_A_KIND
+        return Posterior.fit(fits, self.machines, self.log_speed, self.noise, shrinkages, plain)
 
     def resembles(self, count: int = 3) -> pd.DataFrame:
         table = self.market.workloads.assign(probability=self.posterior.resemblance)
@@ -65,8 +69,8 @@ class UserWorkload:
         if count < FEWEST_TO_CHECK:
             return ""
         # Three values say too little to ask that they prove themselves; they must not be absurd.
-        needed = _LEAST_LOG_BAYES_FACTOR if count > FEWEST_TO_CHECK else -1.0
-        if self.log_speed.std(ddof=1) < 1.5 * np.sqrt(self.noise.mean()):
+        needed = _LEAST_LOG_BAYES_FACTOR if count > FEWEST_TO_CHECK else _ABSURD_LOG_BAYES_FACTOR
+        if self.log_speed.std(ddof=1) < _NOISES_APART * np.sqrt(self.noise.mean()):
             return "they differ by no more than their noise"
         if self.posterior.log_bayes_factor < needed:
             return (
@@ -96,7 +100,7 @@ class UserWorkload:
 
     def describe_kind(self) -> list[str]:
         chance = self.posterior.chance_of_scaling
-        if not self.market.library.scales.any():
+        if not self.market.fits.scales.any():
             scaling = "No benchmark in these results uses many cores, so scaling cannot be judged."
         elif chance >= _SURE:
             scaling = f"The workload scales with cores (probability {chance:.0%})."
@@ -120,7 +124,7 @@ def average_repeats(names: pd.Series, log_speed: np.ndarray) -> pd.DataFrame:
     """Each machine's median and that median's variance, in order of first appearance."""
     runs = pd.Series(log_speed).groupby(names.to_numpy(), sort=False)
     count, squares = runs.size(), (runs.var() * (runs.size() - 1)).fillna(0)
-    # A machine's own scatter counts, steadied by that of all machines and by a usual value.
+    # A machine's own variance counts, shrunk towards that of all machines and a usual value.
     pooled = (squares.sum() + _RUN_NOISE**2) / ((count - 1).sum() + 1)
     variance = (squares + 2 * pooled) / (count + 1)
     return pd.DataFrame({"value": runs.median(), "noise": variance / count})

@@ -41,6 +41,7 @@ class BoostedTrees(RuntimeModel):
         ).fit(self._features(rows), np.log1p(targets))
         self.parallel_ = are_parallel(rows)
         self.profiles_: dict[bytes, np.ndarray] = {}
+        self.weights_ = np.zeros(len(self.parallel_))
         self.new_trees_: GradientBoostingRegressor | None = None
 
     def _builds_on_its_fit(self) -> bool:

@@ -1,4 +1,4 @@
-"""Gaussian processes on log runtime, as a model for the four cases."""
+"""Gaussian processes on log(1 + relative runtime). The equations are in `gaussian`."""
 
 import copy
 from dataclasses import dataclass
@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.models.base import RuntimeModel
-from corecast.cpu.models.gaussian.block import Z90
 from corecast.cpu.models.gaussian.posterior import LEAST_NOISE, Posterior
 from corecast.cpu.models.gaussian.prior import Components
 from corecast.cpu.models.gaussian.prior_fit import fit_prior
 from corecast.cpu.models.gaussian.profiles import Profiles
-from corecast.cpu.models.gaussian.surface import Surface
+from corecast.cpu.models.gaussian.regression import Z90
+from corecast.cpu.models.gaussian.suite import SuiteGP
 
 
 @dataclass(frozen=True)
 class KnownWorkloads:
     """The training workloads, as seen by one that is new."""
 
-    surface: Surface
+    suite: SuiteGP
     rows: pd.DataFrame
     log_runtime: np.ndarray
     seed: int
@@ -45,10 +45,10 @@ class KnownWorkloads:
     def _measured(self) -> pd.DataFrame:
         table = self.rows.assign(value=self.log_runtime)
         wide = table.pivot(index="configuration", columns="workload", values="value")
-        return wide[self.surface.workloads]
+        return wide[self.suite.workloads]
 
     def _estimated(self, rows: pd.DataFrame) -> Profiles:
-        points, estimates = self.surface.space.points(rows), self.surface.predict(rows)
+        points, estimates = self.suite.space.points(rows), self.suite.predict(rows)
         return Profiles.of(rows["configuration"], points, estimates, self._measured)
 
 
@@ -58,8 +58,8 @@ class GaussianProcess(RuntimeModel):
     """The number of training configurations that set the hyperparameters."""
 
     def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
-        surface = Surface.fit(rows, np.log1p(targets), self.sample_size, self.random_state)
-        self.known_ = KnownWorkloads(surface, rows, np.log1p(targets), self.random_state)
+        suite = SuiteGP.fit(rows, np.log1p(targets), self.sample_size, self.random_state)
+        self.known_ = KnownWorkloads(suite, rows, np.log1p(targets), self.random_state)
         self.new_: Posterior | None = None
 
     def _builds_on_its_fit(self) -> bool:
@@ -77,8 +77,8 @@ class GaussianProcess(RuntimeModel):
         return self.predict_interval(rows)[:, 0]
 
     def predict_interval(self, rows: pd.DataFrame) -> np.ndarray:
-        surface, logs = self.known_.surface, np.empty((len(rows), 3))
-        columns = pd.Index(surface.workloads).get_indexer(rows["workload"])
+        suite, logs = self.known_.suite, np.empty((len(rows), 3))
+        columns = pd.Index(suite.workloads).get_indexer(rows["workload"])
         new = columns < 0
         if new.any():
             if self.new_ is None:
@@ -86,7 +86,7 @@ class GaussianProcess(RuntimeModel):
             logs[new] = self.new_.quantiles(self.known_.profiles(rows[new]))
         if not new.all():
             old = rows[~new]
-            mean, variance = surface.predict(old.drop_duplicates("configuration"))
+            mean, variance = suite.predict(old.drop_duplicates("configuration"))
             at = pd.factorize(old["configuration"])[0], columns[~new]
             logs[~new] = mean[at][:, None] + np.outer(np.sqrt(variance[at]), [0, -Z90, Z90])
         return np.expm1(logs)

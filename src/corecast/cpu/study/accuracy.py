@@ -34,6 +34,9 @@ SUMMARY: Schema = {
     "n_measured": int,
     "splits": int,
     "mae": float,
+    "mae_q1": float,  # its quartiles over splits
+    "mae_median": float,
+    "mae_q3": float,
     "mape": float,
     "coverage": float,
     "interval_width": float,
@@ -41,6 +44,7 @@ SUMMARY: Schema = {
     "shared_mae": float,
     "shared_mape": float,
 }
+_QUARTILES = {"mae_q1": 0.25, "mae_median": 0.5, "mae_q3": 0.75}
 
 
 def with_truth(predictions: pd.DataFrame, suite: pd.DataFrame) -> pd.DataFrame:
@@ -83,4 +87,8 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
             shared_splits=("mae", "size"), shared_mae=("mae", "mean"), shared_mape=("mape", "mean")
         )
     )
-    return table.groupby(keys).agg(splits=("mae", "size"), **means).join(shared).reset_index()
+    groups = table.groupby(keys)
+    quartiles = {name: groups["mae"].quantile(at) for name, at in _QUARTILES.items()}
+    return (
+        groups.agg(splits=("mae", "size"), **means).assign(**quartiles).join(shared).reset_index()
+    )

@@ -50,7 +50,7 @@ WEIGHT_SWEEP: Schema = {**TASK, "weight": float, "k": int, "top_k_accuracy": flo
 
 
 @dataclass(frozen=True)
-class Contest:
+class Candidates:
     """The CPUs of a test set that can be ranked against each other."""
 
     cells: pd.MultiIndex
@@ -62,7 +62,7 @@ class Contest:
     generation: np.ndarray
 
     @classmethod
-    def of(cls, basis: Basis) -> "Contest":
+    def of(cls, basis: Basis) -> "Candidates":
         rows = basis.rows
         repeats = rows.groupby(["cpu", "workload"])["cpu"].transform("size").to_numpy()
         member = pd.get_dummies(rows["cpu"]).to_numpy().T / repeats
@@ -83,19 +83,21 @@ class Contest:
             "chance": [np.zeros(len(self.truth))],
         }[name]
 
-    def judge(self, keys: list[np.ndarray]) -> dict[str, float]:
+    def score(self, keys: list[np.ndarray]) -> dict[str, float]:
         place = np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1]
         return {
             "test_cpus": len(self.truth),
             **dict(zip(_HITS, top_k_hits(self.truth, keys, KS), strict=True)),
-            "footrule": footrule(self.truth, place) if place.any() else np.nan,
+            "footrule": float(footrule(self.truth, place)) if place.any() else np.nan,
             "kendall_tau": kendall_tau(self.truth, place),
         }
 
 
-def contests(suite: pd.DataFrame, splits: list[Split], per_workload: bool) -> dict[Split, Contest]:
-    """The contest of each split that has at least two comparable CPUs."""
-    found: dict[Any, Contest | None] = {}
+def candidates_of(
+    suite: pd.DataFrame, splits: list[Split], per_workload: bool
+) -> dict[Split, Candidates]:
+    """Those of each split that has at least two comparable CPUs."""
+    found: dict[Any, Candidates | None] = {}
     for split in splits:
         if (key := (split.group, split.test)) not in found:
             rows = suite[suite["cpu"].isin(split.test)]
@@ -105,33 +107,33 @@ def contests(suite: pd.DataFrame, splits: list[Split], per_workload: bool) -> di
                 taught = suite.loc[suite["cpu"].isin(split.given), "workload"].unique()
                 rows = rows[rows["workload"].isin(taught)]
             basis = comparable(rows)
-            found[key] = Contest.of(basis) if basis.rows["cpu"].nunique() > 1 else None
-    return {split: held for split in splits if (held := found[split.group, split.test])}
+            found[key] = Candidates.of(basis) if basis.rows["cpu"].nunique() > 1 else None
+    return {split: cpus for split in splits if (cpus := found[split.group, split.test])}
 
 
-def judge_splits(held: dict[Split, Contest], models: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def score_splits(tested: dict[Split, Candidates], models: dict[str, pd.DataFrame]) -> pd.DataFrame:
     def rows() -> Iterator[dict[str, Any]]:
-        verdicts = {id(contest): contest for contest in held.values()}.items()
+        distinct = {id(cpus): cpus for cpus in tested.values()}.items()
         for name in BASELINES:
-            judged = {key: contest.judge(contest.baseline(name)) for key, contest in verdicts}
-            for split, contest in held.items():
-                yield {"method": name, **split.key, **judged[id(contest)]}
+            scores = {key: cpus.score(cpus.baseline(name)) for key, cpus in distinct}
+            for split, cpus in tested.items():
+                yield {"method": name, **split.key, **scores[id(cpus)]}
         for name, predictions in models.items():
             estimates = predictions.set_index(["configuration", "workload"])["estimate"]
             places = predictions.groupby(list(SPLIT_KEY)).indices
-            for split, contest in held.items():
+            for split, cpus in tested.items():
                 if (at := places.get(tuple(split.key.values()))) is not None:
-                    means = contest.averaging @ estimates.iloc[at].loc[contest.cells].to_numpy()
-                    yield {"method": name, **split.key, **contest.judge([means.round(9)])}
+                    means = cpus.averaging @ estimates.iloc[at].loc[cpus.cells].to_numpy()
+                    yield {"method": name, **split.key, **cpus.score([means.round(9)])}
 
     return pd.DataFrame(rows())
 
 
-def weight_sweep(held: dict[Split, Contest]) -> pd.DataFrame:
+def weight_sweep(tested: dict[Split, Candidates]) -> pd.DataFrame:
     """The frequency-plus-cache baseline at each weight of frequency, over the test sets."""
-    distinct = {id(contest): contest for contest in held.values()}.values()
+    distinct = {id(cpus): cpus for cpus in tested.values()}.values()
     rows = []
-    for weight in _WEIGHTS if held else ():
+    for weight in _WEIGHTS if tested else ():
         hits = [top_k_hits(c.truth, c.baseline("frequency+cache", weight), KS) for c in distinct]
         rows += [(weight, *pair) for pair in zip(KS, np.mean(hits, axis=0), strict=True)]
     return pd.DataFrame(rows, columns=["weight", "k", "top_k_accuracy"])
@@ -159,7 +161,7 @@ def agreement_table(by_split: pd.DataFrame, seed: int) -> pd.DataFrame:
         test_sets = ["group", "test_set", *([] if row["n_measured"] else ["repetition"])]
         for name in ("footrule", "kendall_tau"):
             values = own.groupby(test_sets)[name].mean().dropna().to_numpy()
-            low, high = bootstrap_interval(lambda at, v=values: v[at].mean(), len(values), seed)  # type: ignore[misc]
+            low, high = bootstrap_interval(np.mean, values, seed=seed)
             row |= {name: own[name].mean(), f"{name}_low": low, f"{name}_high": high}
         rows.append(row)
     return pd.DataFrame(rows)

@@ -76,6 +76,6 @@ def _distances(scores: np.ndarray, seed: int) -> dict[str, Any]:
     row: dict[str, Any] = {"cpus": len(a)}
     for measure in (footrule, kendall_tau):
         name = measure.__name__
-        low, high = bootstrap_interval(lambda at, f=measure: f(a[at], b[at]), len(a), seed)  # type: ignore[misc]
+        low, high = bootstrap_interval(measure, a, b, seed=seed)
         row |= {name: measure(a, b), f"{name}_low": low, f"{name}_high": high}
     return row

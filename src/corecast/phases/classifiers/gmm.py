@@ -1,4 +1,7 @@
-"""The paper's `gmm`."""
+"""The paper's `gmm`: a Gaussian mixture with full covariances, fitted by EM.
+
+A sample x gets the phase k that maximises weight[k] N(x; mean[k], covariance[k]).
+"""
 
 import numpy as np
 from sklearn.mixture import GaussianMixture

@@ -1,4 +1,8 @@
-"""`jump`: robust clusters of log CPI and event rates, with a price on every change of phase."""
+"""`jump`: a statistical jump model (Bemporad et al., 2018) of log CPI and event rates.
+
+It fits the model of `markov` and its labels in turn, and chooses the number of phases by minimum
+description length (`merging`). `features` are [sample, feature], and `points` their transpose.
+"""
 
 from collections.abc import Iterator
 from typing import Self
@@ -7,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.classifiers.base import MAX_PHASES, Classifier
-from corecast.phases.classifiers.markov import Markov, floors, weights
+from corecast.phases.classifiers.markov import HiddenMarkovModel, floors, weights
 from corecast.phases.classifiers.merging import (
     description_length,
     next_merge,
@@ -17,10 +21,14 @@ from corecast.phases.classifiers.merging import (
 from corecast.phases.features import log_features
 
 MAX_EVENTS = 6
+"""More would mostly repeat each other, and each costs time."""
 SMOOTHING = (3, 15)
 """One search starts from each of these running medians: for short runs, and for faint phases."""
 
 _BLOCK, _EVEN_BLOCKS, _ODD_BLOCKS = 250, 96, 24
+"""The search sees at most these blocks of samples, so its time does not grow with the trace."""
+_LEAST_SIGNAL = 0.25
+"""An event whose lasting changes are below this share of its noise would only add noise."""
 
 
 class JumpModel(Classifier):
@@ -31,15 +39,15 @@ class JumpModel(Classifier):
     """
 
     features = staticmethod(log_features)
-    model_: Markov
+    model_: HiddenMarkovModel
 
     def fit(self, features: np.ndarray, cpi: np.ndarray | None = None) -> Self:
         self.columns_ = telling_columns(features)
         points = self._points(features)
         rows = _varied_blocks(points)
         self._fit(np.ascontiguousarray(points[:, rows]).T, points[0])
-        if len(rows) < len(features):  # the blocks cut runs short, which lowers the prices
-            self.model_ = Markov.of(points, _renumbered(self.model_.hindsight(points)))
+        if len(rows) < len(features):  # the blocks cut runs short, which lowers the penalties
+            self.model_ = HiddenMarkovModel.of(points, _renumbered(self.model_.hindsight(points)))
         return self
 
     def _fit(self, features: np.ndarray, cpi: np.ndarray) -> None:
@@ -48,7 +56,9 @@ class JumpModel(Classifier):
         starts = (_kmeans(running_median(points, width), count, rng) for width in SMOOTHING)
         trials = (trial for labels in starts for trial in self._merges(points, labels))
         self.model_ = min(trials, key=lambda trial: trial[0])[1]
-        self.setting_ = f"{len(self.model_.prices)} centres, price {self.model_.prices.mean():.1f}"
+        self.setting_ = (
+            f"{len(self.model_.penalties)} centres, penalty {self.model_.penalties.mean():.1f}"
+        )
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         return self.model_.causal(self._points(features))
@@ -61,20 +71,24 @@ class JumpModel(Classifier):
 
     def _merges(
         self, points: np.ndarray, labels: np.ndarray
-    ) -> Iterator[tuple[tuple[int, float], Markov]]:
+    ) -> Iterator[tuple[tuple[int, float], HiddenMarkovModel]]:
         """Each acceptable model, after its distance from the wanted count and its cost."""
         while True:
-            labels = _renumbered(Markov.of(points, _renumbered(labels)).hindsight(points))
-            model, count = Markov.of(points, labels), labels.max() + 1
+            labels = _renumbered(
+                HiddenMarkovModel.of(points, _renumbered(labels)).hindsight(points)
+            )
+            model, count = HiddenMarkovModel.of(points, labels), labels.max() + 1
             rare = too_rare(labels) & (count > (self.phases or 1))
             if rare.any() and not rare.all():
-                kept = Markov(model.centres[:, ~rare], model.scales[:, ~rare], model.prices[~rare])
+                kept = HiddenMarkovModel(
+                    model.centres[:, ~rare], model.scales[:, ~rare], model.penalties[~rare]
+                )
                 labels = kept.hindsight(points)
                 continue
             pair, distinct = next_merge(model, points, labels) if count > 1 else ((0, 0), True)
             if self.phases or (distinct and count <= MAX_PHASES and not rare.any()):
                 labels = _renumbered(model.hindsight(points))
-                model = Markov.of(points, labels)
+                model = HiddenMarkovModel.of(points, labels)
                 surplus = labels.max() + 1 - (self.phases or 0)
                 miss = (surplus * len(labels) if surplus > 0 else -surplus) if self.phases else 0
                 yield (miss, description_length(model, points, labels)), model
@@ -91,7 +105,7 @@ def telling_columns(features: np.ndarray) -> np.ndarray:
     noise = np.median(np.abs(np.diff(events, axis=0)), axis=0) + floors(2)[1]
     lasting = np.median(events.reshape(len(events) // 4, 4, -1), axis=1).std(axis=0) / noise
     best = np.argsort(-lasting, kind="stable")[:MAX_EVENTS]
-    return np.r_[0, 1 + np.sort(best[lasting[best] > 0.25])]
+    return np.r_[0, 1 + np.sort(best[lasting[best] > _LEAST_SIGNAL])]
 
 
 def _varied_blocks(points: np.ndarray) -> np.ndarray:

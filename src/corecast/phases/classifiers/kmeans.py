@@ -1,4 +1,7 @@
-"""The paper's `pcakmeans` and `2kmeans`."""
+"""The paper's `pcakmeans` and `2kmeans`. k-means minimises sum_t |x_t - centre[label_t]|^2.
+
+There x is a sample's principal components, or a window's shares of sub-phases.
+"""
 
 import numpy as np
 from sklearn.cluster import KMeans

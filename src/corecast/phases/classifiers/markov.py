@@ -1,6 +1,12 @@
 """Phases as a hidden Markov model with Student-t noise, estimated from labelled samples.
 
-Points are [feature, sample], in natural logarithms, with CPI first. Losses are in nats.
+The labels z minimise, by the Viterbi algorithm,
+
+    sum_t sum_f weight[f] loss(x[f, t] - centre[f, z_t], scale[f, z_t])
+        + sum of penalty[z_t] over the samples t at which the phase changes
+
+with penalty[k] = PENALTY log(1 + samples / runs of k). Points x are [feature, sample], in natural
+logarithms, with CPI first. Losses are in nats.
 """
 
 from dataclasses import dataclass
@@ -11,16 +17,21 @@ import numpy as np
 from corecast.phases.classifiers.viterbi import best_path, path_costs
 from corecast.phases.metrics import run_lengths, run_starts
 
-FREEDOM = 4
+DEGREES_OF_FREEDOM = 4
+"""Few, since counters have spikes."""
 CPI_FLOOR, EVENT_FLOOR = 0.015, 0.1
 """The least noise assumed. Finer differences are real, but of no interest."""
 OUTLIER_LOSS = 3.0
 """No feature loses more, so a sample far from every phase pulls towards none."""
-PRICE = 1.2
+PENALTY = 1.2
 """Times the surprise of entering a phase, since real noise is not independent."""
 
 _STEPS_PER_NAT = 16
+"""Path costs are whole numbers of these, which makes them exact."""
 _PRIOR_SAMPLES = 8
+"""A phase's variance is shrunk towards the pooled one, as by so many samples."""
+_MOST_OF_A_VISIT = 0.9
+"""One sample never pays for a visit to another phase and the way back."""
 
 
 def floors(features: int) -> np.ndarray:
@@ -34,16 +45,16 @@ def weights(features: int) -> np.ndarray:
 
 def loss(offsets: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """The Student-t's negative log density, up to a constant, and at most OUTLIER_LOSS."""
-    tail = np.log1p(np.square(offsets / scales) / FREEDOM)
-    return np.minimum((FREEDOM + 1) / 2 * tail + np.log(scales), OUTLIER_LOSS)
+    tail = np.log1p(np.square(offsets / scales) / DEGREES_OF_FREEDOM)
+    return np.minimum((DEGREES_OF_FREEDOM + 1) / 2 * tail + np.log(scales), OUTLIER_LOSS)
 
 
 @dataclass(frozen=True)
-class Markov:
+class HiddenMarkovModel:
     centres: np.ndarray
     scales: np.ndarray
     """Both are [feature, phase]."""
-    prices: np.ndarray
+    penalties: np.ndarray
     """Of entering each phase: the rarer that is, the dearer."""
 
     @classmethod
@@ -51,21 +62,23 @@ class Markov:
         """A few rounds of EM for each phase's t. Every number up to the highest must be a label."""
         members = (labels[:, None] == np.arange(labels.max() + 1)).astype(np.float32)
         sizes, floor = members.sum(axis=0), floors(len(points))[:, None]
-        trust = np.ones_like(points)
+        t_weights = np.ones_like(points)
         for _ in range(4):
-            centres = (trust * points) @ members / (trust @ members)
+            centres = (t_weights * points) @ members / (t_weights @ members)
             squares = np.square(points - centres @ members.T)
-            sums = (trust * squares) @ members
+            sums = (t_weights * squares) @ members
             pooled = sums.sum(axis=1, keepdims=True) / len(labels)
-            variances = (sums + _PRIOR_SAMPLES * pooled) / (trust @ members + _PRIOR_SAMPLES)
+            variances = (sums + _PRIOR_SAMPLES * pooled) / (t_weights @ members + _PRIOR_SAMPLES)
             variances += floor**2
-            trust = (FREEDOM + 1) / (FREEDOM + squares / (variances @ members.T))
+            t_weights = (DEGREES_OF_FREEDOM + 1) / (
+                DEGREES_OF_FREEDOM + squares / (variances @ members.T)
+            )
         runs = np.bincount(labels[run_starts(labels)], minlength=len(sizes))
-        return cls(centres, np.sqrt(variances), PRICE * np.log(1 + len(labels) / runs))
+        return cls(centres, np.sqrt(variances), PENALTY * np.log(1 + len(labels) / runs))
 
     def losses(self, points: np.ndarray) -> np.ndarray:
         """[phase, sample]."""
-        total = np.zeros((len(self.prices), points.shape[1]), np.float32)
+        total = np.zeros((len(self.penalties), points.shape[1]), np.float32)
         for values, centres, scales, weight in zip(
             points, self.centres, self.scales, weights(len(points)), strict=True
         ):
@@ -82,8 +95,8 @@ class Markov:
 
     def hindsight(self, points: np.ndarray) -> np.ndarray:
         """The best path through all samples, in which no run is a single sample."""
-        costs, prices = self._costs(points)
-        path = best_path(costs, prices)
+        costs, penalties = self._costs(points)
+        path = best_path(costs, penalties)
         lengths = run_lengths(path)
         lasting = np.repeat(lengths > 1, lengths)
         if not lasting.any():
@@ -95,9 +108,9 @@ class Markov:
     def _costs(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         losses = self.losses(points)
         losses -= losses.min(axis=0)
-        # One sample never pays for a visit to another phase and the way back.
-        np.minimum(losses, 0.9 * (self.prices + self.prices.min())[:, None], out=losses)
-        steps, prices = (
-            (_STEPS_PER_NAT * x).round().astype(np.int16) for x in (losses, self.prices)
+        visit = self.penalties + self.penalties.min()
+        np.minimum(losses, _MOST_OF_A_VISIT * visit[:, None], out=losses)
+        steps, penalties = (
+            (_STEPS_PER_NAT * x).round().astype(np.int16) for x in (losses, self.penalties)
         )
-        return path_costs(steps, prices), prices
+        return path_costs(steps, penalties), penalties

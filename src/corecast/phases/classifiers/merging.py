@@ -1,11 +1,18 @@
-"""What a labelling costs to describe, and which of its phases are not worth telling apart."""
+"""What a labelling costs to describe, and which of its phases are not worth telling apart.
+
+The description length (Rissanen, 1978) is
+
+    loss of the samples + LABEL_WEIGHT (code of the runs' lengths and order) + phases log(samples)
+
+The thresholds were set by looking at real traces' timelines: docs/results.md says which.
+"""
 
 from itertools import combinations
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from corecast.phases.classifiers.markov import Markov, weights
+from corecast.phases.classifiers.markov import HiddenMarkovModel, weights
 from corecast.phases.metrics import run_lengths, run_starts
 
 LEAST_CPI_STEP, LEAST_EVENT_STEP = np.log(1.04), np.log(1.5)
@@ -18,15 +25,19 @@ LEAST_RUN, LEAST_RUN_SHARE, LEAST_SHARE = 5, 0.0007, 0.04
 MINOR_SHARE, ERRATIC = 0.015, 0.06
 """Neighbours with less than this share and more than this noise of CPI, as at start-up, are one."""
 LABEL_WEIGHT = 2.0
+"""Above 1, since successive samples are not independent evidence."""
 
-_ABRUPT, _SHORT_RUN = 0.5, 12
+_ABRUPT = 0.5
+"""A step makes this share of the difference between two phases right at their boundary."""
+_SHORT_RUN = 12
+"""Two phases alternate quickly if they change within so many samples."""
 # The least steps of CPI between phases that never meet, and between those that alternate quickly.
 _NEVER_MEET, _FLICKERING = 3, 1.7
 
 
-def description_length(model: Markov, points: np.ndarray, labels: np.ndarray) -> float:
+def description_length(model: HiddenMarkovModel, points: np.ndarray, labels: np.ndarray) -> float:
     """Nats for the samples, the runs and the phases. Regular runs are cheap, flicker is dear."""
-    phase, lengths, count = labels[run_starts(labels)], run_lengths(labels), len(model.prices)
+    phase, lengths, count = labels[run_starts(labels)], run_lengths(labels), len(model.penalties)
     runs = np.bincount(phase)
     mean = np.bincount(phase, lengths) / runs
     spread = np.sqrt(np.bincount(phase, (lengths - mean[phase]) ** 2) / runs + (mean / runs) ** 2)
@@ -46,7 +57,7 @@ def too_rare(labels: np.ndarray) -> np.ndarray:
 
 
 def next_merge(
-    model: Markov, points: np.ndarray, labels: np.ndarray
+    model: HiddenMarkovModel, points: np.ndarray, labels: np.ndarray
 ) -> tuple[tuple[int, int], bool]:
     """The two phases to merge next, and whether all phases are distinct as they are."""
     sizes, variances = np.bincount(labels), model.scales.astype(float) ** 2
@@ -58,7 +69,7 @@ def next_merge(
     merged = share * variances[:, a] + (1 - share) * variances[:, b] + share * (1 - share) * gaps**2
     lost = weights(len(gaps)) @ sum(sizes[k] / 2 * np.log(merged / variances[:, k]) for k in (a, b))
     steps = _transitions(labels[run_starts(labels)], len(sizes))
-    saved = steps[a, b] * model.prices[b] + steps[b, a] * model.prices[a]
+    saved = steps[a, b] * model.penalties[b] + steps[b, a] * model.penalties[a]
 
     is_cpi = np.arange(len(gaps))[:, None] == 0
     noise = np.where(is_cpi, CPI_NOISES, EVENT_NOISES) * np.sqrt(

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.classifiers.jump import telling_columns
-from corecast.phases.classifiers.markov import Markov
+from corecast.phases.classifiers.markov import HiddenMarkovModel
 from corecast.phases.features import cpi_of, has_cpi, training_size
 from corecast.phases.metrics import run_starts
-from corecast.phases.online.blend import LIBRARY, forecast_from, score_cpi
+from corecast.phases.online.blend import HISTORY, forecast_from, score_cpi
 
 MOST_TESTED = 4000
 """Of a long test part, only so many samples are forecast."""
@@ -70,7 +70,7 @@ def causal_labels(features: np.ndarray, phase: np.ndarray, split: int) -> np.nda
     judged from no later sample."""
     points = np.ascontiguousarray(features[:, telling_columns(features[:split])].T)
     numbers, codes = np.unique(phase[:split], return_inverse=True)
-    model, start = Markov.of(points[:, :split], codes), max(split - LIBRARY, 0)
+    model, start = HiddenMarkovModel.of(points[:, :split], codes), max(split - HISTORY, 0)
     return np.r_[phase[:split], numbers[model.causal(points[:, start:])[split - start :]]]
 
 

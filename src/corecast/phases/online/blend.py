@@ -1,7 +1,11 @@
 """`blend`: the experts' forecasts weighted by their recent errors, with a 90% interval.
 
-The interval is adaptive conformal inference: quantiles of the latest errors, each divided by the
-size of the errors before it, at a level that rises after misses.
+    estimate  = sum_e weight[e] forecast[e],    weight[e] ~ recent_error[e] ** -SHARPNESS
+
+The interval is adaptive conformal inference (Gibbs and Candes, 2021). Its bounds are the a / 2 and
+1 - a / 2 quantiles of the latest errors, each divided by the size of the errors before it, and
+
+    a += _ADAPTATION (1 - COVERAGE - share of the forecasts that missed)
 """
 
 from typing import NamedTuple
@@ -11,16 +15,25 @@ import numpy as np
 from corecast.phases.online.experts import REACH, Experts
 
 COVERAGE = 0.9
-LIBRARY = 6000
+HISTORY = 6000
 """The latest values that are kept, and learned from."""
 MEMORIES, SHARPNESS = (24, 400), 12
 """An expert weighs its mean errors over these many values, to the power of -SHARPNESS."""
 WARM_UP = 600
 """Forecasts before the first wanted one, which give the weights and the interval a record."""
 
-_REFIT, _LUCK, _FORGETTING = 256, 0.15, 3
+_REFIT = 256
+"""The most values between two fits of the experts, which take most of the time."""
+_LUCK = 0.15
+"""Of the long mean error, added to the short one. A lucky streak, such as persistence has within
+any run, must not decide alone."""
+_FORGETTING = 3
+"""The long memory is at most a third of the values, so that errors from the start fade."""
 _RESIDUALS, _ADAPTATION, _MOST_MISSES = 1000, 0.005, 0.35
-_TINY, _FAR = 1e-6, 20
+"""The errors that the interval rests on, and the step and the ceiling of a."""
+_FAR = 20
+"""A scaled error counts up to this, so that one jump does not set the bounds."""
+_TINY = 1e-6
 
 
 class Forecast(NamedTuple):
@@ -35,10 +48,10 @@ class Blend:
     """Forecasts after every value. `discrete` values are labels, and get whole numbers."""
 
     def __init__(
-        self, horizon: int, past: np.ndarray, discrete: bool = False, library: int = LIBRARY
+        self, horizon: int, past: np.ndarray, discrete: bool = False, history: int = HISTORY
     ) -> None:
         """`past` holds at least one value, and no forecast is made after its values."""
-        self._horizon, self._discrete, self._kept = horizon, discrete, library + REACH
+        self._horizon, self._discrete, self._kept = horizon, discrete, history + REACH
         past = np.asarray(past, np.float32)
         self._series = np.r_[np.full(REACH, past[0]), past][-self._kept :]
         self._seen = self._refit_at = len(past)
@@ -112,11 +125,9 @@ class Blend:
         rows = self._after(name, errors, max(MEMORIES), np.nan)
         sums, counts = np.nancumsum(rows, axis=0), np.cumsum(~np.isnan(rows), axis=0)
         now = np.arange(len(rows) - len(errors), len(rows))
-        # Early in a trace, the errors from before anything was learned are soon forgotten.
         seen = self._seen + 1 - np.arange(len(errors), 0, -1)
         spans = (MEMORIES[0], (seen // _FORGETTING).clip(*MEMORIES))
         means = [(sums[now] - sums[now - m]) / (counts[now] - counts[now - m]) for m in spans]
-        # A short lucky streak, such as persistence has within any run, must not decide alone.
         return np.sqrt((means[0] + _LUCK * means[1]) * means[1]) + _TINY
 
     def _after(self, name: str, new: np.ndarray, keep: int, first: float) -> np.ndarray:

@@ -15,8 +15,11 @@ REACH = max(MEANS)
 """The most values before an origin that its inputs use."""
 
 _PERIOD_FIT, _AS_GOOD = 512, 1.2
+"""A period must fit so many latest values. A divisor of it wins within this factor of mismatch."""
 _BASE = 25
+"""The regression is about the median of so many latest values."""
 _LAG_WEIGHTS = np.linspace(0.5, 1.2, LAGS, dtype=np.float32)
+"""In the distance between two moments, the newest lags count most."""
 
 
 class Experts:
@@ -24,15 +27,15 @@ class Experts:
 
     def __init__(self, series: np.ndarray, horizon: int) -> None:
         self._steps = np.arange(1, horizon + 1)
-        library = np.arange(REACH, max(len(series) - horizon, REACH + 1))
-        self._futures = series[(library[:, None] + self._steps).clip(max=len(series) - 1)]
+        earlier = np.arange(REACH, max(len(series) - horizon, REACH + 1))
+        self._futures = series[(earlier[:, None] + self._steps).clip(max=len(series) - 1)]
         low, self._level, high = np.quantile(series[REACH:], [0.01, 0.5, 0.99]).astype(np.float32)
-        # One spike must not make a moment unlike its kin for as long as the means remember it.
+        # One spike must not make a moment unlike its analogues for as long as the means hold it.
         self._bounds = (2 * low - high, 2 * high - low)
-        self._shapes = self._shapes_at(series, library)
+        self._shapes = self._shapes_at(series, earlier)
         self._norms = np.square(self._shapes).sum(axis=1) / 2
         self._period = _period(series[REACH:].clip(*self._bounds), horizon)
-        self._regress(series, library[-REGRESSION_ROWS:])
+        self._regress(series, earlier[-REGRESSION_ROWS:])
 
     def forecasts(self, series: np.ndarray, origins: np.ndarray) -> np.ndarray:
         """[expert, origin, step], from the values up to each origin."""

@@ -8,7 +8,7 @@ from corecast.phases.classifiers.markov import floors, loss, weights
 
 CAPACITY = 32
 """Phases remembered. A further one takes the place of the one longest unseen."""
-PRICE = 5.0
+PENALTY = 5.0
 """Of a change, in nats. One sample can pay three quarters, so a spike changes nothing."""
 CONFIRMING = 5
 """So many samples on end that fit each other, but not their phase, found a new one."""
@@ -37,8 +37,8 @@ class Tracker:
         known = len(self._numbers)
         offsets, scales = point - self._centres[:known], np.hypot(self._noise[:known], self._floor)
         losses = loss(offsets, scales) @ self._weights
-        costs = np.minimum(self._costs[:known], PRICE)
-        costs += np.minimum(losses - losses.min(), 0.75 * PRICE)
+        costs = np.minimum(self._costs[:known], PENALTY)
+        costs += np.minimum(losses - losses.min(), 0.75 * PENALTY)
         self._costs[:known] = costs - costs.min()
         slot = int(costs.argmin())
         if slot != self._slot:
@@ -68,6 +68,6 @@ class Tracker:
         slot = len(self._numbers) if number <= CAPACITY else int(self._last_seen.argmin())
         self._numbers[slot : slot + 1] = [number]
         self._centres[slot], self._noise[slot], self._sizes[slot] = centre, noise, CONFIRMING
-        self._costs[:], self._costs[slot], self._last_seen[slot] = PRICE, 0, self._samples
+        self._costs[:], self._costs[slot], self._last_seen[slot] = PENALTY, 0, self._samples
         self._strange.clear()
         return number

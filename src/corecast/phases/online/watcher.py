@@ -11,7 +11,7 @@ from corecast.phases.online.blend import Blend
 from corecast.phases.online.tracker import Tracker
 from corecast.phases.samples import IDLE_BELOW, MAX_EVENTS, ONE_CORE_PER_S, WRAPPED
 
-LIBRARY = 2000
+HISTORY = 2000
 """Samples that forecasts learn from: fewer than for a file, to stay cheap beside the program."""
 
 Record = dict[str, Any]
@@ -82,9 +82,9 @@ class Watcher:
     def _forecast(self, records: list[Record], log_cpi: list[float]) -> None:
         phases = np.array([record["phase"] for record in records])
         if not self._blends:
-            self._blends = [Blend(self._horizon, phases[:1], True, LIBRARY)]
+            self._blends = [Blend(self._horizon, phases[:1], True, HISTORY)]
             self._blends += [
-                Blend(self._horizon, np.array(log_cpi[:1]), False, LIBRARY)
+                Blend(self._horizon, np.array(log_cpi[:1]), False, HISTORY)
             ] * self._with_cpi
         columns = {"phase": self._blends[0].extend(phases).estimate.astype(int).tolist()}
         if self._with_cpi:

@@ -1,4 +1,7 @@
-"""The paper's window `svm`: one linear SVM for each step ahead."""
+"""The paper's window `svm`: a linear SVM for each step ahead and phase, one against the rest.
+
+minimise  |w|^2 / 2 + c sum_i max(0, 1 - sign[i] w . x[i])^2
+"""
 
 from typing import Any, ClassVar
 

@@ -1,4 +1,10 @@
-"""`rhythm`: a window predictor that knows how old each phase is and how the program repeats."""
+"""`rhythm`: a window predictor that knows how old each phase is and how the program repeats.
+
+Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006) and the repeats of `period` each give
+chances [origin, step ahead, phase], and the forecast is
+
+    argmax over phases of  sum_v (recent error rate of v + _ERROR_FLOOR) ** -_SHARPNESS chances[v]
+"""
 
 from typing import Any, ClassVar
 
@@ -16,11 +22,13 @@ SHAPES = 12
 TRACK_RECORD = 200
 """How many finished forecasts decide the weights of the forest and the repeats."""
 
-# A voter weighs (recent error rate + floor) ** -sharpness, and the forest this many times that.
-_ERROR_FLOOR, _SHARPNESS, _FOREST_WEIGHT = 0.005, 4, 10
+_ERROR_FLOOR, _SHARPNESS = 0.005, 4
+"""One voter with half the errors of the others decides, unless all have hardly any."""
+_FOREST_WEIGHT = 10
+"""Times its weight: a repeat takes over only when it is clearly better."""
 _SPAN = 8192  # samples whose inputs are built at once
-_COUNTERS = 6
-_AVERAGES = (4, 16, 64)
+_COUNTERS = 6  # principal components of the events that the trees see
+_AVERAGES = (4, 16, 64)  # samples over which those are averaged
 
 
 class Rhythm(WindowPredictor):

@@ -1,4 +1,4 @@
-"""What is known of the units and of the workloads that ran on them."""
+"""What is known of the products and of the workloads that ran on them."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Self
@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from corecast.cpu.advice.model import features
-from corecast.cpu.advice.model.features import FACTORS, SCALING, Profiles
+from corecast.cpu.advice.model.features import FACTORS, SCALING, Design
 
 CLASSES = 3
 _TYPICAL_LOADINGS = np.array([0.3, 0.5])
@@ -14,14 +14,14 @@ _TYPICAL_LOADINGS = np.array([0.3, 0.5])
 
 
 @dataclass(frozen=True)
-class Units:
-    """Every array has a row for each unit."""
+class Products:
+    """Every array has a row for each product."""
 
     traits: np.ndarray
     variance: np.ndarray
     """Of each trait."""
-    scatter: np.ndarray
-    """As in `Profiles`: above 1 for laptops, whose cooling decides their speed."""
+    dispersion: np.ndarray
+    """As in `Design`: above 1 for laptops, whose cooling decides their speed."""
     covariates: np.ndarray
     """Standardized specifications."""
     vendor: np.ndarray
@@ -31,24 +31,24 @@ class Units:
     def __len__(self) -> int:
         return len(self.traits)
 
-    def __getitem__(self, rows: np.ndarray) -> "Units":
-        return Units(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def __getitem__(self, rows: np.ndarray) -> "Products":
+        return Products(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def features(self, rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         return features.features(self.traits[rows], sizes, self.covariates[rows])
 
 
 @dataclass(frozen=True)
-class Library:
+class WorkloadFits:
     """The K known workloads, on d features, in classes by how well they scale."""
 
-    level: np.ndarray
+    intercept: np.ndarray
     theta: np.ndarray
-    """K by d."""
+    """[K, d]"""
     theta_covariance: np.ndarray
-    """K by d by d, about `centre`."""
+    """[K, d, d], about `centre`."""
     centre: np.ndarray
-    """K by d: the mean features of each workload's machines."""
+    """[K, d]: the mean features of each workload's machines."""
     noise: np.ndarray
     """The standard deviation of a typical result about the fit."""
     weight: np.ndarray
@@ -63,7 +63,7 @@ class Library:
     def scales(self) -> np.ndarray:
         return self.scaling_class % CLASSES > 0
 
-    def joined(self, other: "Library", chosen: np.ndarray) -> "Library":
+    def joined(self, other: "WorkloadFits", chosen: np.ndarray) -> "WorkloadFits":
         """With the chosen workloads of another market, at the same weight in all as its own.
 
         They keep only how they scale. In all else they are plain members of their class here.
@@ -79,18 +79,18 @@ class Library:
         unfitted = np.full(len(theta), np.nan), covariances[classes], np.full(theta.shape, np.nan)
         added = unfitted[0], theta, *unfitted[1:], other.noise[chosen], weight, classes + CLASSES
         pairs = zip(vars(self).values(), (*added, means, covariances), strict=True)
-        return Library(*map(np.concatenate, pairs))
+        return WorkloadFits(*map(np.concatenate, pairs))
 
     def among(self, chosen: np.ndarray) -> Self:
         """For a workload that is known to be like the chosen ones, and like each as much."""
         return replace(self, weight=chosen.astype(float))
 
-    def profiles(self, units: Units, rows: np.ndarray, sizes: np.ndarray) -> Profiles:
-        x = units.features(rows, sizes)
+    def design(self, products: Products, rows: np.ndarray, sizes: np.ndarray) -> Design:
+        x = products.features(rows, sizes)
         factors = np.average(self.theta[:, -FACTORS:] ** 2, axis=0, weights=self.weight)
         size = np.round(sizes @ [1e2, 1e5, 1e8]).astype(np.int64)
-        groups = [units.vendor[rows], units.family[rows], rows, rows + (size << 20)]
-        doubt = units.variance[rows] @ np.r_[_TYPICAL_LOADINGS, factors]
-        return Profiles(
-            x, doubt, units.scatter[rows], np.column_stack(groups), features.position(x)
+        groups = [products.vendor[rows], products.family[rows], rows, rows + (size << 20)]
+        variance = products.variance[rows] @ np.r_[_TYPICAL_LOADINGS, factors]
+        return Design(
+            x, variance, products.dispersion[rows], np.column_stack(groups), features.position(x)
         )

@@ -1,57 +1,74 @@
 """Choosing the machines whose measurement teaches most about a new workload.
 
-Greedy Bayesian I-optimal design: each pick most reduces the variance at the targets, each in
-proportion to its own, so that a few odd ones do not draw all picks. It goes by the one Gaussian
-process that has the moments of the prior mixture.
+Greedy Bayesian I-optimal design, under the one Gaussian process c that has the moments of the
+prior mixture. Each pick p maximises
+
+    gain(p) = sum over targets t of  c(t, p)^2 / (c(p, p) + noise) / c(t, t)
+
+and c is then conditioned on it, by one step of a pivoted Cholesky factorisation. Dividing by
+c(t, t) keeps a few odd targets from drawing all picks.
 """
 
 import numpy as np
 
-from corecast.cpu.advice.model.features import Profiles
-from corecast.cpu.advice.model.fitted import Library
-from corecast.cpu.advice.model.prior import LEVEL, deviation, own_deviation, unit_doubt
+from corecast.cpu.advice.model.features import Design
+from corecast.cpu.advice.model.fitted import WorkloadFits
+from corecast.cpu.advice.model.prior import (
+    INTERCEPT_VARIANCE,
+    residual_kernel,
+    residual_variance,
+    trait_covariance,
+)
 
 _CLEAN_SHARE = 0.4
 """Of a typical workload's noise variance. Designs for clean workloads serve the others too."""
+_CLASS_SHARE = 1 / 4
+"""Of a class's covariance: about the mean `variance_share` of the prior."""
 _MOST_TARGETS = 400
 _ODD_RUN = 0.1
 """The standard deviation of one measurement beyond the model: memory, cooling, the compiler."""
 
 
 def choose_machines(
-    library: Library,
-    offered: Profiles,
-    measured: Profiles,
-    targets: Profiles,
+    fits: WorkloadFits,
+    offered: Design,
+    measured: Design,
+    targets: Design,
     count: int,
     handicap: np.ndarray | float = 1.0,
 ) -> list[tuple[int, float]]:
     """Up to `count` rows of `offered`, each with the typical log error that is left after it.
 
-    No unit is picked twice. A row's gain is divided by its `handicap`.
+    No product is picked twice. A row's gain is divided by its `handicap`.
     """
     targets = targets[np.arange(0, len(targets), -(-len(targets) // _MOST_TARGETS))]
-    pool = Profiles(
+    pool = Design(
         *map(np.concatenate, zip(vars(measured).values(), vars(offered).values(), strict=True))
     )
     centre = targets.features.mean(axis=0)
-    scatter = np.cov(library.theta.T, aweights=library.weight, bias=True)
+    scatter = np.cov(fits.theta.T, aweights=fits.weight, bias=True)
     theta = (
-        scatter + np.average(library.class_covariance[library.scaling_class], 0, library.weight) / 4
+        scatter
+        + np.average(fits.class_covariance[fits.scaling_class], 0, fits.weight) * _CLASS_SHARE
     )
-    noise = _CLEAN_SHARE * np.exp(2 * np.average(np.log(library.noise), weights=library.weight))
+    noise = _CLEAN_SHARE * np.exp(2 * np.average(np.log(fits.noise), weights=fits.weight))
 
-    def covariance(a: Profiles, b: Profiles) -> np.ndarray:
+    def covariance(a: Design, b: Design) -> np.ndarray:
         linear = (a.features - centre) @ theta @ (b.features - centre).T
-        return linear + LEVEL + noise * deviation(a, b) + unit_doubt(a, b)
+        return linear + INTERCEPT_VARIANCE + noise * residual_kernel(a, b) + trait_covariance(a, b)
 
-    def variance(a: Profiles) -> np.ndarray:
+    def variance(a: Design) -> np.ndarray:
         x = a.features - centre
-        return ((x @ theta) * x).sum(axis=1) + LEVEL + noise * own_deviation(a) + a.doubt
+        return (
+            ((x @ theta) * x).sum(axis=1)
+            + INTERCEPT_VARIANCE
+            + noise * residual_variance(a)
+            + a.trait_variance
+        )
 
     cross, own, left = (
         covariance(targets, pool),
-        variance(pool) + _ODD_RUN**2 * pool.scatter**2,
+        variance(pool) + _ODD_RUN**2 * pool.dispersion**2,
         variance(targets),
     )
     factors, free = np.zeros((0, len(pool))), np.full(len(pool), True)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 _RIDGE = 0.02
+"""Added to the features' covariance, since many are nearly collinear."""
 _SMALL_CORE = 0.5
 """The throughput of a hybrid CPU's small core, in large cores."""
 _SMALLEST_SCALE = 0.1
@@ -17,7 +18,7 @@ _SMALLEST_SCALE = 0.1
 @dataclass(frozen=True)
 class Points:
     position: np.ndarray
-    """Standardized features, with gaps filled."""
+    """[n, d]: standardized features, with gaps filled."""
     missing: np.ndarray
     cpu: np.ndarray
     family: np.ndarray
@@ -81,7 +82,7 @@ def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """Scales features, and fills a gap with what the machine's other features imply."""
+    """Scales features, and imputes a gap by its mean given the others, as in a joint Gaussian."""
 
     names: list[str]
     centre: np.ndarray
@@ -136,6 +137,6 @@ def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def hashes(names: pd.Series) -> np.ndarray:
-    """Numbers that are equal where names are. Stored models hold them, so they must not change."""
+    """Numbers that are equal where names are. Stored advisors hold them, so they must stay."""
     digests = (blake2b(name.encode(), digest_size=8).digest() for name in names.tolist())
     return np.frombuffer(b"".join(digests), dtype="<i8")

@@ -16,6 +16,7 @@ YEARLY_GAIN = 0.05
 _OF_THE_MACHINE = {"memory", "sockets", "clock_over_base", "share_of_the_chip"}
 _OF_THE_MACHINE |= {"enabled_cores", "enabled_threads_a_core"}
 _VENDOR_WEIGHT = 30
+"""So large that a predecessor is from another vendor only where the own has none."""
 
 
 def as_predecessors(

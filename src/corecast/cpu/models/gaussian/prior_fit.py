@@ -1,4 +1,8 @@
-"""Learning the prior by small trials, in each of which a known workload plays the new one."""
+"""Empirical Bayes for `prior`, by small trials in which a known workload plays the new one.
+
+L-BFGS maximises the trials' log marginal likelihood, sum_t log sum_j p(y_t | component j), plus a
+log-normal prior on the variances. Further trials calibrate the intervals.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,22 +10,32 @@ from dataclasses import replace
 import numpy as np
 
 from corecast.cpu.models.gaussian.posterior import LEAST_NOISE, Posterior
-from corecast.cpu.models.gaussian.prior import DEGREES, Components, WorkloadPrior, log_evidence
+from corecast.cpu.models.gaussian.prior import (
+    DEGREES_OF_FREEDOM,
+    Components,
+    WorkloadPrior,
+    log_evidence,
+)
 from corecast.cpu.models.gaussian.profiles import Profiles
 
-_AMPLITUDES = np.array([1.0, 0.1, 0.02, 0.4, 0.2, 0.05, 0.05, 0.1])
-_PRIOR_SD = 1.5
+_VARIANCES = np.array([1.0, 0.1, 0.02, 0.4, 0.2, 0.05, 0.05, 0.1])
+"""The medians of `WorkloadPrior.variances`, and their values where no trial is possible."""
+_PRIOR_SD, _LOG_BOUNDS = 1.5, (-6, 4)
+"""Of their logs, about those medians."""
 _FEWEST_WORKLOADS = 3
-_UNTRIED_WIDENING = 2.0
+"""A trial hides one, and needs two to be neighbours."""
+_UNTRIED_INTERVAL_SCALE = 2.0
+"""Wide, since nothing has checked the intervals."""
 _TRIALS, _CPUS, _ROWS, _TEST_ROWS = 48, 12, 24, 100
+"""A trial is about as large as a user's question."""
 
 
 def fit_prior(known: Profiles, seed: int) -> WorkloadPrior:
     covariance = np.atleast_2d(np.cov(known.mean, rowvar=False, bias=True))
-    prior = WorkloadPrior(known.mean.mean(axis=0), covariance, _AMPLITUDES)
+    prior = WorkloadPrior(known.mean.mean(axis=0), covariance, _VARIANCES)
     usable = np.flatnonzero((known.variance == 0).sum(axis=0) >= _ROWS)
     if len(prior.centre) < _FEWEST_WORKLOADS or not len(usable):
-        return replace(prior, widening=_UNTRIED_WIDENING)
+        return replace(prior, interval_scale=_UNTRIED_INTERVAL_SCALE)
     rng = np.random.default_rng(seed)
     hidden = np.resize(rng.permutation(usable), _TRIALS)
     fits = []
@@ -29,8 +43,8 @@ def fit_prior(known: Profiles, seed: int) -> WorkloadPrior:
         rows = np.argsort(turn // _CPUS, kind="stable")[:_ROWS]
         residuals = values[rows] - components.mean(machines[rows])
         fits.append((*components.terms(machines[rows]), residuals - residuals.mean(1)[:, None]))
-    prior = replace(prior, amplitudes=_amplitudes(*map(np.array, zip(*fits, strict=True))))
-    return replace(prior, widening=_widening(_trials(prior, known, hidden, rng)))
+    prior = replace(prior, variances=_fitted_variances(*map(np.array, zip(*fits, strict=True))))
+    return replace(prior, interval_scale=_interval_scale(_trials(prior, known, hidden, rng)))
 
 
 Trial = tuple[Components, Profiles, np.ndarray, np.ndarray]
@@ -53,7 +67,7 @@ def _trials(
         )
 
 
-def _widening(trials: Iterator[Trial]) -> float:
+def _interval_scale(trials: Iterator[Trial]) -> float:
     """The stretch at which 90% of values fall inside, after five or ten measured CPUs."""
     stretches = []
     for number, (components, machines, values, turn) in enumerate(trials):
@@ -65,28 +79,34 @@ def _widening(trials: Iterator[Trial]) -> float:
             median, low, high = posterior.quantiles(machines[test]).T
             miss = values[test] - median
             stretches.append(miss / np.where(miss > 0, high - median, low - median))
-    return max(1.0, np.quantile(np.concatenate(stretches), 0.9)) if stretches else _UNTRIED_WIDENING
+    return (
+        max(1.0, np.quantile(np.concatenate(stretches), 0.9))
+        if stretches
+        else _UNTRIED_INTERVAL_SCALE
+    )
 
 
-def _amplitudes(terms: np.ndarray, rest: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+def _fitted_variances(terms: np.ndarray, rest: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     from scipy.optimize import minimize  # slow to import, and only fitting needs it
 
-    flat, start = terms.reshape(*terms.shape[:3], -1), np.log(_AMPLITUDES)
+    flat, start = terms.reshape(*terms.shape[:3], -1), np.log(_VARIANCES)
 
     def objective(logs: np.ndarray) -> tuple[float, np.ndarray]:
         covariance = (np.exp(logs) @ flat).reshape(rest.shape) + rest
         precision = np.linalg.inv(covariance)
-        solved = (precision @ residuals[..., None])[..., 0]
-        misfit = (solved * residuals).sum(axis=-1)
-        evidence = log_evidence(np.linalg.slogdet(covariance)[1], misfit, _ROWS)
+        alpha = (precision @ residuals[..., None])[..., 0]
+        mahalanobis = (alpha * residuals).sum(axis=-1)
+        evidence = log_evidence(np.linalg.slogdet(covariance)[1], mahalanobis, _ROWS)
         total = np.logaddexp.reduce(evidence, axis=1, keepdims=True)
-        stiffness = ((DEGREES + _ROWS - 1) / (DEGREES + misfit))[..., None, None]
-        slope = (precision - stiffness * solved[..., :, None] * solved[..., None, :]) / 2
+        t_weight = ((DEGREES_OF_FREEDOM + _ROWS - 1) / (DEGREES_OF_FREEDOM + mahalanobis))[
+            ..., None, None
+        ]
+        slope = (precision - t_weight * alpha[..., :, None] * alpha[..., None, :]) / 2
         by_term = (flat @ slope.reshape(*flat.shape[:2], -1, 1))[..., 0]
         gradient = np.einsum("tj,tja->a", np.exp(evidence - total), by_term) * np.exp(logs)
         off = (logs - start) / _PRIOR_SD
         return (off @ off / 2 - total.sum()) / _TRIALS, (gradient + off / _PRIOR_SD) / _TRIALS
 
-    bounds = np.column_stack([start - 6, start + 4])
+    bounds = start[:, None] + _LOG_BOUNDS
     options = {"maxiter": 15, "ftol": 1e-4}
     return np.exp(minimize(objective, start, jac=True, bounds=bounds, options=options).x)

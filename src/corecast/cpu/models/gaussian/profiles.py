@@ -12,7 +12,7 @@ from corecast.cpu.models.gaussian.features import Points, hashes
 @dataclass(frozen=True)
 class Profiles:
     mean: np.ndarray
-    """Log runtimes: a row for each machine, a column for each known workload."""
+    """[n, w]: log runtimes."""
     variance: np.ndarray
     """Zero where the value was measured."""
     points: Points

@@ -1,6 +1,12 @@
-"""One Gaussian process for workloads that were measured on nearly the same machines.
+"""Gaussian process regression of several workloads that ran on nearly the same machines.
 
-They share a kernel, so one factorisation serves them all.
+They share a kernel, so one factorisation serves them all. With precision = (K + noise)^-1 and
+alpha = precision y (GPML 2.25 and 2.26),
+
+    mean(x) = k(x, X) alpha        variance(x) = k(x, x) - k(x, X) precision k(X, x)
+
+Leaving out a group g of rows needs no new fit: its errors are precision[g, g]^-1 alpha[g] (GPML
+5.12, for one row). Those errors serve to winsorise outliers and to calibrate the intervals.
 """
 
 from dataclasses import dataclass
@@ -13,30 +19,38 @@ from corecast.cpu.models.gaussian.features import Points
 from corecast.cpu.models.gaussian.kernel import Kernel, best_scales, invert
 
 Z90 = 1.6449
-_CLIP_Z = 1.5
-_CLIP_ROUNDS = 3
+_CLIP_Z, _CLIP_ROUNDS = 1.5, 3
+"""Huber's usual threshold, in standard deviations of the leave-one-out errors."""
 _SMALLEST_SPREAD = 0.02
+"""Of a workload's log runtime: about the noise between resubmissions."""
+_FEWEST_TO_CALIBRATE = 20
+"""With fewer CPUs a 90% quantile is luck, so intervals stay as wide as the likelihood has them."""
+_FEWEST_GENERATIONS = 3
+_SLOPE_RIDGE = 0.02
 _SMALLEST_GENERATION_STEP = 0.1
 """Log runtime that a new microarchitecture may gain or lose beyond its specifications."""
 
 
 @dataclass(frozen=True)
-class Block:
+class MultiOutputGP:
     kernel: Kernel
     points: Points
-    support: np.ndarray
+    replicates: np.ndarray
+    """[n, 2], as in `Kernel.noise`."""
     targets: np.ndarray
-    """Standardized log runtimes with outliers drawn in; NaN where not measured."""
+    """[n, w]: standardized log runtimes, winsorised; NaN where not measured."""
     centre: np.ndarray
     spread: np.ndarray
     calibration: np.ndarray
-    """For each workload, the factor from the kernel's variance to that of log runtime."""
+    """[w]: the factor from the kernel's variance to that of log runtime."""
     generation_variance: np.ndarray
+    """[w]: what an unseen microarchitecture adds."""
     slopes: np.ndarray
+    """[d, w], of a ridge regression: how much a missing specification matters."""
 
     @classmethod
     def fit(
-        cls, points: Points, support: np.ndarray, values: np.ndarray, sample: np.ndarray
+        cls, points: Points, replicates: np.ndarray, values: np.ndarray, sample: np.ndarray
     ) -> Self:
         """Fit to log runtimes, and the hyperparameters to the rows in `sample`."""
         centre = np.nanmean(values, axis=0)
@@ -44,46 +58,45 @@ class Block:
         targets = (values - centre) / spread
         gaps = np.isnan(targets)
         row_means = np.nanmean(targets, axis=1, keepdims=True)
-        roughly = np.where(gaps, row_means, targets)
-        kernel = Kernel.fit(points[sample], support[sample], roughly[sample])
+        imputed = np.where(gaps, row_means, targets)
+        kernel = Kernel.fit(points[sample], replicates[sample], imputed[sample])
 
-        precision = _precision(kernel, points, support)
-        cleaned = _draw_in_outliers(precision, targets)
-        solved = precision @ _fill(precision, cleaned)
-        own_noise = kernel.noise(support) - _typical_noise(kernel, support)
+        precision = _precision(kernel, points, replicates)
+        cleaned = _winsorised(precision, targets)
+        alpha = precision @ _fill(precision, cleaned)
+        own_noise = kernel.noise(replicates) - _typical_noise(kernel, replicates)
 
         # Calibrate on what leaving out each CPU, and each microarchitecture, would have missed.
-        errors, variance = _left_out(precision, solved, points.cpu)
+        errors, variance = _leave_group_out(precision, alpha, points.cpu)
         variance = np.maximum(variance - own_noise, variance / 4)
         z = np.abs(errors + targets - cleaned) / np.sqrt(variance)[:, None]
         calibration = (np.nanquantile(z, 0.9, axis=0) / Z90) ** 2
-        if len(np.unique(points.cpu)) < 20:
-            calibration = np.maximum(calibration, best_scales(roughly, solved))
-        step = _generation_step(precision, solved, points.family) * spread
-        ridge = points.position.T @ points.position + 0.02 * len(points) * np.eye(
-            len(kernel.lengths)
-        )
-        slopes = np.linalg.solve(ridge, points.position.T @ roughly) * spread
-        block = cls(
-            *(kernel, points, support, cleaned, centre, spread),
+        if len(np.unique(points.cpu)) < _FEWEST_TO_CALIBRATE:
+            calibration = np.maximum(calibration, best_scales(imputed, alpha))
+        step = _generation_step(precision, alpha, points.family) * spread
+        ridge = points.position.T @ points.position
+        ridge += _SLOPE_RIDGE * len(points) * np.eye(len(ridge))
+        slopes = np.linalg.solve(ridge, points.position.T @ imputed) * spread
+        process = cls(
+            *(kernel, points, replicates, cleaned, centre, spread),
             calibration=calibration * spread**2,
             generation_variance=np.maximum(step, _SMALLEST_GENERATION_STEP) ** 2,
             slopes=slopes,
         )
-        vars(block)["precision"] = precision
-        return block
+        vars(process)["precision"] = precision
+        return process
 
     @cached_property
     def precision(self) -> np.ndarray:
-        return _precision(self.kernel, self.points, self.support)
+        return _precision(self.kernel, self.points, self.replicates)
 
     def predict(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and variance of a typical submission's log runtime, a column for each workload."""
+        """Mean and variance of a typical submission's log runtime, each [n, w]."""
         cross = self.kernel.between(points, self.points)
         weights = cross @ self.precision
         mean = weights @ _fill(self.precision, self.targets)
         shared = self.kernel.diagonal(points) - np.einsum("ij,ij->i", weights, cross)
-        shared = np.maximum(shared, 0) + _typical_noise(self.kernel, self.support)
+        shared = np.maximum(shared, 0) + _typical_noise(self.kernel, self.replicates)
         variance = np.repeat(shared[:, None], mean.shape[1], axis=1)
         for column, gaps in _gaps(self.targets):
             # A filled gap is no measurement: give back the certainty that it lent.
@@ -94,12 +107,14 @@ class Block:
         return mean * self.spread + self.centre, variance
 
 
-def _precision(kernel: Kernel, points: Points, support: np.ndarray) -> np.ndarray:
-    return invert(kernel.between(points, points) + np.diag(kernel.noise(support)))[0]
+def _precision(kernel: Kernel, points: Points, replicates: np.ndarray) -> np.ndarray:
+    return invert(kernel.between(points, points) + np.diag(kernel.noise(replicates)))[0]
 
 
-def _typical_noise(kernel: Kernel, support: np.ndarray) -> float:
-    per_configuration = np.column_stack([np.ones(len(support)), support[:, 1] / support[:, 0]])
+def _typical_noise(kernel: Kernel, replicates: np.ndarray) -> float:
+    per_configuration = np.column_stack(
+        [np.ones(len(replicates)), replicates[:, 1] / replicates[:, 0]]
+    )
     return kernel.noise(per_configuration).mean()
 
 
@@ -116,7 +131,7 @@ def _fill(precision: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return filled
 
 
-def _draw_in_outliers(precision: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _winsorised(precision: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Huber's rule: no value may lie too far from what all the others predict for it."""
     sd = np.diag(precision)[:, None] ** -0.5
     cleaned = targets
@@ -129,23 +144,23 @@ def _draw_in_outliers(precision: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return cleaned
 
 
-def _left_out(
-    precision: np.ndarray, solved: np.ndarray, groups: np.ndarray
+def _leave_group_out(
+    precision: np.ndarray, alpha: np.ndarray, groups: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's error, and its variance, when its whole group is predicted from the others."""
-    errors, variance = np.empty_like(solved), np.empty(len(solved))
+    errors, variance = np.empty_like(alpha), np.empty(len(alpha))
     for group in np.unique(groups):
         rows = np.flatnonzero(groups == group)
         covariance = np.linalg.inv(precision[np.ix_(rows, rows)])
-        errors[rows], variance[rows] = covariance @ solved[rows], np.diag(covariance)
+        errors[rows], variance[rows] = covariance @ alpha[rows], np.diag(covariance)
     return errors, variance
 
 
-def _generation_step(precision: np.ndarray, solved: np.ndarray, families: np.ndarray) -> np.ndarray:
+def _generation_step(precision: np.ndarray, alpha: np.ndarray, families: np.ndarray) -> np.ndarray:
     """The typical miss of a left-out microarchitecture's level, for each workload."""
     names = np.unique(families)
-    if len(names) < 3:
-        return np.zeros(solved.shape[1])
-    errors, _ = _left_out(precision, solved, families)
+    if len(names) < _FEWEST_GENERATIONS:
+        return np.zeros(alpha.shape[1])
+    errors, _ = _leave_group_out(precision, alpha, families)
     levels = np.array([errors[families == name].mean(axis=0) for name in names])
     return np.sqrt((levels**2).mean(axis=0))

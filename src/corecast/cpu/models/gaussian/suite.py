@@ -6,24 +6,24 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.models.gaussian.block import Block
 from corecast.cpu.models.gaussian.features import FeatureSpace, Points
 from corecast.cpu.models.gaussian.generations import as_predecessors
+from corecast.cpu.models.gaussian.regression import MultiOutputGP
 
-_SAME_BLOCK = 0.8
+_LEAST_OVERLAP = 0.8
 """The share of their machines that workloads must have in common to share a process."""
-_MERGE_ABOVE = 1500
-_MOST_MACHINES = 3000
+_MERGE_ABOVE, _MOST_MACHINES = 1500, 3000
+"""Exact inference is cubic in machines, and takes seconds at the second of these."""
 _PREDICT_AT_ONCE = 2000
 _BUT_MEMORY = ["cpu", "mhz", "sockets", "enabled_cores", "enabled_threads"]
 
 
 @dataclass(frozen=True)
-class Surface:
+class SuiteGP:
     space: FeatureSpace
-    blocks: list[Block]
+    processes: list[MultiOutputGP]
     workloads: list[str]
-    """In the order of the blocks' columns."""
+    """In the order of the processes' columns."""
 
     @classmethod
     def fit(
@@ -36,34 +36,36 @@ class Surface:
         rng = np.random.default_rng(seed)
         rows = rows.assign(value=log_runtime)
         space = FeatureSpace.fit(rows.drop_duplicates("configuration"))
-        blocks, workloads = [], []
+        processes, workloads = [], []
         for members in _alike_workloads(rows):
             machines, values = _machine_table(rows[rows["workload"].isin(members)], rng)
-            support = machines[["configurations", "submissions"]].to_numpy(dtype=float)
+            replicates = machines[["configurations", "submissions"]].to_numpy(dtype=float)
             sample = _sample_by_cpu(machines, sample_size, rng)
-            blocks.append(Block.fit(space.points(machines), support, values.to_numpy(), sample))
+            processes.append(
+                MultiOutputGP.fit(space.points(machines), replicates, values.to_numpy(), sample)
+            )
             workloads += list(values)
-        return cls(space, blocks, workloads)
+        return cls(space, processes, workloads)
 
     def predict(self, machines: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Mean and variance, a row for each machine and a column for each workload."""
+        """Mean and variance, each [n, w]."""
         points = self.space.points(machines)
         parts = [
             np.concatenate(
-                [self._predict(b, points[at : at + _PREDICT_AT_ONCE]) for b in self.blocks], -1
+                [self._predict(b, points[at : at + _PREDICT_AT_ONCE]) for b in self.processes], -1
             )
             for at in range(0, len(points), _PREDICT_AT_ONCE)
         ]
         mean, variance = np.concatenate(parts, axis=1)
-        slopes = np.hstack([block.slopes for block in self.blocks])
+        slopes = np.hstack([process.slopes for process in self.processes])
         return mean, variance + self.space.variance_from_gaps(points, slopes)
 
-    def _predict(self, block: Block, points: Points) -> tuple[np.ndarray, np.ndarray]:
+    def _predict(self, process: MultiOutputGP, points: Points) -> tuple[np.ndarray, np.ndarray]:
         """The variance is that of the machine itself, not that of a predecessor."""
-        mean, variance = block.predict(points)
-        earlier, gain = as_predecessors(points, block.points, self.space)
+        mean, variance = process.predict(points)
+        earlier, gain = as_predecessors(points, process.points, self.space)
         if len(new := np.flatnonzero(earlier.family != points.family)):
-            mean[new] = block.predict(earlier[new])[0] - gain[new, None]
+            mean[new] = process.predict(earlier[new])[0] - gain[new, None]
         return mean, variance
 
 
@@ -89,7 +91,7 @@ def _alike_workloads(rows: pd.DataFrame) -> list[list[str]]:
     for (parallel, name), own in rows.groupby(["parallel", "workload"])["configuration"]:
         mine = set(own.to_numpy())
         for kind, theirs, members in groups:
-            if kind == parallel and len(mine & theirs) >= _SAME_BLOCK * len(mine | theirs):
+            if kind == parallel and len(mine & theirs) >= _LEAST_OVERLAP * len(mine | theirs):
                 members.append(name)
                 break
         else:
