@@ -35,6 +35,12 @@ def samples():
 
 
 @pytest.fixture
+def slurm():
+    """A program that runs its arguments where Slurm is; `env` on a cluster."""
+    return os.environ.get("CORECAST_SLURM") or pytest.skip("CORECAST_SLURM is not set")
+
+
+@pytest.fixture
 def read(tmp_path):
     """Read a text or bytes as a file of the given kind."""
 

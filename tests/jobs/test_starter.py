@@ -31,7 +31,7 @@ def folder(tmp_path, monkeypatch):
 
 def surveyed():
     said = []
-    values = yaml.safe_load(starter_config(survey(["."], said.append)))
+    values = yaml.safe_load(starter_config(survey(["."], said.append), "mine"))
     return load_config(values), "\n".join(said)
 
 

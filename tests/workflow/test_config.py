@@ -2,7 +2,9 @@ import pytest
 import yaml
 from small_study import write_files
 from support import ROOT, corecast, snakemake
+from typer.testing import CliRunner
 
+from corecast.cli import app
 from corecast.cli.run import Preset, snakemake_arguments
 from corecast.config.reference import reference_page
 from corecast.config.root import load_config
@@ -52,6 +54,20 @@ def test_a_users_config_goes_on_top_of_a_preset():
     arguments = snakemake_arguments(Preset.public, ["--configfile=a.yaml", "--profile", "slurm"])
     public, slurm = str(ROOT / "config/public.yaml"), str(ROOT / "profiles/slurm")
     assert arguments[2:] == ["--configfile", public, "a.yaml", "--profile", slurm]
+
+
+@pytest.mark.parametrize(
+    "name", ["", *(command.callback.__name__ for command in app.registered_commands)]
+)
+def test_every_command_has_help(name):
+    done = CliRunner().invoke(app, [*name.split(), "--help"], catch_exceptions=False)
+    assert done.output.startswith("Usage:")
+
+
+@pytest.mark.parametrize("profile", ["slurm", "cluster-generic"])
+def test_the_installed_plugins_take_the_profiles(profile, tmp_path):
+    done = corecast("run", "--profile", profile, "--dry-run", "data", cwd=tmp_path)
+    assert "results/example/data/audit.parquet" in done.stdout
 
 
 @pytest.mark.workflow

@@ -34,7 +34,7 @@ def run_study(corecast, folder, *targets):
     # An empty value lets Python cache bytecode, without which every job compiles its imports.
     clean = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
     done = command(corecast, "run", *targets, cwd=folder, env=clean)
-    assert "corecast/bundle/Snakefile" in done.stderr
+    assert "corecast/bundle/profiles/default" in done.stderr
     return folder / "results/mine"
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 import yaml
 from small_study import CONFIG, assert_same_tables, planned_outputs, with_cpu, write_files
-from support import BIN, ROOT, command, snakemake
+from support import BIN, ROOT, command, corecast, snakemake
 
 pytestmark = pytest.mark.workflow
-REPORT = {"report.html"}
+REPORT = {"report.html", "checks/all"}
 
 
 @pytest.fixture(scope="module")
@@ -87,11 +87,61 @@ def test_network_code_reruns_no_other_model_and_a_comment_reruns_nothing(folder,
     package = shutil.copytree(ROOT / "src", tmp_path / "edited/src") / "corecast"
     for name in ("workflow", "resources", "config"):
         (tmp_path / "edited" / name).symlink_to(ROOT / name)
-    edited, loop = {"PYTHONPATH": str(package.parent)}, package / "cpu/models/training_loop.py"
+    edited, loop = {"PYTHONPATH": str(package.parent)}, package / "cpu/models/dnn.py"
     loop.write_text(loop.read_text() + "# a remark\n")
     assert reruns(folder, env=edited) == set()
-    loop.write_text(loop.read_text().replace("_EPSILON = 1e-7", "_EPSILON = 1e-8"))
+    loop.write_text(loop.read_text().replace("_FINE_TUNE_RATE = 2", "_FINE_TUNE_RATE = 3"))
     assert_only_the_network_is_trained(reruns(folder, env=edited))
+
+
+def test_without_snakemakes_records_edits_are_still_seen_and_nothing_else_reruns(folder):
+    shutil.rmtree(folder / ".snakemake")
+    assert "Nothing to be done" in snakemake(folder, CONFIG).stderr
+    assert_only_the_network_is_trained(reruns(folder, with_cpu(dnn={"epochs": 4, "jobs": 1})))
+    trace = folder / "traces/solver.csv"
+    trace.write_text("\n".join(trace.read_text().splitlines()[:-300]))
+    table = folder / "results/small/phases/traces.parquet"
+    before = pd.read_parquet(table)["intervals"].sum()
+    snakemake(folder, CONFIG, "data")
+    assert pd.read_parquet(table)["intervals"].sum() < before
+
+
+def test_an_upgraded_library_reruns_what_it_computes(folder, tmp_path):
+    (release := tmp_path / "site/tensorflow-99.0.dist-info").mkdir(parents=True)
+    (release / "METADATA").write_text("Name: tensorflow\nVersion: 99.0\n")
+    assert_only_the_network_is_trained(reruns(folder, env={"PYTHONPATH": str(release.parent)}))
+
+
+def test_an_advisor_says_that_it_is_older_than_its_data(folder):
+    question = ["workloads", "--format", "csv"]
+    assert "older than its data" not in corecast(*question, cwd=folder).stderr
+    file = folder / "server.csv"
+    file.write_text(file.read_text().rsplit("\n", 2)[0] + "\n")
+    assert "older than its data (server.csv has" in corecast(*question, cwd=folder).stderr
+    snakemake(folder, CONFIG, "advisor")
+    assert "older than its data" not in corecast(*question, cwd=folder).stderr
+
+
+def test_a_damaged_advisor_is_refused_and_built_again(folder):
+    content = bytearray((file := folder / "results/small/advisor/cpus.parquet").read_bytes())
+    content[len(content) // 3] ^= 1
+    file.write_bytes(content)
+    assert "damaged" in corecast("workloads", cwd=folder, check=False).stderr
+    snakemake(folder, CONFIG, "advisor")
+    assert "server" in corecast("workloads", cwd=folder).stdout
+
+
+def test_every_job_records_its_time_and_memory(finished):
+    results = finished / "results/small"
+    logs, timings = (
+        {
+            path.relative_to(results / name).with_suffix("")
+            for path in results.glob(f"{name}/**/*.*")
+        }
+        for name in ("logs", "benchmarks")
+    )
+    assert len(logs) > 20
+    assert logs == timings
 
 
 def test_more_repetitions_and_models_leave_earlier_results_alone(folder):
@@ -128,19 +178,16 @@ def test_a_killed_run_on_one_core_resumes_to_the_tables_of_two(finished, tmp_pat
         os.killpg(doomed.pid, signal.SIGKILL)
         doomed.wait()
     assert "another run is writing results/small" in second.stderr
-    task = logs[0].parent.relative_to(tmp_path / "results/small/logs/cpu_predict")
-    half_written = tmp_path / "results/small/cpu/tasks" / task / "predictions/dnn.0.parquet"
-    half_written.parent.mkdir(exist_ok=True)
+    task = "results/small/cpu/tasks/new_cpu/{0}/{0}".format(logs[0].parent.name)
+    half_written = tmp_path / task / "predictions/dnn.0.parquet"
+    half_written.parent.mkdir(parents=True, exist_ok=True)
     half_written.write_bytes(b"PAR1")
 
     command(*start, cwd=tmp_path)
     assert_same_tables(finished / "results/small", tmp_path / "results/small")
 
 
-def test_slurm_gives_the_tables_of_a_local_run(finished, tmp_path):
-    """CORECAST_SLURM is a program that runs its arguments where Slurm is; `env` on a cluster."""
-    if not (slurm := os.environ.get("CORECAST_SLURM")):
-        pytest.skip("CORECAST_SLURM is not set")
+def test_slurm_gives_the_tables_of_a_local_run(slurm, finished, tmp_path):
     write_files(tmp_path)
     shutil.copy(finished / "config.yaml", tmp_path / "corecast.yaml")
     quickly = [
@@ -149,8 +196,9 @@ def test_slurm_gives_the_tables_of_a_local_run(finished, tmp_path):
         "--seconds-between-status-checks",
         "1",
     ]
-    done = command(slurm, BIN / "corecast", "run", "--profile", "slurm", *quickly, cwd=tmp_path)
-    assert "has been submitted with SLURM jobid" in done.stderr
+    command(slurm, BIN / "corecast", "run", "--profile", "slurm", *quickly, cwd=tmp_path)
+    (log,) = tmp_path.glob(".snakemake/log/*.log")
+    assert "has been submitted with SLURM jobid" in log.read_text()
     assert_same_tables(finished / "results/small", tmp_path / "results/small")
 
 
