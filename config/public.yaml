@@ -100,7 +100,7 @@ cpu:
   # What this preset saves on the paper's protocol of 20 repetitions, each trained anew for 300
   # epochs. Every model takes the first of the same splits.
   repetitions: 20
-  dnn: {repetitions: 3, epochs: 60, decay: true, jobs: 4}
+  dnn: {repetitions: 3, epochs: 60, decay: true, max_steps: 24000, jobs: 2}
   gbt: {repetitions: 3}
   gp: {repetitions: 5, jobs: 2}
 

@@ -51,7 +51,7 @@ if WITHIN:
     rule cpu_score:
         input:
             suite=measurements("{suite}"),
-            predictions=predictions(WITHIN, CPU.parts()),
+            predictions=predictions(WITHIN, CPU.parts(CPU.cases)),
         output:
             **scores(WITHIN),
         log:
@@ -89,7 +89,7 @@ rule cpu_score_across:
     input:
         suite=measurements("{suite}"),
         trained_on=measurements("{trained_on}"),
-        predictions=predictions(BETWEEN, CPU.parts()),
+        predictions=predictions(BETWEEN, CPU.parts([ACROSS])),
     output:
         **scores(BETWEEN),
     log:

@@ -21,7 +21,7 @@ class Model(Section):
     jobs: PositiveInt = Field(
         1,
         le=1000,
-        description="Jobs for each suite, and for each pair of suites. No result depends on it.",
+        description="Most jobs for each suite, and for each pair of suites. It changes no result.",
     )
 
     def arguments(self) -> dict[str, Any]:
@@ -45,6 +45,11 @@ class Dnn(Model):
     batch_size: PositiveInt = Field(32, description="Rows in each step.")
     decay: bool = Field(
         False, description="Let the learning rate fall to zero, which needs far fewer epochs."
+    )
+    max_steps: NonNegativeInt = Field(
+        0,
+        description="Cap on a fit's steps, for large suites. The learning rate rises by the root "
+        "of the cut. 0 is no cap.",
     )
     fine_tune_steps: NonNegativeInt = Field(
         500,

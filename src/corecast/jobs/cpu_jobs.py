@@ -4,6 +4,7 @@ One job takes a model through all cases that need a single suite, since loading 
 can take longer than a small case. `cross_suite` has jobs of its own, as it needs two suites.
 """
 
+import math
 from itertools import permutations
 from typing import Any
 
@@ -19,6 +20,8 @@ _SECONDS = {"lr": (0.05, 0.01), "gbt": (1, 0.03), "gp": (3, 0.05), "dnn": (0.06,
 _WORKLOADS, _GENERATIONS = 32, 25
 """The most that a public suite has."""
 _PAPER_WEIGHTS = 30_000
+_SHORTEST_JOB_S = 30
+"""Each job loads its libraries, and across suites it repeats the first fit."""
 
 
 class CpuJobs:
@@ -38,12 +41,10 @@ class CpuJobs:
             for suite, trained_on in (across if case == ACROSS else within)
         ]
 
-    def parts(self) -> list[str]:
-        """`MODEL.JOB` for each job of a task."""
+    def parts(self, cases: list[str]) -> list[str]:
+        """`MODEL.JOB` for each job of these cases on a suite."""
         return [
-            f"{model}.{job}"
-            for model in self.cpu.models
-            for job in range(self.cpu.settings_of(model).jobs)
+            f"{model}.{job}" for model in self.cpu.models for job in range(self._jobs(cases, model))
         ]
 
     def splits(self, cases: list[str], model: str | None = None) -> Settings:
@@ -60,17 +61,24 @@ class CpuJobs:
         return {
             "modules": [module_of(MODELS[model])],
             "arguments": settings.arguments(),
-            "jobs": settings.jobs,
+            "jobs": self._jobs(cases, model),
             **self.splits(cases, model),
         }
 
     def seconds(self, cases: list[str], model: str) -> float:
         """For one prediction job, on a suite as large as the largest public one."""
+        return 5 + self._work_s(cases, model) / self._jobs(cases, model)
+
+    def _jobs(self, cases: list[str], model: str) -> int:
+        worthwhile = int(self._work_s(cases, model) / _SHORTEST_JOB_S)
+        return max(1, min(self.cpu.settings_of(model).jobs, worthwhile))
+
+    def _work_s(self, cases: list[str], model: str) -> float:
         own, dnn = self.splits(cases, model)["splits"], self.cpu.dnn
         fit_s, draw_s = _SECONDS.get(model, (60, 60))
         if model == "dnn":
             size = max(1, dnn.layers * dnn.width**2 / _PAPER_WEIGHTS)
-            fit_s *= dnn.epochs * size
+            fit_s = size * min(fit_s * dnn.epochs, draw_s * dnn.max_steps or math.inf)
             draw_s = draw_s * dnn.fine_tune_steps * size or fit_s
         if model == "gbt" and not self.cpu.gbt.fine_tune_trees:
             draw_s = fit_s
@@ -81,8 +89,7 @@ class CpuJobs:
             "new_workload": _WORKLOADS,
             ACROSS: 1,
         }
-        total = sum(fits[case] * fit_s + (case in BY_WORKLOAD) * draws * draw_s for case in cases)
-        return 5 + total / self.cpu.settings_of(model).jobs
+        return sum(fits[case] * fit_s + (case in BY_WORKLOAD) * draws * draw_s for case in cases)
 
     def candidate(self) -> Settings:
         grid = self.cpu.selection.model_dump(exclude={"candidates"})

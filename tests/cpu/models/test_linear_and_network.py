@@ -3,6 +3,7 @@ import planted
 import pytest
 from sklearn.linear_model import QuantileRegressor
 
+from corecast.cpu.models import dnn
 from corecast.cpu.models.encoding import PaperEncoder
 from corecast.cpu.models.linear import LinearModel
 from corecast.cpu.models.training_loop import Recipe, initial_weights, train
@@ -62,3 +63,11 @@ def test_compiled_loop_takes_the_same_steps_as_keras(recipe):
     for mine, theirs in zip(ours, network.get_weights(), strict=True):
         np.testing.assert_allclose(mine, theirs, atol=1e-4)
     assert np.abs(ours[-2] - start[-2]).max() > 1e-3
+
+
+def test_a_cap_trades_steps_for_a_higher_learning_rate(monkeypatch):
+    rows, targets = known(planted.suite()[:64])
+    monkeypatch.setattr(dnn.DeepNetwork, "_train", lambda *arguments: arguments[-1])
+    for cap, steps, rate in [(0, 200, 0.001), (900, 200, 0.001), (50, 50, 0.002)]:
+        model = dnn.DeepNetwork(epochs=100, max_steps=cap).fit(rows, targets)
+        assert list(model.weights_) == pytest.approx([rate] * steps)

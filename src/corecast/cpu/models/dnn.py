@@ -38,6 +38,7 @@ class DeepNetwork(RuntimeModel):
     l1_layers: str = "output"
     batch_size: int = 32
     decay: bool = False
+    max_steps: int = 0
     fine_tune_steps: int = 0
 
     def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
@@ -48,8 +49,11 @@ class DeepNetwork(RuntimeModel):
         start = initial_weights([self.features_.shape[1], *[self.width] * self.layers, 1], rng)
         order = np.concatenate([rng.permutation(len(rows)) for _ in range(self.epochs)])
         batches = np.resize(order, (-(-len(order) // self.batch_size), self.batch_size))
-        rates = self.learning_rate * np.linspace(1, not self.decay, len(batches), endpoint=False)
-        self.weights_ = self._train(start, self.features_, targets, batches, rates)
+        # A random walk of fewer steps gets as far if they are longer by the root of the cut.
+        steps = min(len(batches), self.max_steps or len(batches))
+        rate = self.learning_rate * np.sqrt(len(batches) / steps)
+        rates = rate * np.linspace(1, not self.decay, steps, endpoint=False)
+        self.weights_ = self._train(start, self.features_, targets, batches[:steps], rates)
 
     def extended(self, rows: pd.DataFrame, relative_runtime: np.ndarray) -> RuntimeModel:
         if not self._builds_on_its_fit():

@@ -18,6 +18,7 @@ KS = [1, 2, 3, 5, 7, 10]
 BASELINES = ("frequency", "cache", "frequency+cache", "chance")
 _PAPER_WEIGHT = 0.9
 _WEIGHTS = np.arange(1, 101) / 100
+_CELL = ["configuration", "workload"]
 _HITS = [f"top_{k}" for k in KS]
 
 BY_SPLIT: Schema = {
@@ -71,7 +72,7 @@ class Candidates:
         # Rounded, so that averaging leaves equal specifications equal.
         columns = (rows["relative_runtime"], ghz, rows["l3_mb"], rows["generation"])
         means = ((averaging @ column.fillna(0).to_numpy()).round(9) for column in columns)
-        return cls(pd.MultiIndex.from_frame(rows[["configuration", "workload"]]), averaging, *means)
+        return cls(pd.MultiIndex.from_frame(rows[_CELL]), averaging, *means)
 
     def baseline(self, name: str, weight: float = _PAPER_WEIGHT) -> list[np.ndarray]:
         """Sort keys, with the paper's rules for ties."""
@@ -119,11 +120,15 @@ def score_splits(tested: dict[Split, Candidates], models: dict[str, pd.DataFrame
             for split, cpus in tested.items():
                 yield {"method": name, **split.key, **scores[id(cpus)]}
         for name, predictions in models.items():
-            estimates = predictions.set_index(["configuration", "workload"])["estimate"]
+            cell, cells = pd.MultiIndex.from_frame(predictions[_CELL]).factorize()
+            wanted = {key: cells.get_indexer(cpus.cells) for key, cpus in distinct}
+            estimates = predictions["estimate"].to_numpy()
             places = predictions.groupby(list(SPLIT_KEY)).indices
             for split, cpus in tested.items():
                 if (at := places.get(tuple(split.key.values()))) is not None:
-                    means = cpus.averaging @ estimates.iloc[at].loc[cpus.cells].to_numpy()
+                    by_cell = np.full(len(cells) + 1, np.nan)
+                    by_cell[cell[at]] = estimates[at]
+                    means = cpus.averaging @ by_cell[wanted[id(cpus)]]
                     yield {"method": name, **split.key, **cpus.score([means.round(9)])}
 
     return pd.DataFrame(rows())
