@@ -86,7 +86,8 @@ def of_tasks(folder: Path, table: str) -> pd.DataFrame:
 
 def mean_errors(baseline: Path, own: Path) -> pd.DataFrame:
     """By case and model, and by phase predictor on the cells that both sides scored."""
-    if not of_tasks(baseline, "splits").equals(of_tasks(own, "splits")):
+    splits = pd.concat([of_tasks(baseline, "splits"), of_tasks(own, "splits")])
+    if not splits.duplicated(keep=False).all():
         sys.exit("The two checkouts drew different splits, so their errors do not compare.")
     folders = {"baseline": baseline, "own": own}
     cpu = {

@@ -79,7 +79,7 @@ rule forecast_phases:
         timing_file("forecast_phases/{trace}")
     resources:
         **limits(
-            mb=600 + 0.02 * CONFIG.phases.max_windows,
+            mb=300 + 0.02 * CONFIG.phases.max_windows,
             seconds=PHASES.seconds(),
             per_input_mb=(30, 20),
         ),

@@ -1,4 +1,4 @@
-"""One step of SGD, RMSprop or Adam on tensors, with the defaults of Keras.
+"""One step of SGD, RMSprop or Adam on arrays or tensors, with the defaults of Keras.
 
 With gradient g, first moment m and second moment v, at step t from 1:
 
@@ -14,8 +14,6 @@ one traced graph serves every fit of a job.
 from typing import Any, NamedTuple
 
 import numpy as np
-
-from corecast.tensorflow_setup import tensorflow
 
 _RHO, _BETA_1, _BETA_2, _EPSILON = 0.9, 0.9, 0.999, 1e-7
 
@@ -38,18 +36,19 @@ def glorot_uniform(inputs: int, outputs: int, rng: np.random.Generator) -> np.nd
     return rng.uniform(-limit, limit, (inputs, outputs))
 
 
-def updated(optimizer: str, state: State, gradients: list[Any], rate: Any) -> State:
-    tf = tensorflow()
+def updated(
+    optimizer: str, state: State, gradients: list[Any], rate: Any, sqrt: Any = np.sqrt
+) -> State:
     weights, first, second, steps = state
     moves, squares, steps = gradients, [g * g for g in gradients], steps + 1
     if optimizer == "rmsprop":
         second = _moving_average(second, squares, _RHO)
-        moves = [g * tf.math.rsqrt(v + _EPSILON) for g, v in zip(gradients, second, strict=True)]
+        moves = [g / sqrt(v + _EPSILON) for g, v in zip(gradients, second, strict=True)]
     elif optimizer == "adam":
         first = _moving_average(first, gradients, _BETA_1)
         second = _moving_average(second, squares, _BETA_2)
-        rate *= tf.sqrt(1 - _BETA_2**steps) / (1 - _BETA_1**steps)
-        moves = [m / (tf.sqrt(v) + _EPSILON) for m, v in zip(first, second, strict=True)]
+        rate *= sqrt(1 - _BETA_2**steps) / (1 - _BETA_1**steps)
+        moves = [m / (sqrt(v) + _EPSILON) for m, v in zip(first, second, strict=True)]
     weights = [weight - rate * move for weight, move in zip(weights, moves, strict=True)]
     return State(weights, first, second, steps)
 

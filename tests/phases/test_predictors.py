@@ -8,7 +8,7 @@ from corecast.phases.classify import Labelling, label_table
 from corecast.phases.predictors import BASELINES, DURATION, NEXT_PHASE, PREDICTORS, WINDOW
 from corecast.phases.predictors.base import Protocol
 from corecast.phases.predictors.linear_svm import solve_svms
-from corecast.phases.predictors.lstm_network import forward
+from corecast.phases.predictors.lstm_layer import backward, forward
 from corecast.phases.predictors.period import best_periods
 from corecast.phases.samples import select_samples
 from corecast.phases.study.forecast import Forecaster
@@ -68,19 +68,14 @@ def test_the_lstm_and_its_gradient_match_keras():
     tf, rng = tensorflow(), np.random.default_rng(0)
     keras, sequences = tf.keras, rng.normal(size=(3, 5, 2)).astype(np.float32)
     network = keras.Sequential([keras.Input((5, 2)), keras.layers.LSTM(4), keras.layers.Dense(3)])
-
-    def in_our_layout(kernel, recurrent, bias, *dense):
-        gates = np.arange(16).reshape(4, 4)[[0, 2, 1, 3]].ravel()
-        return [np.vstack([kernel, recurrent])[:, gates], np.asarray(bias)[gates], *dense]
-
-    weights = [tf.constant(weight) for weight in in_our_layout(*network.get_weights())]
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(weights)
-        ours, theirs = forward(weights, sequences) ** 2, network(sequences) ** 2
-    assert ours.numpy() == pytest.approx(theirs.numpy(), abs=1e-5)
-    expected = in_our_layout(*tape.gradient(theirs, network.trainable_weights))
-    for found, gradient in zip(tape.gradient(ours, weights), expected, strict=True):
-        np.testing.assert_allclose(found, gradient, atol=1e-5)
+    with tf.GradientTape() as tape:
+        logits = network(sequences)
+        loss = tf.reduce_sum(logits**2)
+    seen = forward(weights := network.get_weights(), sequences)
+    np.testing.assert_allclose(seen.logits, logits, atol=1e-5)
+    ours = backward(weights, sequences, seen, 2 * seen.logits)
+    for found, expected in zip(ours, tape.gradient(loss, network.trainable_weights), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_a_long_period_is_found(history):

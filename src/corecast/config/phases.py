@@ -41,7 +41,7 @@ class Phases(Section):
     predictors: Annotated[list[Annotated[str, _one_of(PREDICTORS)]], Distinct] = Field(
         list(PREDICTORS),
         description="The predictors to compare: window predictors, and NEXT_PHASE+DURATION pairs. "
-        "The baselines always run. Only those with `lstm` load TensorFlow.",
+        "The baselines always run. Those with `lstm` take most of the time.",
     )
     phase_count: int | None = Field(
         None,

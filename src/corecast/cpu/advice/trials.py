@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from corecast.cpu.advice import baselines
 from corecast.cpu.advice.compare import compare
@@ -135,7 +134,7 @@ def _judged(
     first: int | None = None,
 ) -> dict[str, Any]:
     truth = machines["log_speed"].to_numpy()
-    value, both = truth - log_cost, rankdata([truth, guess], axis=1)
+    value, both = truth - log_cost, pd.DataFrame([truth, guess]).rank(axis=1).to_numpy()
     first = int((guess - log_cost).argmax()) if first is None else first
     return {
         "machines": len(truth),

@@ -92,7 +92,8 @@ def _compiled(recipe: Recipe) -> Any:
         return tape.gradient(loss, weights)
 
     def step(state: State, features: Any, targets: Any, rate: Any) -> State:
-        return updated(recipe.optimizer, state, gradients(state.weights, features, targets), rate)
+        slopes = gradients(state.weights, features, targets)
+        return updated(recipe.optimizer, state, slopes, rate, tf.sqrt)
 
     @tf.function(jit_compile=True, autograph=False)
     def run(state: State, features: Any, targets: Any, rates: Any, count: Any) -> State:
