@@ -48,7 +48,7 @@ rule rank_trials:
         timing_file("rank_trials/{part}")
     priority: 1
     resources:
-        **limits(mb=500, seconds=50 * TRIALS / TRIAL_JOBS),
+        **limits(mb=350, seconds=70 * TRIALS / TRIAL_JOBS),
     params:
         spec=spec(jobs=TRIAL_JOBS, trials=TRIALS, seed=CONFIG.seed),
     script:

@@ -42,7 +42,7 @@ if WITHIN:
             timing_file("cpu_predict/{suite}/{model}.{part}")
         priority: 1
         resources:
-            **limits(mb=900, seconds=lambda w: CPU.seconds(CPU.cases, w.model)),
+            **limits(mb=950, seconds=lambda w: CPU.seconds(CPU.cases, w.model)),
         params:
             spec=spec(lambda w: CPU.predict(CPU.cases, w.model)),
         script:
@@ -59,7 +59,7 @@ if WITHIN:
         benchmark:
             timing_file("cpu_score/{suite}")
         resources:
-            **limits(mb=800, seconds=15),
+            **limits(mb=500, seconds=20),
         params:
             spec=spec(**CPU.splits(CPU.cases)),
         script:
@@ -97,7 +97,7 @@ rule cpu_score_across:
     benchmark:
         timing_file("cpu_score_across/{suite}/{trained_on}")
     resources:
-        **limits(mb=800, seconds=10),
+        **limits(mb=500, seconds=10),
     params:
         spec=spec(**CPU.splits([ACROSS])),
     script:
@@ -154,7 +154,7 @@ rule cpu_compare:
         timing_file("cpu_compare")
     localrule: True
     resources:
-        **limits(mb=400, seconds=10),
+        **limits(mb=450, seconds=15),
     params:
         spec=spec(seed=CONFIG.seed, studied=list(STUDIED)),
     script:

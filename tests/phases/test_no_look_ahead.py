@@ -73,3 +73,12 @@ def test_nor_at_any_other_moment_of_a_window(trace):
 def test_nor_does_the_search_see_the_test_part(trace):
     protocol = Protocol(history=6, horizon=8, tune=True)
     check(trace, "gmm", protocol, ["dt", "svm", "rhythm", "ght+lr", "svm+mlp"], [450])
+
+
+def test_the_cpi_that_a_forecast_stands_for_comes_from_the_training_part(trace):
+    # In training, CPI is 0.5 and 1. In the test part those phases are slower, and a third is new.
+    labels = np.r_[np.resize([0, 0, 1], SPLIT), np.resize([0, 1, 2], SAMPLES - SPLIT)]
+    planted = np.where(np.arange(SAMPLES) < SPLIT, labels, 3)
+    samples, both = select_samples(trace(planted, noise=0)).samples, [Labelling(labels, "")] * 2
+    made = Forecaster(samples, label_table(samples, *both), Protocol())
+    assert [made.constant_cpi, *made.phase_cpi] == pytest.approx([0.5, 0.5, 1, 0.5])

@@ -1,4 +1,4 @@
-"""Buying advice. docs/choosing-a-cpu.md explains the arguments and the columns."""
+"""Buying advice. docs/choosing-a-cpu.md explains the arguments."""
 
 from collections.abc import Sequence
 from dataclasses import replace

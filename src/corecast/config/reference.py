@@ -1,4 +1,4 @@
-"""docs/config.md, written from the config's classes so that the two cannot drift apart."""
+"""docs/reference/config.md, written from the config's classes so that the two agree."""
 
 import json
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from corecast.config import sources
+from corecast.config.models import Model
 from corecast.config.root import Config
 
 _OPENING = """# Config reference
@@ -39,6 +40,8 @@ def reference_page() -> str:
 
 def _sections(section: type[BaseModel], path: str) -> Iterator[str]:
     yield f"\n## {f'`{path}`' if path else 'Top level'}\n{_table(section)}"
+    if "models" in section.model_fields:
+        yield f"\n## Every model's section\n{_table(Model)}"
     for name, field in section.model_fields.items():
         if child := _section_in(field.annotation):
             many = "[]" if get_origin(field.annotation) is list else ""
@@ -48,7 +51,8 @@ def _sections(section: type[BaseModel], path: str) -> Iterator[str]:
 def _table(section: type[BaseModel]) -> str:
     rows = ["", "| Key | Default | Meaning |", "|---|---|---|"]
     for name, field in section.model_fields.items():
-        if field.description:
+        is_inherited = Model in section.__bases__ and name in Model.model_fields
+        if field.description and not (is_inherited and name not in section.__annotations__):
             choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
             among = f" One of {', '.join(f'`{c}`' for c in choices)}." if choices else ""
             rows.append(f"| `{name}` | {_default(field)} | {field.description}{among} |")

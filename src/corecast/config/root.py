@@ -77,7 +77,7 @@ def _explain(problem: ErrorDetails) -> str:
         known = set(_keys(Section)) - {parts[-1]}
         close = get_close_matches(str(parts[-1]).lower(), known, n=1)
         message = "unknown key. " + (
-            f"Did you mean '{close[0]}'?" if close else "docs/config.md lists the keys."
+            f"Did you mean '{close[0]}'?" if close else "docs/reference/config.md lists the keys."
         )
     elif isinstance(problem["input"], str | int | float):
         message += f" (got {problem['input']!r})"

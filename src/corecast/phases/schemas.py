@@ -1,4 +1,4 @@
-"""The tables of the phase study. docs/phase-study.md explains each column."""
+"""The tables of the phase study. docs/reference/outputs.md explains each column."""
 
 from collections.abc import Iterable
 

@@ -35,7 +35,8 @@ def findings(results: Path) -> Findings:
         caption = "The model with the lowest mean absolute error, and its error over the true time"
         tables[caption] = table[best["column"].unique()].reset_index()
     if len(advice):
-        tables[f"The advice of rank from {_MEASURED} machines, beside the best baseline's"] = advice
+        caption = f"The median error and mean regret of rank from {_MEASURED} machines, "
+        tables[caption + "beside the lowest of any baseline"] = advice
     return Findings("Which CPU?", sentences, tables)
 
 
@@ -71,8 +72,9 @@ def _of_suites(distances: pd.DataFrame) -> Iterator[str]:
         pairs = pairs[broad]
     if len(pairs):
         pair = pairs.loc[pairs["footrule"].idxmax()]
+        which = ", the most unlike with many CPUs in common," * (len(pairs) > 1)
         yield (
-            f"{pair.suite_a} and {pair.suite_b}{', the most unlike suites,' * (len(pairs) > 1)} "
+            f"{pair.suite_a} and {pair.suite_b}{which} "
             f"order {pair.cpus:,} CPUs at a footrule distance of {pair.footrule:.2f} "
             "(0 is the same order, 1 the reverse)."
         )
@@ -80,7 +82,10 @@ def _of_suites(distances: pd.DataFrame) -> Iterator[str]:
 
 def _against_baselines(trials: pd.DataFrame) -> pd.DataFrame:
     keys, trials = ["hidden", "candidates"], trials[trials["n_measured"] == _MEASURED]
-    rivals = trials[trials["method"] != "rank"].sort_values("error").drop_duplicates(keys)
+    trials = trials.assign(error=trials["error_median"])
+    rivals = trials[trials["method"] != "rank"].sort_values("error")
+    rivals = rivals.assign(regret=rivals.groupby(keys)["regret"].transform("min"))
+    rivals = rivals.drop_duplicates(keys)
     names = {"method": "baseline", "error": "baseline_error", "regret": "baseline_regret"}
     own = trials.loc[trials["method"] == "rank", [*keys, "error", "regret"]]
     return own.merge(rivals[[*keys, *names]].rename(columns=names))
@@ -90,6 +95,6 @@ def _of_advice(advice: pd.DataFrame) -> Iterator[str]:
     for row in advice[advice["candidates"] != "all sizes"].itertuples():
         among = "" if row.candidates == "all" else f" of {row.candidates}"
         yield (
-            f"On {row.hidden}{among}, rank is off by {row.error:.1%} after {_MEASURED} "
-            f"measurements ({row.baseline}: {row.baseline_error:.1%})."
+            f"For {row.hidden}{among}, rank's median error from {_MEASURED} machines is "
+            f"{row.error:.1%} ({row.baseline}: {row.baseline_error:.1%})."
         )

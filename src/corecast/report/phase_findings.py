@@ -46,11 +46,11 @@ def _of_rhythm(predictors: pd.DataFrame) -> Iterator[str]:
     errors = 1 - on_gmm.pivot(index="trace", columns="predictor", values="accuracy")
     rivals = [name for name in PAPER_WINDOW if name in errors]
     if rivals and "rhythm" in errors:
-        both = pd.DataFrame({"new": errors["rhythm"], "old": errors[rivals].min(axis=1)}).dropna()
-        if both["old"].sum():
+        best = errors[rivals].min(axis=1)
+        if len(ratios := (errors["rhythm"] / best[best > 0]).dropna()):
             yield (
-                f"The rhythm predictor gets {both['new'].median():.1%} of gmm's upcoming phases "
-                f"wrong (the paper's best: {both['old'].median():.1%}), {_median_of(both)}."
+                f"The rhythm predictor gets {ratios.median():.2f} times as many of gmm's phases "
+                f"wrong as the paper's best, {_median_of(ratios)} (least: {ratios.min():.2f})."
             )
 
 

@@ -35,6 +35,16 @@ def test_a_hidden_program_is_hidden_with_its_relatives(with_programs):
     assert error(market) > 0.25 > error(Leaky(**vars(market)))
 
 
+def test_a_hidden_suite_of_instances_is_not_in_the_model_that_is_asked(results, monkeypatch):
+    def cloud_trial(market, *_):
+        yield {"known": set(market.workloads["suite"])}
+
+    monkeypatch.setattr(evaluation, "cloud_trial", cloud_trial)
+    table = evaluation.cloud_trials(load_advisor(results / "advisor"), 1, 0)
+    assert set(table["suite"]) == {"apps", "store"}
+    assert all(row.known == {"mark", "apps", "store"} - {row.suite} for row in table.itertuples())
+
+
 def test_benchmarks_made_of_a_program_are_its_relatives():
     names = ["x264", "x265", "525.x264_r", "625.x264_s", "povray", "505.mcf_r"]
     families = ["x264", "x264", None, None, "povray", None]

@@ -27,7 +27,12 @@ _SCORES: Schema = {
 }
 TRIALS: Schema = {"suite": str, "workload": str, "trial": int, **_KEYS, "machines": int, **_SCORES}
 RANK_EVALUATION: Schema = {**_KEYS, "workloads": int, "trials": int, **_SCORES}
-RANK_EVALUATION |= {"median_regret": float, "error_q1": float, "error_q3": float}
+RANK_EVALUATION |= {
+    "median_regret": float,
+    "error_q1": float,
+    "error_median": float,
+    "error_q3": float,
+}
 PLAN_EVALUATION: Schema = {"hidden": str, "trials": int, "error_planned_5": float}
 PLAN_EVALUATION |= {"error_random_5": float, "error_random_10": float, "ratio_to_10": float}
 
@@ -113,7 +118,9 @@ def summarise(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         **{name: (name, "median" if name == "width" else "mean") for name in _SCORES},
     )
     errors = named.groupby([*_KEYS, "workload"])["error"].mean().groupby(list(_KEYS))
-    table = table.assign(error_q1=errors.quantile(0.25), error_q3=errors.quantile(0.75))
+    table = table.assign(
+        error_q1=errors.quantile(0.25), error_median=errors.median(), error_q3=errors.quantile(0.75)
+    )
     plans = trials[is_plan].assign(
         column=lambda t: "error_" + t["method"] + "_" + t["n_measured"].astype(str)
     )

@@ -46,7 +46,7 @@ def build_instances(
     instances = _merged(described, audit)
     scores = _one_each(scores, instances, audit)
     if scores.empty:
-        raise audit.nothing_left("cpu.cloud.results", "docs/cloud-data.md describes the files.")
+        raise audit.nothing_left("cpu.cloud.results", "docs/reference/cpu-data.md has the format.")
     instances = _priced(instances, offers.dropna(subset="price_usd_per_hour"), audit)
     instances["memory_gb"] = instances.memory_gb.fillna(instances.estimated_gb)
     is_priced = instances.price_usd_per_hour.notna()

@@ -59,8 +59,9 @@ class WorkloadPrior:
         covariance = self.covariance[np.ix_(workloads, workloads)]
         return replace(self, centre=self.centre[workloads], covariance=covariance)
 
-    @cached_property
+    @property
     def components(self) -> "Components":
+        """Not cached: they refer to the prior, and the cycle would keep every trial's arrays."""
         count, own = len(self.centre), np.diag(self.covariance)
         apart = np.maximum(own[:, None] + own - 2 * self.covariance, 0) + _LEAST_DISTANCE**2
         closeness = (1 - np.eye(count) if count > 1 else np.eye(1)) / apart**2
