@@ -46,8 +46,8 @@ def test_mistakes_are_named(values, message):
 
 
 def test_the_reference_page_is_up_to_date():
-    """Refresh it with `uv run python -m corecast.config.reference > docs/config.md`."""
-    assert (ROOT / "docs/config.md").read_text() == reference_page()
+    """Refresh it with `uv run python -m corecast.config.reference > docs/reference/config.md`."""
+    assert (ROOT / "docs/reference/config.md").read_text() == reference_page()
 
 
 def test_a_users_config_goes_on_top_of_a_preset():

@@ -6,10 +6,20 @@ import shutil
 
 import pandas as pd
 import pytest
+import yaml
+from small_study import CONFIG, write_files
 from support import BIN, ROOT, command, corecast
+from typer.main import get_command
+
+from corecast.cli import app
+from corecast.config.root import load_config
 
 pytestmark = pytest.mark.workflow
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+WITH_EXAMPLES = [
+    *("choosing-a-cpu", "choosing-an-instance", "phases", "studies", "clusters"),
+    *("reference/measurements", "reference/traces", "reference/sources"),
+]
 PUBLIC_TABLES = {
     "cpu/accuracy": "case suite trained_on model group n_measured repetition "
     "mae mae_standardized mape",
@@ -39,7 +49,11 @@ def checkout(folder):
 def example(tmp_path_factory):
     folder = checkout(tmp_path_factory.mktemp("example"))
     (start,) = re.findall(r"^(uv run snakemake --cores) 16 +#", PAGES[0].read_text(), re.M)
-    assert "SYNTHETIC" in shell(f"{start} 2", folder).stderr
+    done = shell(f"{start} 2", folder)
+    shown = done.stdout + done.stderr
+    assert "SYNTHETIC" in shown
+    assert len(shown.splitlines()) < 50
+    assert re.search(r"(?s)left.*Which CPU.*What next.*results/example/report.html", shown)
     return folder
 
 
@@ -72,30 +86,94 @@ def test_lint_asks_only_for_conda_environments(example):
     assert points == {"Specify a conda environment or container for each rule.:"}
 
 
-@pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
-def test_the_commands_of_a_page_run_beside_the_example(page, example, tmp_path):
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_the_commands_of_a_page_run_beside_the_example(name, example, tmp_path):
     shutil.copytree(example / "results", tmp_path / "results")
-    for block in blocks(page, "sh"):
-        shell(block, tmp_path)
-    for block in blocks(page, "python"):
-        command(BIN / "python", "-c", block, cwd=tmp_path)
+    page = ROOT / f"docs/{name}.md"
+    done = [shell(block, tmp_path) for block in blocks(page, "sh")]
+    done += [command(BIN / "python", "-c", b, cwd=tmp_path) for b in blocks(page, "python")]
     # What needs the network or a cluster is checked by a dry run.
-    for block in blocks(page, "console"):
-        for line in re.findall(r"^\$ corecast run (--preset .*)", block, re.M):
-            corecast("run", "--dry-run", *shlex.split(line, comments=True), cwd=tmp_path)
+    for line in re.findall(r"^\$ corecast run (--preset .*)", page.read_text(), re.M):
+        done.append(corecast("run", "--dry-run", *shlex.split(line), cwd=tmp_path))
+    configs = [load_config(yaml.safe_load(block)) for block in blocks(page, "yaml")]
+    assert done or configs
+    assert all(one.stdout for one in done)
+    assert not any(config.synthetic for config in configs)
+
+
+def test_no_other_page_has_examples():
+    have = [
+        page for page in PAGES[1:] if re.search(r"^```(sh|python|yaml)", page.read_text(), re.M)
+    ]
+    names = {str(page.relative_to(ROOT / "docs").with_suffix("")) for page in have}
+    assert names - set(WITH_EXAMPLES) == {"architecture"}
+
+
+def test_the_architecture_page_is_enough_to_add_a_model_and_a_reader(tmp_path):
+    page = ROOT / "docs/architecture.md"
+    package = shutil.copytree(ROOT / "src", checkout(tmp_path) / "src") / "corecast"
+    for block in blocks(page, "python"):
+        (tmp_path / block.split()[1]).write_text(block)
+    (entry,) = re.findall(r"Add `(.*?)` to `MODELS`", page.read_text())
+    for module, addition in {
+        "cpu/models": f"MODELS |= {{{entry}}}",
+        "readers/results": "from . import toy; FORMATS.insert(0, toy.FORMAT)",
+    }.items():
+        with (package / module / "__init__.py").open("a") as file:
+            print(addition, file=file)
+    write_files(tmp_path)
+    (tmp_path / "toy.txt").write_text("toybench\nD1400 = 8\nD2400 = 4\n")
+    suites = [CONFIG["cpu"]["suites"][0], {"name": "toy", "files": ["toy.txt"], "study": False}]
+    cpu = CONFIG["cpu"] | {
+        "suites": suites,
+        "models": ["toy"],
+        "cases": ["new_cpu", "new_workload"],
+    }
+    (tmp_path / "corecast.yaml").write_text(yaml.safe_dump({"cpu": cpu | {"measured": [5]}}))
+    tables = [
+        "results/mine/cpu/summary.parquet",
+        "results/mine/data/suites/toy/measurements.parquet",
+    ]
+    corecast("run", *tables, cwd=tmp_path, env={"PYTHONPATH": str(package.parent)})
+    summary, measured = (pd.read_parquet(tmp_path / table) for table in tables)
+    assert list(summary["model"]) == ["toy"] * 2 and summary["mae"].notna().all()
+    assert sorted(measured["runtime"]) == [4, 8]
 
 
 def test_the_readmes_purchase_question_gets_the_answer_shown(mirror, tmp_path):
     checkout(tmp_path)
-    (block,) = blocks(PAGES[0], "console")
-    for step in re.split(r"^\$ ", block, flags=re.M)[1:]:
-        script, shown = re.fullmatch(r"(.*?<<'EOF'\n.*?\nEOF|[^\n]*)\n(.*)", step, re.S).groups()
-        printed = shell(script, tmp_path).stdout
-        cpus = (re.findall(r"^ +\d+  (\S.*?)  ", text, re.M)[:2] for text in (shown, printed))
-        assert next(cpus) == next(cpus)
+    shown, printed = blocks(PAGES[0], "console")[0], ""
+    for step in re.split(r"^\$ ", shown, flags=re.M)[1:]:
+        printed += shell(re.match(r".*?<<'EOF'\n.*?\nEOF|[^\n]*", step, re.S)[0], tmp_path).stdout
+    ours, theirs = (re.findall(r"^ +\d+  (\S.*?)  .*? (\d{3}) ", t, re.M) for t in (printed, shown))
+    assert len(theirs) == 3
+    assert [cpu for cpu, _ in ours] == [cpu for cpu, _ in theirs]
+    assert int(ours[0][1]) == pytest.approx(int(theirs[0][1]), rel=0.02)
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / link).exists(), f"{page.name}: {link}"
+def test_links_lead_to_files_and_headings():
+    links = [
+        (page, *link)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
+    assert len(links) > 30
+    for page, file, anchor in links:
+        target = page.parent / (file or page.name)
+        assert target.exists(), f"{page.name}: {file}"
+        titles = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+        anchors = [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+        assert anchor in anchors, f"{page.name}: {file}#{anchor}"
+
+
+def test_the_files_and_options_that_pages_name_exist():
+    text = "\n".join(page.read_text() for page in PAGES)
+    files = re.findall(r"(?<![\w/])(?:benchmarks|resources|config|rules|docs)/[\w/-]+\.\w+", text)
+    assert len(files) > 20
+    assert [file for file in files if not (ROOT / file).exists()] == ["config/NAME.yaml"]
+    commands = get_command(app).commands
+    calls = re.findall(r"corecast (rank|compare|plan|predict|phases|watch)\b([^`|\n]*)", text)
+    assert len(calls) > 20
+    for name, arguments in calls:
+        known = {option for parameter in commands[name].params for option in parameter.opts}
+        assert set(re.findall(r"--[\w-]+", arguments)) <= known, arguments
