@@ -16,7 +16,7 @@ CORES = 16
 
 def recorded(log: Path) -> pd.DataFrame:
     """A row for each job, with the jobs that it `needs`."""
-    rows, maker = {}, {}
+    rows, maker = {}, dict[str, str]()
     for block in re.split(r"rule \w+:\n", log.read_text(encoding="utf-8")):
         said = dict(re.findall(r"^    (input|output|benchmark): (.*)", block, re.M))
         if "benchmark" in said:

@@ -83,7 +83,7 @@ def backward(
 
 def _tanh_scale(cells: int) -> np.ndarray:
     """With this s, all four gates are s tanh(s z) + 1 - s."""
-    return np.repeat(np.float32([0.5, 0.5, 1, 0.5]), cells)
+    return np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), cells)
 
 
 def _apart(gates: np.ndarray) -> np.ndarray:
