@@ -20,12 +20,12 @@ include: "rules/run.smk"
 rule all:
     default_target: True
     input:
-        checked("all"),
+        CHECKED["all"],
 
 
 rule data:
     input:
-        checked("data"),
+        CHECKED["data"],
 
 
 rule cpu:
@@ -36,7 +36,7 @@ rule cpu:
 
 rule phases:
     input:
-        checked("phases"),
+        CHECKED["phases"],
 
 
 rule advisor:

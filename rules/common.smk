@@ -38,6 +38,8 @@ with plain_errors():
 OUT = str(FOLDER.path)
 SUITES = {suite.name: suite for suite in CONFIG.cpu.suites}
 STUDIED = CONFIG.cpu.studied
+BY_TASK = ["accuracy", "ranking", "sweep", "skipped", "splits"]
+DOWNLOADED_TRACE = f"{OUT}/phases/by_trace/{{trace}}/download.json"
 
 
 wildcard_constraints:
@@ -102,3 +104,28 @@ def measurements(suite):
 
 def synthetic(files):
     return [f"{OUT}/synthetic/{file}" for file in files]
+
+
+def dataset_settings(wildcards):
+    suite = SUITES[wildcards.suite]
+    recipe = suite.model_dump(exclude={"files", "withdrawals_from"})
+    return {"recipe": recipe, "named": named_one_by_one(suite.files)}
+
+
+def predictions(tasks, parts=["{model}.{part}"]):
+    return [f"{task}/predictions/{part}.parquet" for task in tasks for part in parts]
+
+
+def scores(tasks):
+    return {table: [f"{task}/{table}.parquet" for task in tasks] for table in BY_TASK}
+
+
+def of_suites(table):
+    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
+
+
+def trace_source(wildcards):
+    (item,) = GROUPS.items[f"traces/{wildcards.trace}"]
+    if "url" in item:
+        return DOWNLOADED_TRACE.format(trace=wildcards.trace)
+    return synthetic([item["example"]] if "example" in item else [])

@@ -4,7 +4,6 @@ from corecast.cpu.study import ACROSS
 
 WITHIN = [f"{OUT}/cpu/tasks/{case}/{{suite}}/{{suite}}" for case in CPU.cases]
 BETWEEN = [f"{OUT}/cpu/tasks/{ACROSS}/{{suite}}/{{trained_on}}"]
-BY_TASK = ["accuracy", "ranking", "sweep", "skipped", "splits"]
 BY_SUITE = ["composition", "generations", "workloads", "linear_weights"]
 SCORES = ["accuracy", "summary", "ranking", "ranking_by_split", "agreement", "weight_sweep"]
 SCORES += ["outliers", "skipped"]
@@ -15,18 +14,6 @@ CPU_TABLES = [f"{OUT}/cpu/{name}.parquet" for name in SCORES + COMPARISONS if ST
 wildcard_constraints:
     trained_on="[^/]+",
     model="[a-z0-9_]+",
-
-
-def predictions(tasks, parts=["{model}.{part}"]):
-    return [f"{task}/predictions/{part}.parquet" for task in tasks for part in parts]
-
-
-def scores(tasks):
-    return {table: [f"{task}/{table}.parquet" for task in tasks] for table in BY_TASK}
-
-
-def of_suites(table):
-    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
 
 
 if WITHIN:

@@ -12,12 +12,6 @@ if SUITES:
     ]
 
 
-def dataset_settings(wildcards):
-    suite = SUITES[wildcards.suite]
-    recipe = suite.model_dump(exclude={"files", "withdrawals_from"})
-    return {"recipe": recipe, "named": named_one_by_one(suite.files)}
-
-
 rule catalog:
     input:
         f"{OUT}/sources/catalogs.json",

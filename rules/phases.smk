@@ -5,13 +5,6 @@ DESCRIPTIONS = {name: f"{BY_TRACE}/{name}.parquet" for name in ["quality", "phas
 PHASE_SUMMARIES = ["classifiers", "phases", "signatures", "predictors", "timing", "best"]
 
 
-def trace_source(wildcards):
-    (item,) = GROUPS.items[f"traces/{wildcards.trace}"]
-    if "url" in item:
-        return expand(rules.download_trace.output, trace=wildcards.trace)
-    return synthetic([item["example"]] if "example" in item else [])
-
-
 rule trace_samples:
     input:
         trace_source,

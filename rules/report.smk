@@ -8,11 +8,11 @@ WITH_TRACES = {
     "data": [*CPU_DATA_TARGETS, *TRACE_DATA_TARGETS],
     "phases": PHASE_TARGETS,
 }
-
-
-def checked(target):
-    """A target's files, and last of all the check that every trace could be read."""
-    return WITH_TRACES[target] + [f"{OUT}/checks/{target}"] * bool(GROUPS.traces)
+# A target's files, and last of all the check that every trace could be read.
+CHECKED = {
+    target: files + [f"{OUT}/checks/{target}"] * bool(GROUPS.traces)
+    for target, files in WITH_TRACES.items()
+}
 
 
 rule cpu_figures:

@@ -87,7 +87,9 @@ onstart:
             TERMINAL.say(remark)
     lift_rate_limit()
     # For the status and cancel commands of the generic cluster profile.
-    os.environ["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"
+    os.environ.update(
+        PATH=os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])
+    )
     # glibc would hand every large array back to the system, and then fault its pages in again.
     for threshold in ("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"):
         os.environ.setdefault(threshold, str(64 << 20))

@@ -63,7 +63,7 @@ rule gather:
 # A trace on disk needs no job of its own here.
 rule download_trace:
     output:
-        f"{OUT}/phases/by_trace/{{trace}}/download.json",
+        DOWNLOADED_TRACE,
     log:
         log_file("download_trace/{trace}"),
     benchmark:

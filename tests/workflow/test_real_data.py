@@ -1,4 +1,4 @@
-"""The paper's protocol on real SPEC CPU2006 results, at few repetitions."""
+"""The paper's preset on real SPEC CPU2006 results, with few repetitions and short training."""
 
 import pandas as pd
 import pytest
@@ -24,7 +24,7 @@ def accuracy(folder, config):
 def test_the_models_keep_their_order_on_new_cpus(paper, tmp_path):
     cpu = paper["cpu"]
     cpu |= {"suites": cpu["suites"][:1], "cases": ["new_cpu"], "models": ["lr", "dnn", "gp"]}
-    cpu["dnn"]["jobs"] = 1
+    cpu["dnn"] |= {"jobs": 1, "epochs": 60, "decay": True}
     errors = accuracy(tmp_path, paper).groupby("model")["mae"].mean()
     assert errors["gp"] < errors["dnn"] < 0.07 < errors["lr"]
 

@@ -187,19 +187,25 @@ def test_a_killed_run_on_one_core_resumes_to_the_tables_of_two(finished, tmp_pat
     assert_same_tables(finished / "results/small", tmp_path / "results/small")
 
 
-def test_slurm_gives_the_tables_of_a_local_run(slurm, finished, tmp_path):
-    write_files(tmp_path)
-    shutil.copy(finished / "config.yaml", tmp_path / "corecast.yaml")
+def test_slurm_gives_the_tables_of_a_local_run(slurm, finished, folder):
+    """One suite and one trace are studied again, from their files on."""
+    shutil.rmtree(folder / ".snakemake/log")
+    for job in ("dataset/server", "trace_samples/solver"):
+        (folder / f"results/small/receipts/{job}.json").unlink()
+    (folder / "config.yaml").rename(folder / "corecast.yaml")
     quickly = [
         "--slurm-init-seconds-before-status-checks",
         "1",
         "--seconds-between-status-checks",
         "1",
     ]
-    command(slurm, BIN / "corecast", "run", "--profile", "slurm", *quickly, cwd=tmp_path)
-    (log,) = tmp_path.glob(".snakemake/log/*.log")
-    assert "has been submitted with SLURM jobid" in log.read_text()
-    assert_same_tables(finished / "results/small", tmp_path / "results/small")
+    tables = ["results/small/cpu/summary.parquet", "results/small/phases/best.parquet"]
+    command(
+        slurm, BIN / "corecast", "run", "--profile", "slurm", *quickly, "--", *tables, cwd=folder
+    )
+    (log,) = folder.glob(".snakemake/log/*.log")
+    assert log.read_text().count("has been submitted with SLURM jobid") == 8
+    assert_same_tables(finished / "results/small", folder / "results/small")
 
 
 def test_the_generic_profile_submits_with_resources_and_fetches_locally(folder):

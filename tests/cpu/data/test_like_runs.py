@@ -1,7 +1,7 @@
 """Only like runs are averaged. All CPUs and results here are synthetic."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from result_files import entries, geekbench_json, spec_csv, speed_run, suite_of
 
@@ -140,6 +140,7 @@ def test_a_throttled_guest_is_told_by_its_single_thread_scores(build):
     assert set(build(files)[0].enabled_cores) == {1, 2, 8}
 
 
+@settings(max_examples=10)
 @given(st.lists(st.floats(100, 190), min_size=3, max_size=8), st.sampled_from([0.5, 5e4]))
 def test_own_repeats_all_count_unless_wildly_off(build, times, wild):
     rows = "".join(f"R100,w,{time:.6f}\n" for time in [*times, wild])

@@ -5,7 +5,7 @@
 
 The weights are [W, U, b, D, d], as Keras lays them out, and the tests hold both passes to Keras's.
 This is NumPy because a study fits hundreds of these small networks, for which TensorFlow's import,
-tracing and kernels take several times as long: see benchmarks/lstm_cost.py.
+tracing and kernels take twice as long or more: see benchmarks/lstm_cost.py.
 """
 
 from typing import NamedTuple
