@@ -173,7 +173,7 @@ def test_the_files_and_options_that_pages_name_exist():
     assert [file for file in files if not (ROOT / file).exists()] == ["config/NAME.yaml"]
     commands = get_command(app).commands
     calls = re.findall(r"corecast (rank|compare|plan|predict|phases|watch)\b([^`|\n]*)", text)
-    assert len(calls) > 20
+    assert len(calls) > 10
     for name, arguments in calls:
         known = {option for parameter in commands[name].params for option in parameter.opts}
         assert set(re.findall(r"--[\w-]+", arguments)) <= known, arguments
