@@ -15,13 +15,12 @@ import numpy as np
 from corecast.cpu.advice.model import features
 from corecast.cpu.advice.model.features import FACTORS, TRAITS
 from corecast.cpu.advice.model.fitted import CLASSES, Products, WorkloadFits
+from corecast.cpu.advice.model.markers import LONE_SAMPLE
 
 _ROUNDS, _ROUNDS_WITHOUT_FACTORS = 12, 3
 """The first rounds leave residuals from which to start the factors."""
 _DEGREES_OF_FREEDOM = 3.0
 """Few, since results from the crowd have gross errors."""
-_LONE_SAMPLE = 2.0
-"""The variance of one sample, as a multiple of what is left with very many."""
 _FIRST_NOISE = 0.15
 _PRIOR_NOISE, _PRIOR_RESULTS = 0.03, 2
 """A workload's noise is estimated as if it had so many further results that are this far off."""
@@ -65,7 +64,7 @@ def fit(
     """
     start, k, count = products, results.workload, len(weight)
     rows_of = np.split(np.argsort(k, kind="stable"), np.cumsum(np.bincount(k))[:-1])
-    spread = 1 + _LONE_SAMPLE / results.samples
+    spread = 1 + LONE_SAMPLE / results.samples
     spread /= (np.bincount(k, spread) / np.bincount(k))[k]
     precision, noise = 1 / spread, np.full(count, _FIRST_NOISE)
     x = products.features(results.product, results.sizes)

@@ -13,7 +13,7 @@ _PENALTY, _PENALISED_SCALE = 0.5, 0.1
 """The ridge penalty at residuals of this scale. It eases where they are smaller."""
 _DEGREES_OF_FREEDOM, _ROUNDS = 4.0, 5
 _MAD_TO_SD, _LEAST_SD = 1.48, 0.01
-_LONE_SAMPLE = 2
+LONE_SAMPLE = 2
 """The variance of one sample, as a multiple of what is left with very many."""
 _USUAL_CORES = 8
 _FLAT_FROM_CORES, _FLATTENING, _FLAT_WIDTH = 48, 0.3, 0.35
@@ -31,7 +31,7 @@ def robust_ridge(
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Coefficients, residuals and their scale, by Student-t reweighting. Column 0 is constant."""
     penalty = np.diag(np.r_[0, np.full(basis.shape[1] - 1, _PENALTY)])
-    weights = reliability = 1 / (1 + _LONE_SAMPLE / samples)
+    weights = reliability = 1 / (1 + LONE_SAMPLE / samples)
     scale = _PENALISED_SCALE
     for _ in range(_ROUNDS):
         ease = min(scale / _PENALISED_SCALE, 1) ** 2
@@ -53,7 +53,7 @@ def marker_speed(
     """Every product's log speed and its variance: its own results, drawn towards what its
     description (a row of `basis`) suggests, and the more so the fewer their samples."""
     coefficients, residuals, scale = robust_ridge(np.hstack([basis[product], sizes]), y, samples)
-    variance = _LONE_SAMPLE * scale**2 / samples + sizes.any(axis=1) * _OTHER_SIZE**2 + _LEAST_SD**2
+    variance = LONE_SAMPLE * scale**2 / samples + sizes.any(axis=1) * _OTHER_SIZE**2 + _LEAST_SD**2
     precision = np.bincount(product, 1 / variance, len(basis)) + (_OWN_SPREAD * scale) ** -2
     own = np.bincount(product, residuals / variance, len(basis)) / precision
     return basis @ coefficients[: basis.shape[1]] + own, 1 / precision + min(
