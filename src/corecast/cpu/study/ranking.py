@@ -126,9 +126,10 @@ def score_splits(tested: dict[Split, Candidates], models: dict[str, pd.DataFrame
             places = predictions.groupby(list(SPLIT_KEY)).indices
             for split, cpus in tested.items():
                 if (at := places.get(tuple(split.key.values()))) is not None:
-                    by_cell = np.full(len(cells) + 1, np.nan)
-                    by_cell[cell[at]] = estimates[at]
-                    means = cpus.averaging @ by_cell[wanted[id(cpus)]]
+                    # Out of range by default, so that a missing prediction is an error.
+                    row_of = np.full(len(cells) + 1, len(estimates))
+                    row_of[cell[at]] = at
+                    means = cpus.averaging @ estimates[row_of[wanted[id(cpus)]]]
                     yield {"method": name, **split.key, **cpus.score([means.round(9)])}
 
     return pd.DataFrame(rows())
