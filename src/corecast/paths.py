@@ -1,11 +1,8 @@
-"""Where the workflow's own files are, and how outputs reach the disk whole."""
+"""Where the workflow's own files are, and how to tell that a file has changed."""
 
 import hashlib
 import os
 import re
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from corecast.errors import InputError
@@ -21,30 +18,21 @@ def public_advisor_note() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "corecast/public")
 
 
-@contextmanager
-def atomic(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary path that replaces `path` only if the block finishes."""
-    target = Path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield partial
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def write_text(path: str | Path, text: str) -> None:
-    with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8")
-
-
 def file_digest(path: str | Path) -> str:
     try:
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
+
+
+def file_stamp(path: str | Path) -> list[int]:
+    """Differs after any write, even one that is undone. Empty for a file that is gone."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return []
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
 def slug(name: str) -> str:

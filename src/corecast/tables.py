@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corecast.errors import InputError
-from corecast.paths import atomic
+from corecast.outputs import atomic
 
 FORMAT_VERSION = 2
 _VERSION_KEY = b"corecast.format"

@@ -11,7 +11,8 @@ from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.provenance import record
 from corecast.cpu.advice.store import save_advisor
 from corecast.cpu.data.catalog import too_old
-from corecast.paths import public_advisor_note, write_text
+from corecast.outputs import WriteError, write_text
+from corecast.paths import public_advisor_note
 from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
 
@@ -27,7 +28,7 @@ def main(job: Job) -> None:
     built_from = record(folder.parent, tables, entries, job.settings["local_sources"])
     save_advisor(Advisor(cpus, cloud, job.settings["synthetic"], built_from=built_from), folder)
     if folder.parent.name == "public" and not job.settings["synthetic"]:
-        with suppress(OSError, RuntimeError):  # a home that cannot be written costs only this
+        with suppress(WriteError, RuntimeError):  # a home that cannot be written costs only this
             write_text(public_advisor_note(), str(folder.parent.resolve()))
 
 

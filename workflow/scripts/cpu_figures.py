@@ -9,7 +9,9 @@ from corecast.report.style import save_figures
 
 
 def main(job: Job) -> None:
-    save_figures(cpu_figures(Path(job.input[0]).parent), job.output[0], job.settings["synthetic"])
+    save_figures(
+        cpu_figures(Path(job.input[0]).parent), Path(job.output[0]), job.settings["synthetic"]
+    )
 
 
 run(main, snakemake)  # type: ignore[name-defined]

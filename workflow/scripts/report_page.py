@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corecast.jobs.job import Job, run
 
-from corecast.paths import write_text
+from corecast.outputs import write_text
 from corecast.report.page import findings_of, render_report
 
 

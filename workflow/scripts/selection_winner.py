@@ -5,7 +5,7 @@ from corecast.jobs.job import Job, run
 import yaml
 
 from corecast.cpu.study.selection import SELECTION, SWEEP, choose, winning_config
-from corecast.paths import write_text
+from corecast.outputs import write_text
 from corecast.tables import read_table, read_tables, write_table
 
 

@@ -1,22 +1,19 @@
 """From what a caller gives the advice functions to a market, measurements and machines."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from corecast.api import advisors
 from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.placing import placed
-from corecast.cpu.advice.provenance import changes
-from corecast.cpu.advice.store import INDEX, load_advisor
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
-from corecast.paths import public_advisor_note
 from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
 from corecast.readers.measurements.own_table import parse_measurements, read_measurements
 from corecast.readers.measurements.prices import read_prices
@@ -30,32 +27,18 @@ _NAMES_JUDGED = 20
 
 
 def open_advisor(results: str | Path | None) -> tuple[Advisor, list[str]]:
-    """Without a folder, the only one under results/, where the example counts only when it is
-    alone; else the public one, wherever it was built."""
-    if results is None:
-        found = sorted(index.parents[1] for index in Path("results").glob(f"*/advisor/{INDEX}"))
-        found = [folder for folder in found if folder.name != "example"] or found
-        if len(found) > 1:
-            raise InputError(f"Choose with --results among: {', '.join(map(str, found))}.")
-        with suppress(OSError, RuntimeError):
-            found = found or [Path(public_advisor_note().read_text(encoding="utf-8"))]
-        results = found[0] if found else "results/NAME"
-    if not Path(results, "advisor", INDEX).is_file():
-        raise InputError(
-            f"{results}: holds no fitted model. Build one from public data with "
-            "`corecast run --preset public advisor`, or check --results."
-        )
-    advisor = load_advisor(Path(results, "advisor"))
+    opened = advisors.open_advisor(results)
+    advisor, results = opened.advisor, opened.folder
     old = (
         f"{results} was built by corecast 0.1, which averaged some unlike runs and knew no real "
-        "programs. For better answers, run the target `advisor` again."
+        f"programs. For better answers, run `{opened.rebuild}`."
     )
     synthetic = "Synthetic example data: none of these machines exists."
     remarks = [synthetic] * advisor.synthetic + [old] * advisor.migrated
-    if change := next(changes(Path(results), advisor.built_from), None):
+    if change := opened.change:
         remarks.append(
             f"{results}: the advisor is older than its data ({change}), so this answer is out of "
-            "date. Run the target `advisor` again."
+            f"date. Run `{opened.rebuild}`."
         )
     return advisor, remarks
 

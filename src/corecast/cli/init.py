@@ -1,5 +1,6 @@
 """`corecast init`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -17,15 +18,13 @@ def init(
 ) -> None:
     """Write a commented config for your own results, catalogs and traces."""
     from corecast.jobs.starter import starter_config, survey
-    from corecast.paths import write_text
+    from corecast.outputs import check_writable, write_text
 
-    if out.exists():
+    if os.path.lexists(out):
         raise InputError(f"{out} exists already. Remove it, or choose another name with --out.")
+    check_writable(out)
     found = survey(files or ["."], print)
-    try:
-        write_text(out, starter_config(found, "mine" if out == OWN_CONFIG else out.stem))
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written ({error.strerror}). Check the path.") from error
+    write_text(out, starter_config(found, "mine" if out == OWN_CONFIG else out.stem))
     flag = "" if out == OWN_CONFIG else f" --configfile {out}"
     print(
         f"Wrote {out}: {len(found.suites)} suite(s), {len(found.catalogs)} catalog(s) and "

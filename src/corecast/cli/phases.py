@@ -46,11 +46,7 @@ def phases(
         if given.resolve() in outputs:
             raise InputError(f"{given}: would be overwritten. Rename it, or give another --out.")
 
-    try:
-        found.write(folder)
-    except OSError as error:
-        problem = f"cannot be written to ({error.strerror}). Give another --out."
-        raise InputError(f"{folder}: {problem}") from error
+    found.write(folder)
     for section in found.sections:
         print(section.title, *map(_wrapped, section.before), "", sep="\n")
         if len(section.table):

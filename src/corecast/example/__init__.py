@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from corecast.errors import InputError
-from corecast.paths import atomic
+from corecast.outputs import atomic
 from corecast.registry import load
 
 GENERATORS = {

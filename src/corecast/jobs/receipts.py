@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from corecast.paths import file_digest, write_text
+from corecast.outputs import write_text
+from corecast.paths import file_digest
 
 _FOR_PROGRAMS = (".parquet", ".json", ".npz")
 """A change to such an output is damage. Users may well edit the others."""

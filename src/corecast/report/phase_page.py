@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from corecast.paths import write_text
+from corecast.outputs import write_text
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.units import busy_cells
 from corecast.report.bokeh_library import bokeh_js

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from corecast.errors import InputError
+from corecast.outputs import write_named
 from corecast.report.axes import plain_log_ticks
-from corecast.report.style import COLOURS, new_figure, save_figure
+from corecast.report.style import COLOURS, new_figure, png_of
 
 _LINES = 20
 
@@ -58,9 +59,4 @@ def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
     if not ranking["supported"].all():
         axes.set_title("The measurements support no ranking", color=COLOURS[3])
     axes.legend(loc="lower right")
-    try:
-        save_figure(figure, path, synthetic="synthetic" in ranking)
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Check the path."
-        ) from error
+    write_named(path, png_of(figure, synthetic="synthetic" in ranking))

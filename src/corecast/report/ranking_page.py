@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.paths import write_text
+from corecast.outputs import write_named
 from corecast.report.bokeh_library import bokeh_js
 from corecast.report.templating import render
 
@@ -50,15 +50,7 @@ def save_ranking_page(table: pd.DataFrame, path: str | Path) -> None:
             "columns": {name: _for_json(shown[name]) for name in shown},
         },
     )
-    try:
-        # Writing replaces the target, which must not happen to a device.
-        if Path(path).exists() and not Path(path).is_file():
-            raise InputError(f"{path}: is a folder or a device. Name a file, such as ranking.html.")
-        write_text(path, page)
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Choose another path."
-        ) from error
+    write_named(Path(path), page.encode(errors="replace"))
 
 
 def _for_json(column: pd.Series) -> list[Any]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from corecast.paths import atomic
+from corecast.outputs import atomic, write_text
 
 COLOURS = [
     *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"),
@@ -38,16 +39,16 @@ def new_figure(width: float = 8, height: float = 4) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def save_figure(figure: Figure, path: str | Path, synthetic: bool = False) -> None:
+def png_of(figure: Figure, synthetic: bool = False) -> bytes:
     if synthetic:
         figure.supxlabel("Synthetic example data", color=COLOURS[3], fontsize=8, x=1, ha="right")
-    with atomic(path) as partial:
-        figure.savefig(partial, format="png", dpi=110)
+    figure.savefig(content := BytesIO(), format="png", dpi=110)
+    return content.getvalue()
 
 
-def save_figures(figures: Iterable[Captioned], folder: str | Path, synthetic: bool) -> None:
+def save_figures(figures: Iterable[Captioned], folder: Path, synthetic: bool) -> None:
     """Write NAME.png and its caption NAME.txt, which is how the report finds figures."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
     for item in figures:
-        save_figure(item.figure, Path(folder, f"{item.name}.png"), synthetic)
-        Path(folder, f"{item.name}.txt").write_text(item.caption, encoding="utf-8")
+        with atomic(folder / f"{item.name}.png") as partial:
+            partial.write_bytes(png_of(item.figure, synthetic))
+        write_text(folder / f"{item.name}.txt", item.caption)

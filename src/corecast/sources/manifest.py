@@ -8,8 +8,8 @@ from datetime import date
 from pathlib import Path
 
 from corecast.errors import InputError
-from corecast.outputs import read_marker, write_marker
-from corecast.paths import file_digest, write_text
+from corecast.outputs import WriteError, read_marker, write_marker, write_text
+from corecast.paths import file_digest
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,14 @@ def cache_folder(path: str) -> Iterator[Path]:
     folder = Path(path).expanduser()
     try:
         yield folder
-    except OSError as error:
+    except (OSError, WriteError) as error:
+        cause = error.error if isinstance(error, WriteError) else error
         raise InputError(
-            f"{error.filename or path}: cannot be used ({error.strerror}). "
+            f"{cause.filename or path}: cannot be used ({cause.strerror}). "
             "Make room, or set `cache` in the config to a folder that you can write to."
         ) from error
     finally:
-        with suppress(OSError):  # a cache that is complete may be read-only
+        with suppress(OSError, WriteError):  # a cache that is complete may be read-only
             if folder.is_dir() and not read_marker(folder):
                 write_marker(folder, ["downloads", "git", "pages"])
 

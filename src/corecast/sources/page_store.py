@@ -7,7 +7,8 @@ all, and one that the user saves there by hand counts like any other.
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from corecast.paths import atomic, slug
+from corecast.outputs import atomic
+from corecast.paths import slug
 
 
 class PageStore:

@@ -16,7 +16,8 @@ import requests
 
 from corecast import locks
 from corecast.errors import InputError
-from corecast.paths import atomic, file_digest, slug
+from corecast.outputs import atomic
+from corecast.paths import file_digest, slug
 from corecast.sources import web
 
 LIMIT_BYTES = 16 << 30

@@ -13,7 +13,7 @@ from typing import TypeVar
 import requests
 
 from corecast.errors import InputError
-from corecast.paths import write_text
+from corecast.outputs import write_text
 
 ROBOT_NAME = "corecast"
 USER_AGENT = f"{ROBOT_NAME}/{version('corecast')} (CPU performance research tool)"

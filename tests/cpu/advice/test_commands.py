@@ -8,7 +8,8 @@ import pytest
 from support import command, corecast
 
 from corecast import api
-from corecast.paths import public_advisor_note, write_text
+from corecast.outputs import write_text
+from corecast.paths import public_advisor_note
 
 RUNS = "My runs\n\nCPU;Seconds\nQ1001;10,5\nsynthetica q1002;8,25\nQ1003;14\nQ1003;14,2\n"
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from corecast.errors import InputError
 from corecast.paths import file_digest
+from corecast.rerun import run_folder
 from corecast.sources.local import expand
 from corecast.sources.manifest import Entry
 
@@ -28,7 +29,7 @@ def record(
 
 def changes(results: Path, built_from: dict[str, Any]) -> Iterator[str]:
     """What is no longer as it was. An advisor that has been moved without its data has none."""
-    run, now = results.resolve().parent.parent, set()
+    run, now = run_folder(results) or results.resolve().parent.parent, set()
     for pattern in built_from.get("patterns", []):
         with suppress(InputError):
             now |= set(map(Path, expand(pattern, run)))

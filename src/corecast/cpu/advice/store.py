@@ -24,7 +24,7 @@ from corecast.cpu.advice.market import RESULTS, WORKLOADS, Market
 from corecast.cpu.advice.model.fitted import Products, WorkloadFits
 from corecast.cpu.data.schemas import INSTANCES
 from corecast.errors import InputError
-from corecast.paths import atomic, write_text
+from corecast.outputs import WriteError, atomic, write_text
 from corecast.tables import read_table, write_table
 
 FORMAT = 2
@@ -53,6 +53,10 @@ _OF_WORKLOADS = {
 }
 _PARTS = ("", ".workloads", ".results")
 _TABLES = {"cpus": CPUS, "cloud": INSTANCES}
+
+
+class DamagedError(InputError):
+    """Its remedy depends on the study that the advisor came from, so the caller adds that."""
 
 
 def save_advisor(advisor: Advisor, folder: Path) -> None:
@@ -90,9 +94,7 @@ def load_advisor(folder: Path) -> Advisor:
             cloud = CloudMarket(*_parts(folder, "cloud", arrays)) if has_cloud else None
         return Advisor(cpus, cloud, index["synthetic"], built_from=index["built_from"])
     except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{folder}: the model is damaged. Delete the folder and run the target `advisor` again."
-        ) from error
+        raise DamagedError(f"{folder}: the model is damaged.") from error
 
 
 def _digest(folder: Path, index: dict[str, Any]) -> str:
@@ -119,14 +121,17 @@ def _migrated(folder: Path, synthetic: bool) -> Advisor:
     """Format 1 holds every result that it was fitted to. Its own files stay as they are."""
     with suppress(InputError):  # not migrated yet
         return load_advisor(folder / _UPGRADED)
-    cpus, workloads, measured = (
-        read_table(folder / f"{name}.parquet") for name in ("cpus", "workloads", "measured")
-    )
+    try:
+        cpus, workloads, measured = (
+            read_table(folder / f"{name}.parquet") for name in ("cpus", "workloads", "measured")
+        )
+    except InputError as error:
+        raise ValueError(error) from error
     sizes = measured["configuration"].str.rsplit("/", n=3, expand=True).iloc[:, 1:]
     rows = measured.join(workloads, on="column").assign(runtime=np.exp(measured["value"]))
     rows[SIZE] = sizes.apply(pd.to_numeric, errors="coerce").to_numpy()
     kinds = cpus["price_usd"].notna().map({True: "list", False: None})
     market = CpuMarket.of_suites(cpus.assign(price_kind=kinds), [rows])
-    with suppress(OSError):  # a folder that cannot be written is migrated each time
+    with suppress(WriteError):  # a folder that cannot be written is migrated each time
         save_advisor(Advisor(market, None, synthetic), folder / _UPGRADED)
     return Advisor(market, None, synthetic)

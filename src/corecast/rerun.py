@@ -1,0 +1,61 @@
+"""The command that runs a study again, so that a message can give it as its remedy."""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from corecast.outputs import read_marker
+from corecast.paths import WORKFLOW_ROOT
+
+_PRESETS = ("public", "paper")
+
+
+def recipe(config_files: Sequence[str | Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """How a run got its config, for the study's marker. It stays true when folders move."""
+    shipped = {(WORKFLOW_ROOT / f"config/{name}.yaml").resolve(): name for name in _PRESETS}
+    preset = shipped.get(Path(config_files[0]).resolve()) if config_files else None
+    return {
+        "preset": preset,
+        "files": [os.path.relpath(file) for file in config_files[bool(preset) :]],
+        "config": [
+            f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+            for key, value in overrides.items()
+        ],
+    }
+
+
+def run_folder(results: Path) -> Path | None:
+    """The folder that holds results/NAME. None for a study that was moved out of results/."""
+    spellings = Path(os.path.abspath(results)), results.resolve()  # noqa: PTH100
+    return next((path.parents[1] for path in spellings if path.parent.name == "results"), None)
+
+
+def command(results: Path, target: str) -> str:
+    """To be run from the current folder. A study outside results/ is built anew in this one."""
+    folder = run_folder(results) or Path.cwd()
+    is_here = folder.resolve() == Path.cwd()
+    marker = read_marker(results)
+    made = marker.get("recipe") or _guessed(results, marker.get("config"))
+    files = [file if is_here else os.path.normpath(folder / file) for file in made["files"]]
+    files = [file if Path(file).is_file() else "YOUR_CONFIG" for file in files]
+    overrides = list(made["config"])
+    if run_folder(results) and marker.get("name", results.name) != results.resolve().name:
+        overrides = [pair for pair in overrides if not pair.startswith("name=")]
+        overrides.append(f"name={results.resolve().name}")
+    # With neither a preset nor a file, ./corecast.yaml would be taken.
+    preset = made["preset"] or (None if files else "example")
+    words = ["corecast", "run", *(["--preset", preset] if preset else []), target]
+    words += [] if is_here else ["--directory", str(folder)]
+    words += ["--configfile", *files] if files else []
+    return shlex.join(words + (["--config", *overrides] if overrides else []))
+
+
+def _guessed(results: Path, config: str | None) -> dict[str, Any]:
+    """Earlier releases noted only the first config file, or nothing."""
+    name = results.resolve().name
+    is_shipped = not config or config.endswith((f"config/{name}.yaml", "the command line"))
+    preset = name if name in (*_PRESETS, "example") and is_shipped else None
+    return {"preset": preset, "files": [] if preset else [config or "corecast.yaml"], "config": []}
