@@ -48,6 +48,13 @@ def test_the_top_down_breakdown(counts, vendor):
     assert phase["bottleneck"] == "Backend bound: 50% of slots wait for data or execution units."
 
 
+def test_slots_that_go_to_the_sibling_thread_count_among_amds_slots(counts):
+    """Of 8 slots a cycle the sibling takes 2, which are in none of this thread's four shares."""
+    events = {name: 0.75 * rate for name, rate in PER_CYCLE["Zen 5"].items()}
+    phase = only_phase(counts, **events, **{"de_no_dispatch_per_slot.smt_contention:u": 2.0})
+    assert list(phase[list(TOPDOWN)]) == pytest.approx([1.8 / 8, 0.9 / 8, 0.3 / 8, 3.0 / 8])
+
+
 def test_impossible_shares_are_not_shown(counts):
     events = PER_CYCLE["Skylake"] | {"IDQ_UOPS_NOT_DELIVERED.CORE": 3.9}
     assert only_phase(counts, **events)[list(TOPDOWN)].isna().all()
