@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from result_files import entries, suite_of
+from user_files import runs_of
 
+from corecast.api.inputs import read_names
 from corecast.errors import InputError
 from corecast.readers.catalogs.fields import memory_generation
 from corecast.readers.measurements import runs
-from corecast.readers.measurements.cpu_list import read_cpu_list
-from corecast.readers.measurements.own_table import read_measurements
 from corecast.readers.tabular import columns
 from corecast.readers.tabular.sockets import split_sockets
 
@@ -28,8 +28,10 @@ def either(request, tmp_path, read):
             reading = read(content)
             return reading.table, " ".join(reading.remarks)
         (tmp_path / "runs").write_text(content)
-        table = read_measurements(tmp_path / "runs")
-        return table.assign(seconds=table.value), " ".join(table.attrs["remarks"])
+        table = runs_of(tmp_path / "runs")
+        return table.assign(threads=table.vcpus.fillna(table.threads)), " ".join(
+            table.attrs["remarks"]
+        )
 
     return read_table
 
@@ -107,10 +109,8 @@ def test_a_count_in_the_name_must_agree_with_its_column(either, read, tmp_path):
     with pytest.raises(InputError, match="line 2: names several CPUs"):
         read("cpu,price\n2x R100,900", "catalogs")
     (tmp_path / "list").write_text("# ours\nDual R100\n")
-    listed = read_cpu_list(tmp_path / "list")
-    assert listed[["cpu", "sockets", "place"]].to_numpy().tolist() == [
-        ["R100", 2, f"{tmp_path / 'list'}, line 2"]
-    ]
+    listed = read_names(tmp_path / "list", "")[0].runs
+    assert listed[["cpu", "sockets", "place"]].to_numpy().tolist() == [["R100", 2, "line 2"]]
 
 
 @pytest.mark.parametrize("heading", ["scenario", "compiler", "size (MB)", "tdp", "n"])

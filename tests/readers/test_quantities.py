@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from user_files import runs_of
 
 from corecast.errors import InputError
 from corecast.readers.labels import read_labels
-from corecast.readers.measurements.own_table import parse_measurements, read_measurements
 from corecast.readers.registry import read_file
 from corecast.readers.tabular.durations import parse_duration
 from corecast.readers.tabular.headings import parse_heading
@@ -26,9 +26,9 @@ def measured(request, tmp_path):
         path = tmp_path / "runs"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         if request.param == "rank":
-            table = read_measurements(path)
-            kind = "seconds" if table.lower_is_better.all() else "score"
-            table[kind] = table.value * table.seconds_per_unit.fillna(1)
+            table = runs_of(path)
+            kind = "seconds" if (table.better < 0).all() else "score"
+            table["score"] = table.value
         else:
             table = read_file(path, "results").table
             (kind,), (_,) = set(table.unit), set(table.workload)
@@ -52,7 +52,7 @@ def formatted(heading, value, code):
         *[(text, 6) for text in ("score (seconds)", "score (lower is better)", "Score ↓")],
         *[(text, 6) for text in ("build time (s)", "build time", "time/s", "real", "build(s)")],
         *[(text, 6) for text in ("result [less is better]", "score_lower_is_better", "Total (s)")],
-        *[(text, 6) for text in ("Seconds, Fewer Is Better", "score_s", "mean [s]", "latency")],
+        *[(text, 6) for text in ("Seconds, Fewer Is Better", "build_s", "mean [s]", "latency")],
         *[(text, 6) for text in ("energy (J, lower is better)", "seconds per run", "s/iter")],
         *[(text, 0.006) for text in ("ms", "time_ms", "timeMs", "Score in ms", "p99 latency (ms)")],
         *[(text, 0.006) for text in ("ms/op", "score (ms/op)", "time (ms, lower is better)")],
@@ -128,7 +128,6 @@ def test_durations(measured, cell, seconds):
         ("Score after 60 seconds\ncpu,score\nA100,6", "score", [6]),
         ("cpu,score\nA100,6\n(lower is better)", "seconds", [6]),
         ("cpu,score,notes\nA100,6,less is better", "seconds", [6]),
-        ("cpu,score (run time)\nA100,6", "seconds", [6]),
         ("cpu,score,unit\nA100,6,cpu-seconds", "seconds", [6]),
         ("cpu,result,unit\nA100,6,Points", "score", [6]),
         ("cpu,score,metric\nA100,600,ms\nB200,2,s", "seconds", [0.6, 2]),
@@ -188,13 +187,13 @@ def test_conflicts_are_named(measured, content, message):
 
 
 def test_rank_keeps_the_users_unit():
-    times = parse_measurements(pd.DataFrame({"cpu": ["A1", "B2"], "t (ms)": [250, "1 s"]}), "runs")
-    assert (times.unit[0], times.seconds_per_unit[0]) == ("ms", 0.001)
+    times = runs_of(pd.DataFrame({"cpu": ["A1", "B2"], "t (ms)": [250, "1 s"]}))
+    assert (times.unit[0], times["size"][0]) == ("ms", 0.001)
     assert list(times.value) == pytest.approx([250, 1000])
-    rates = parse_measurements(pd.DataFrame({"cpu": ["A1"], "score": ["2 GB/s"]}), "runs")
-    assert (rates.value[0], rates.unit[0], rates.lower_is_better[0]) == (2, "GB/s", False)
+    rates = runs_of(pd.DataFrame({"cpu": ["A1"], "score": ["2 GB/s"]}))
+    assert (rates.value[0], rates.unit[0], rates.better[0]) == (2, "GB/s", 1)
     spans = pd.DataFrame({"cpu": ["A1"], "time": pd.to_timedelta([97.5], unit="s")})
-    assert parse_measurements(spans, "runs").value[0] == 97.5
+    assert runs_of(spans).value[0] == 97.5
 
 
 @given(st.integers(0, 99), st.integers(0, 59), st.integers(0, 5999))
@@ -220,9 +219,9 @@ def test_a_rate_is_the_inverse_of_a_time(time, thing):
 def test_any_heading_or_cell_is_read_or_refused(text):
     assert len(parse_heading(text).name) <= len(text) + text.count("(") + text.count("[")
     try:
-        table = parse_measurements(pd.DataFrame({"cpu": ["A1"], "time": [text]}), "runs")
+        table = runs_of(pd.DataFrame({"cpu": ["A1"], "time": [text]}))
     except InputError as error:
-        assert str(error).startswith("runs")
+        assert str(error).startswith("measurements")
     else:
         assert table.value[0] > 0
 

@@ -21,7 +21,8 @@ def ranking(table, **attrs):
     table = table.assign(
         rank=range(1, len(table) + 1), low=table.estimate * 0.8, high=table.estimate * 1.25
     )
-    table.attrs = {"lower_is_better": True, "by": "performance", "title": "your build"} | attrs
+    table.attrs = {"lower_is_better": True, "by": "performance", "title": "your build"}
+    table.attrs |= {"verdict": "", "understood": [], "caveats": [], "remarks": []} | attrs
     return table
 
 
@@ -123,10 +124,13 @@ def test_the_budget_changes_the_recommendation(show):
 
 
 def test_sorting_searching_and_hovering_keep_names_as_text(show):
-    table = cpus(title=MARKUP, remarks=[MARKUP]).assign(unit=MARKUP, synthetic=True)
+    table = cpus(title=MARKUP, remarks=[MARKUP], caveats=[f"{MARKUP}!"]).assign(
+        unit=MARKUP, synthetic=True
+    )
     page = show(table)
     expect(page.locator("#synthetic")).to_be_visible()
     expect(page.locator("#remarks")).to_have_text(MARKUP)
+    expect(page.locator("#answer #caveats")).to_have_text(f"{MARKUP}!")
     by_price = ["Fictium R100", MARKUP, "Fictium R200", "2× Fictium R400"]
     for order in (by_price, by_price[::-1]):
         page.get_by_role("button", name=re.compile("^Price")).click()
@@ -174,7 +178,9 @@ def test_an_unsupported_ranking_without_prices_recommends_nothing(show):
 def test_thousands_of_candidates_on_a_phone(show):
     numbers = np.arange(5000)
     table = pd.DataFrame({"cpu": [f"Fictium Server S{number:04}" for number in numbers]})
-    table = table.assign(estimate=100.0 + numbers, price_usd=5000 - numbers, unit="ms")
+    table = table.assign(
+        estimate=100.0 + numbers, price_usd=5000 - numbers, unit="ms", supported=True
+    )
     table["system_usd"] = table.price_usd + 550
     page = show(ranking(table), **PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") == 360

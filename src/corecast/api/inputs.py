@@ -1,23 +1,30 @@
 """From what a caller gives the advice functions to a market, measurements and machines."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from corecast.api import advisors
+from corecast.cpu.advice import answers
 from corecast.cpu.advice.advisor import Advisor
+from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.merging import merged, remarks_on
+from corecast.cpu.advice.mix import parse_weights
 from corecast.cpu.advice.placing import placed
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
-from corecast.readers.measurements.cpu_list import parse_cpu_list, read_cpu_list
-from corecast.readers.measurements.own_table import parse_measurements, read_measurements
-from corecast.readers.measurements.prices import read_prices
-from corecast.readers.measurements.workloads import choose, parse_weights
+from corecast.readers.input_file import InputFile
+from corecast.readers.measurements import own_table
+from corecast.readers.measurements.source import Source
+from corecast.readers.tabular.sheet import Sheet
 
 Table: TypeAlias = str | Path | pd.DataFrame
 Runs: TypeAlias = Table | Sequence[str | Path]
@@ -26,58 +33,80 @@ Workloads: TypeAlias = str | Sequence[str] | Mapping[str, float] | None
 _NAMES_JUDGED = 20
 
 
-def open_advisor(results: str | Path | None) -> tuple[Advisor, list[str]]:
+def open_advisor(results: str | Path | None) -> tuple[Advisor, list[Remark]]:
     opened = advisors.open_advisor(results)
-    advisor, results = opened.advisor, opened.folder
-    old = (
-        f"{results} was built by corecast 0.1, which averaged some unlike runs and knew no real "
-        f"programs. For better answers, run `{opened.rebuild}`."
-    )
-    synthetic = "Synthetic example data: none of these machines exists."
-    remarks = [synthetic] * advisor.synthetic + [old] * advisor.migrated
-    if change := opened.change:
-        remarks.append(
-            f"{results}: the advisor is older than its data ({change}), so this answer is out of "
-            f"date. Run `{opened.rebuild}`."
-        )
-    return advisor, remarks
+    remarks: list[Remark] = [answers.Synthetic()] * opened.advisor.synthetic
+    remarks += [answers.OldAdvisor(opened.rebuild, None)] * opened.advisor.migrated
+    remarks += [answers.OldAdvisor(opened.rebuild, opened.change)] * bool(opened.change)
+    return opened.advisor, remarks
 
 
-def read_runs(given: Runs, workload: Workloads, remarks: list[str]) -> tuple[pd.DataFrame, str]:
-    """The runs of one workload or mix, and what messages call them."""
-    if isinstance(given, pd.DataFrame):
-        label, runs = "measurements", parse_measurements(given)
-    else:
-        paths = [given] if isinstance(given, str | Path) else list(given)
-        runs = read_measurements(paths)
-        label = str(paths[0]) + f" and {len(paths) - 1} more" * (len(paths) > 1)
-    if workload is not None and not isinstance(workload, Mapping):
-        workload = parse_weights([workload] if isinstance(workload, str) else workload)
-    runs = choose(runs, workload or None)
-    remarks += runs.attrs.pop("remarks")
-    return runs, label
+def read_runs(given: Runs | None) -> list[Source]:
+    return list(map(own_table.read_measurements, _tables(given, "measurements")))
 
 
-def read_names(given: Names | None, label: str) -> pd.DataFrame | None:
+def read_names(given: Names | None, label: str) -> list[Source]:
     """A string or a path is a file, as are several paths. Several strings are names."""
-    if given is None or isinstance(given, pd.DataFrame):
-        return None if given is None else parse_cpu_list(given, label)
-    if isinstance(given, str | Path):
-        return read_cpu_list(given)
-    if len(given) and all(isinstance(one, Path) for one in given):
-        return read_cpu_list(list(given))
-    return parse_cpu_list(pd.DataFrame({"cpu": list(given)}), label)
+    if not isinstance(given, str | PathLike | pd.DataFrame | None) and (
+        not len(given) or any(isinstance(one, str) for one in given)
+    ):
+        given = pd.DataFrame({"cpu": list(given)})
+    return list(map(own_table.read_machines, _tables(given, label)))
 
 
-def market_for(
-    advisor: Advisor, cloud: bool, *tables: pd.DataFrame | None
-) -> CpuMarket | CloudMarket:
-    """Instances where asked for, or where a table has a column of them or mostly their names."""
-    for table in tables:
-        if table is not None and not cloud:
-            names = table["file_name"].fillna(table["cpu"]).drop_duplicates()
-            known = [_is_of_the_cloud(advisor, name) for name in names[:_NAMES_JUDGED]]
-            cloud = table.attrs["instances"] or 2 * sum(known) > len(known)
+def read_prices(given: Table | None, market: Market, remarks: list[Remark]) -> list[Source]:
+    rents = isinstance(market, CloudMarket)
+    sources = [own_table.read_prices(table, rents) for table in _tables(given, "prices")]
+    remarks += [remark for source in sources for remark in remarks_on(source)]
+    return sources
+
+
+def machines(market: Market, lists: list[Source], remarks: list[Remark]) -> pd.DataFrame | None:
+    if not lists:
+        return None
+    return placed(market, pd.concat([source.runs for source in lists]), remarks)
+
+
+def measured(
+    market: Market,
+    sources: list[Source],
+    workload: Workloads,
+    better: str | None,
+    like: str | None,
+    remarks: list[Remark],
+) -> Measured | None:
+    if not isinstance(workload, Mapping):
+        texts = [] if workload is None else [workload] if isinstance(workload, str) else workload
+        workload = parse_weights(texts)
+    if not sources:
+        if workload or better:
+            option = "--workload chooses among" if workload else "--better speaks of"
+            raise InputError(f"{option} your measurements. Without any, use --like.")
+        return None
+    runs = merged(sources, remarks)
+    for source in sources:
+        if (
+            source.scanned
+            and not workload
+            and runs.workload[runs.file == source.label].nunique() > 1
+        ):
+            raise InputError(
+                f"{source.label}: scans the parameter {source.scanned!r}. If that counts threads, "
+                "rename it to `threads` in the file; else choose its values with --workload."
+            )
+    return Measured.of(market, runs, workload, better, 1 if like else FEWEST_TO_CHECK, remarks)
+
+
+def market_for(advisor: Advisor, cloud: bool, *groups: list[Source]) -> CpuMarket | CloudMarket:
+    """Instances where asked for, or where files have a column of them or mostly their names."""
+    for sources in filter(None, groups):
+        named = pd.concat(
+            [source.table.reindex(columns=["file_name", "cpu"]) for source in sources]
+        )
+        names = named["file_name"].astype(str).fillna(named["cpu"]).drop_duplicates()
+        cloud = cloud or any(source.instances for source in sources)
+        known = [] if cloud else [_is_of_the_cloud(advisor, name) for name in names[:_NAMES_JUDGED]]
+        cloud = cloud or 2 * sum(known) > len(known)
     return advisor.cloud_market() if cloud else advisor.cpus
 
 
@@ -88,12 +117,12 @@ def _is_of_the_cloud(advisor: Advisor, name: str) -> bool:
     return not advisor.cpus.index.matches(name) and bool(advisor.cloud.index.usual_on(name, 4))
 
 
-def with_unreleased(market: CpuMarket, specs: Table, remarks: list[str]) -> CpuMarket:
+def with_unreleased(market: CpuMarket, specs: Table, remarks: list[Remark]) -> CpuMarket:
     if isinstance(specs, pd.DataFrame):
         label, rows = "specs", specifications_from(specs, "specs", market.table)
     else:
-        label, rows = str(specs), read_specifications(specs, market.table)
-    remarks += [f"{label}: {remark}" for remark in rows.attrs.pop("remarks")]
+        label, rows = fspath(specs), read_specifications(specs, market.table)
+    remarks += [answers.OfFile(label, remark) for remark in rows.attrs.pop("remarks")]
     if len(known := rows["cpu"][rows["cpu"].isin(market.table["cpu"])]):
         raise InputError(
             f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."
@@ -105,30 +134,11 @@ def with_unreleased(market: CpuMarket, specs: Table, remarks: list[str]) -> CpuM
     return market.with_unreleased(rows.drop_duplicates("cpu"))
 
 
-def with_prices(
-    market: CpuMarket | CloudMarket,
-    priced: Sequence[pd.DataFrame | None],
-    prices: Table | None,
-    remarks: list[str],
-) -> CpuMarket | CloudMarket:
-    """With the user's prices: those in the `priced` tables, then those of the price list."""
-    tables = [table.dropna(subset="price_usd") for table in priced if table is not None]
-    if prices is not None:
-        tables.append(listed := read_prices(prices))
-        remarks += listed.attrs.pop("remarks")
-        if listed.attrs["per_hour"] and not isinstance(market, CloudMarket):
-            raise InputError(f"{listed['place'].iloc[0]}: is a price for an hour. Add --cloud.")
-    for table in (table for table in tables if len(table)):
-        machines = placed(market, table, remarks)
-        rows, cloud = machines["row"].to_numpy(), isinstance(market, CloudMarket)
-        each = pd.Series(table["price_usd"].to_numpy() / machines.get("sockets", 1))
-        if (differs := ~np.isclose(each, each.groupby(rows).transform("first"))).any():
-            at = differs.argmax()
-            raise InputError(
-                f"{table['place'].iloc[at]}: is a second price for {machines[market.name][at]}. "
-                "A price is that of all CPUs in its row. Keep one."
-            )
-        column = "price_usd_per_hour" if cloud else "price_usd"
-        source = {"price_region": None} if cloud else {"price_kind": "own"}
-        market = market.with_prices(rows, **{column: each.to_numpy(), "price_date": None, **source})
-    return market
+def _tables(given: Runs | None, label: str) -> list[own_table.Table]:
+    """Messages call a DataFrame `label`."""
+    if given is None or isinstance(given, pd.DataFrame):
+        return [] if given is None else [Sheet.of_frame(given, label)]
+    paths = [given] if isinstance(given, str | PathLike) else list(given)
+    if not paths:
+        raise InputError("No file is given. Name a table, or one file for each machine.")
+    return [InputFile(path) for path in dict.fromkeys(fspath(path) for path in paths)]

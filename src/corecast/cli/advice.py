@@ -26,6 +26,7 @@ def rank(
     ] = None,
     like: o.Like = None,
     workload: o.Workload = None,
+    better: o.Better = None,
     by: Annotated[
         By, Option(help="Rank by performance, or by it per dollar or watt.")
     ] = By.performance,
@@ -60,6 +61,7 @@ def rank(
         measurements or None,
         like=like,
         workload=workload,
+        better=better,
         by=by,
         sockets=sockets or (),
         filters=o.filters(context.params),
@@ -69,16 +71,10 @@ def rank(
         specs=specs,
         cloud=cloud,
         html=html,
+        plot=plot,
         results=results,
     )
-    if plot:
-        from corecast.report.price_figure import save_price_figure
-
-        save_price_figure(table, plot)
-    if output == Format.table:
-        show(answers.first_rows(table, top or 10), output, answers.of_ranking(table))
-    else:
-        show(table[:top], output)
+    show(answers.first_rows(table, top or 10) if output == Format.table else table[:top], output)
 
 
 def compare(
@@ -88,6 +84,7 @@ def compare(
         list[Path] | None, Option(help="Your measurements; may be repeated.")
     ] = None,
     workload: o.Workload = None,
+    better: o.Better = None,
     specs: o.Specs = None,
     cloud: o.Cloud = False,
     results: o.Results = None,
@@ -99,12 +96,12 @@ def compare(
         like=like,
         measured=measured or None,
         workload=workload,
+        better=better,
         specs=specs,
         cloud=cloud,
         results=results,
     )
-    shown = table.drop(columns="supported") if output == Format.table else table
-    show(shown, output, answers.of_comparison(table))
+    show(table.drop(columns=["supported", "whole"]) if output == Format.table else table, output)
 
 
 def plan(

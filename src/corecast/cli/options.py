@@ -20,6 +20,9 @@ Workload = Annotated[
     list[str] | None,
     Option(metavar="NAME[=WEIGHT]", help="One of your measured workloads; repeat it for a mix."),
 ]
+Better = Annotated[
+    str | None, Option(metavar="higher|lower", help="Which way your measurements are better.")
+]
 Specs = Annotated[Path | None, Option(help="A table of CPUs not yet released.")]
 Prices = Annotated[Path | None, Option(help="A table of `cpu` or `instance`, and `price`.")]
 Budget = Annotated[

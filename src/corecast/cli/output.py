@@ -2,11 +2,11 @@
 
 import sys
 from enum import StrEnum
-from math import floor, isfinite, log10
 from textwrap import fill
 from typing import TYPE_CHECKING
 
 from corecast.cli.text_table import print_table
+from corecast.report.numbers import number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,41 +21,35 @@ class Format(StrEnum):
     json = "json"
 
 
-def show(table: "pd.DataFrame", output: Format, answer: str = "") -> None:
-    """For a person the answer, the table and the remarks; beside CSV or JSON, remarks on stderr."""
+def show(table: "pd.DataFrame", output: Format) -> None:
+    """For a person the verdict with its caveats, the table, and the footnotes. Beside CSV or JSON,
+    all remarks go to stderr."""
+    from corecast.report.advice import footnotes
     from corecast.tables import spreadsheet_safe
 
-    remarks = table.attrs["remarks"]
     if output != Format.table:
-        for remark in remarks:
+        for remark in table.attrs["remarks"]:
             print(remark, file=sys.stderr)
     if output == Format.csv:
         spreadsheet_safe(table).to_csv(sys.stdout, index=False, float_format="%.6g")
     elif output == Format.json:
         print(table.to_json(orient="records", indent=1, double_precision=15))
     else:
-        if answer:
-            print(_wrapped(answer), end="\n\n")
+        verdict, caveats = table.attrs["verdict"], table.attrs["caveats"]
+        above = [verdict, " ".join(table.attrs["understood"]), *(f"- {text}" for text in caveats)]
+        if above := [_wrapped(text) for text in above if text]:
+            print(*above, sep="\n", end="\n\n")
+        notes = footnotes(table)
         table = table.drop(columns="synthetic", errors="ignore")
         cells = table.assign(**{name: _cells(table[name]) for name in table})
         print_table(cells, [name for name in table if table[name].dtype.kind in "if"])
-        if notes := [_wrapped(remark) for remark in remarks if remark != answer]:
-            print("", *notes, sep="\n")
-
-
-def number(value: float) -> str:
-    """To three digits, or to the unit where it has more."""
-    if not isfinite(value) or not value:
-        return f"{value:g}"
-    return f"{value:,.{max(0, 2 - floor(log10(abs(value))))}f}"
-
-
-def dollars(value: float) -> str:
-    return f"${value:,.0f}" if value >= 20 else f"${number(value)}"
+        if notes:
+            print("", *map(_wrapped, notes), sep="\n")
 
 
 def _wrapped(text: str) -> str:
-    return fill("".join(c if c.isprintable() else " " for c in text), 100, break_on_hyphens=False)
+    plain, indent = "".join(c if c.isprintable() else " " for c in text), "  " * (text[:2] == "- ")
+    return fill(plain, 100, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _cells(values: "pd.Series") -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from corecast.errors import InputError
 from corecast.outputs import write_named
+from corecast.report.advice import name_of
 from corecast.report.axes import plain_log_ticks
 from corecast.report.style import COLOURS, new_figure, png_of
 
@@ -18,11 +19,9 @@ def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
     cloud = "instance" in ranking
     if cloud:
         prices = ranking["price_usd_per_hour"]
-        ranking = ranking.assign(cpu=ranking["instance"], sockets=1, price_usd=prices)
+        ranking = ranking.assign(price_usd=prices)
     # A price that is no longer current has no `system_usd`.
     priced = ranking.dropna(subset="price_usd" if cloud else "system_usd")
-    if path.suffix.lower() != ".png":
-        raise InputError(f"{path}: the plot is a PNG. Give a name that ends in .png.")
     if priced.empty:
         raise InputError("No candidate has a price to plot. Give some with --prices.")
     is_score = not ranking.attrs["lower_is_better"]
@@ -43,7 +42,7 @@ def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
     line, last = np.ptp(np.log(priced["estimate"])) / _LINES, np.inf
     for row in frontier[::-1].itertuples():
         if abs(np.log(row.estimate) - last) >= line:
-            name = f"{row.sockets} × {row.cpu}" if row.sockets > 1 else row.cpu
+            name = name_of(frontier.loc[row.Index])
             style: dict[str, Any] = {"ha": "right", "va": "bottom", "size": 8}
             axes.annotate(
                 name, (row.price_usd, row.estimate), (-2, 3), textcoords="offset points", **style

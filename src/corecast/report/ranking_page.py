@@ -3,6 +3,8 @@
 The scripts word the recommendation, since it changes with the budget that the reader types.
 """
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +13,24 @@ import pandas as pd
 
 from corecast.errors import InputError
 from corecast.outputs import write_named
+from corecast.report.advice import footnotes
 from corecast.report.bokeh_library import bokeh_js
+from corecast.report.private_paths import without_folders
 from corecast.report.templating import render
 
 _SHARED = ["rank", "cpu", "estimate", "low", "high", "measured", "chance_best", "evidence"]
-_SHARED += ["supported", "performance_per_dollar"]
-_OF_CPUS = ["sockets", "cores", "price_usd", "price_kind", "price_date", "system_usd", "tdp_w"]
+_SHARED += ["supported", "performance_per_dollar", "threads", "whole", "price_kind"]
+_OF_CPUS = ["sockets", "cores", "price_usd", "price_date", "system_usd", "tdp_w"]
 _OF_CPUS += ["performance_per_watt", "vendor", "segment", "launch_year"]
 _OF_INSTANCES = ["instance", "provider", "vcpus", "memory_gb", "architecture", "cost_usd"]
 _OF_INSTANCES += ["price_usd_per_hour"]
 
 
-def save_ranking_page(table: pd.DataFrame, path: str | Path) -> None:
+def save_ranking_page(table: pd.DataFrame, path: str | Path, inputs: Iterable[str] = ()) -> None:
     """Write `rank`'s table, best first, as one HTML file.
 
-    Its `attrs` give `lower_is_better`, `by`, `budget`, `title` and `remarks`.
+    It is `worded`, and its `attrs` also give the `budget` and the `title`. The page does not show
+    the folders of the `inputs`.
     """
     if table.empty:
         raise InputError(f"{path}: there is no candidate to show. Loosen the filters.")
@@ -33,13 +38,20 @@ def save_ranking_page(table: pd.DataFrame, path: str | Path) -> None:
     shown = table.reindex(columns=_SHARED + (_OF_INSTANCES if cloud else _OF_CPUS))
     if not cloud:  # a price that is no longer current must not win a budget
         shown["price_usd"] = shown["price_usd"].where(shown["system_usd"].notna())
-    budget = table.attrs.get("budget")
+    budget, private = table.attrs.get("budget"), without_folders(inputs)
+    # The command that rebuilds an advisor names its folder, and is of no use to another reader.
+    beside, below = (
+        [private(re.sub(r" (?:For better answers, r|R)un `.*`\.$", "", text)) for text in remarks]
+        for remarks in ([*table.attrs["understood"], *table.attrs["caveats"]], footnotes(table))
+    )
     page = render(
         "ranking_page.html",
         title=table.attrs.get("title") or "your workload",
         cloud=cloud,
         synthetic="synthetic" in table and table["synthetic"].any(),
-        remarks=table.attrs.get("remarks", []),
+        objection="" if table["supported"].all() else table.attrs["verdict"],
+        caveats=beside,
+        remarks=below,
         bokeh_js=bokeh_js(),
         ranking={
             "cloud": cloud,

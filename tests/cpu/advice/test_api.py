@@ -7,12 +7,13 @@ import planted
 import pytest
 
 from corecast import api
+from corecast.cpu.advice.answers import TakenAs
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.predict import predict
 from corecast.cpu.advice.ranking import order_of
-from corecast.cpu.advice.user_workload import average_repeats
+from corecast.cpu.advice.repeats import average_repeats
 
 CPUS = planted.catalog().set_index("cpu", drop=False)
 SERIAL, SCALING = (0.7, 0.2, 0.05, 0), (0.7, 0.05, 0.1, 0.8)
@@ -65,9 +66,9 @@ def test_what_a_specification_leaves_out_is_unknown_rather_than_absent(results):
     assert np.isnan(machines_of(known.assign(threads=np.nan))["enabled_threads"][0])
 
 
-def test_candidates_without_a_price_are_named_by_kind():
+def test_candidates_without_a_price_are_counted():
     machines = machines_of(CPUS[:4].assign(price=[np.nan, 5, np.nan, 5], segment="desktop"))
-    with pytest.raises(api.InputError, match=r"price: 2 candidates \(2 Planted desktop\)"):
+    with pytest.raises(api.InputError, match="2 have no current price"):
         api.Filters(budget=1).apply(machines, [])
 
 
@@ -189,7 +190,7 @@ def test_an_old_suite_follows_a_wider_one_into_a_new_generation():
     new = cpus["microarchitecture"] == "Cedar"
     old = planted.suite(cpus[~new][:50], {"detail": (0.9, 0.1, 0, 0)}, name="old")
     market = CpuMarket.of_suites(cpus, [old, planted.suite(cpus, {"overall": (1, 0.05, 0, 0)})])
-    estimate = predict(market, np.flatnonzero(new), "old", 1, [])["estimate"].to_numpy()
+    estimate = predict(market, np.flatnonzero(new), "old", 1, []).table["estimate"].to_numpy()
     assert np.abs(estimate / planted.true_seconds(cpus[new], (0.9, 0.1, 0, 0)) - 1).mean() < 0.04
 
 
@@ -240,9 +241,7 @@ def test_most_random_timings_support_no_ranking(results):
 
 def test_parts_of_one_size_are_answered_at_that_size(results):
     cpus = CPUS[CPUS["cores"] >= 16][:5].assign(cores=4)
-    runs = cpus[["cpu"]].assign(
-        threads=8, seconds=planted.true_seconds(cpus, planted.LAWS["render"])
-    )
+    runs = cpus[["cpu"]].assign(vcpus=8, seconds=planted.true_seconds(cpus, planted.LAWS["render"]))
     table = api.rank(runs, results=results)
     assert set(table["threads"]) == {8}
     assert list(table["price_usd"]) == list(CPUS["price_usd"][table["cpu"]])
@@ -323,6 +322,4 @@ def test_an_apple_chips_variant_goes_by_its_cores():
     market, remarks = CpuMarket.of_suites(cpus, [planted.suite(cpus)]), []
     listed = pd.DataFrame({"cpu": ["Apple M9 Max"] * 2, "cores": [14, None]})
     assert list(placed(market, listed, remarks)["cores"]) == [14, 16]
-    assert remarks == [
-        "Apple M9 Max is taken as Apple M9 Max 16-core. Give its cores if it has fewer."
-    ]
+    assert remarks == [TakenAs("Apple M9 Max", "Apple M9 Max 16-core", "variant")]

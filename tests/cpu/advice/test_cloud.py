@@ -31,7 +31,7 @@ def test_the_cheapest_for_the_job_is_found_among_plain_priced_types(results):
     assert list(table["instance"].iloc[[0, -1]]) == ["cat.4x", "hen.4x"]
     assert "gnu.4x" not in set(table["instance"])
     assert table["cost_usd"][0] == pytest.approx(SECONDS["cat.4x"] / 3600 * 0.16, rel=0.03)
-    assert "for want of a price: 1 candidate " in " ".join(table.attrs["remarks"])
+    assert "for want of a price: 1 of 6 candidates (1 south)" in " ".join(table.attrs["remarks"])
     assert table["chance_best"].sum() == pytest.approx(1)
 
 

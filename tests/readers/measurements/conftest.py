@@ -25,7 +25,7 @@ def hyperfine(save):
             {
                 "command": command,
                 "times": list(map(abs, runs)),
-                "exit_codes": [int(t < 0) for t in runs],
+                "exit_codes": [137 * (t < 0) for t in runs],
             }
             for command, runs in commands.items()
         ]

@@ -1,9 +1,15 @@
 import pandas as pd
 import pytest
+from user_files import runs_of
 
 from corecast.errors import InputError
-from corecast.readers.measurements.own_table import read_measurements
-from corecast.readers.measurements.prices import read_prices
+from corecast.readers.input_file import InputFile
+from corecast.readers.measurements import own_table
+from corecast.readers.tabular.sheet import Sheet
+
+
+def read_prices(path):
+    return own_table.read_prices(InputFile(path), rents=False)
 
 
 def test_prices_of_cpus(save):
@@ -11,15 +17,15 @@ def test_prices_of_cpus(save):
         "prices.csv",
         'Our quotes\nCPU,Price,shop\n2x R100,"$1,250",a\nR200,,b\nR300,99.5,c\nR300,99.5,d',
     )
-    table = read_prices(path)
-    assert table.fillna({"sockets": 0}).to_numpy().tolist() == [
-        ["R100", 2, 1250, f"{path}, line 3"],
-        ["R300", 0, 99.5, f"{path}, line 5"],
+    source = read_prices(path)
+    table = source.runs.fillna({"sockets": 0})[["cpu", "sockets", "price_usd", "place"]]
+    assert table.to_numpy().tolist()[:2] == [
+        ["R100", 2, 1250, "line 3"],
+        ["R300", 0, 99.5, "line 5"],
     ]
-    unused, empty, again = table.attrs["remarks"]
-    assert unused.endswith("does not use: shop.")
-    assert "Left out 1 (line 4)" in empty and "Left out 1 (line 6)" in again
-    assert not table.attrs["per_hour"]
+    assert source.remarks == ["Columns that corecast does not use: shop."]
+    assert [(gone.rows, gone.place) for gone in source.rejected] == [(1, "line 4")]
+    assert not source.rents
 
 
 @pytest.mark.parametrize(
@@ -43,12 +49,39 @@ def test_prices_for_an_hour(save, header, form):
     table = read_prices(
         save("p.csv", f"{header}\nx1,{form.format(1.224)}\nx2,{form.format(0.0042)}")
     )
-    assert (list(table.price_usd), table.attrs["per_hour"]) == ([1.224, 0.0042], True)
+    assert (list(table.runs.price_usd), table.rents) == ([1.224, 0.0042], True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(f"instance,price,unit\nx1,146,{unit}" for unit in ("month", "USD/month", "per month")),
+        *(f"instance,{text}\nx1,146" for text in ("price per month", "monthly price", "$/mo")),
+        *(f"instance,{text}\nx1,146" for text in ("price (USD/month)", "monthly_usd", "Monthly")),
+        *(
+            f"instance,{text}\nx1,146"
+            for text in ("price (monthly)", "cost/month", "PricePerMonth")
+        ),
+        *(f"instance,price\nx1,{cell}" for cell in ("$146/month", "146 a month", "$1752/yr")),
+        "instance,price,billing\nx1,146,Monthly",
+        "instance,price,period\nx1,4.80,day",
+        "instance,annual cost\nx1,1752",
+        "instance,price per second\nx1,0.0000555556",
+        "Monthly prices\ninstance,price\nx1,146",
+        "instance,price per month,price per hour\nx1,100,0.2",
+        "instance,price,unit\nx1,0.2,Hrs",
+    ],
+)
+def test_a_month_has_730_hours(save, content):
+    assert list(read_prices(save("p.csv", content)).runs.price_usd) == pytest.approx(
+        [0.2], rel=1e-5
+    )
 
 
 def test_a_frame_gives_prices_too():
-    table = read_prices(pd.DataFrame({"instance": ["x1"], "price_usd": [1.224]}))
-    assert (table.price_usd[0], table.place[0]) == (1.224, "prices, row 1")
+    frame = pd.DataFrame({"cpu": ["R100"], "price_usd": [534.375]})
+    table = own_table.read_prices(Sheet.of_frame(frame, "prices"), rents=False).runs
+    assert (table.price_usd[0], table.place[0]) == (534.375, "row 1")
 
 
 @pytest.mark.parametrize(
@@ -59,11 +92,15 @@ def test_a_frame_gives_prices_too():
         ("instance,price\nx1,0.2 €/h", "not in US dollars"),
         ("instance,price_eur_per_hour\nx1,0.2", "not in US dollars"),
         ("cpu,price,currency\nR100,450,CAD", "not in US dollars"),
-        ("instance,price\nx1,$105/month", "not in a known unit"),
-        ("cpu,price\nR100,450\nx1,$2/h", "is not for an hour"),
+        ("instance,price\nx1,$105/quarter", "not in a known unit"),
+        ("instance,price,period\nx1,105,3 years", "no known period"),
+        ("instance,price per hour,unit\nx1,105,month", "two periods"),
+        ("instance,price\nx1,$105/month\nx2,0.2", "line 3: names no period"),
+        ("cpu,price\nR100,450\nx1,$2/h", "line 2: names no period"),
         ("cpu,price\nR100,0", "line 2: the price is 0"),
-        ("cpu,price\nR100,450\nr100,500", "line 3: 'price' is 500 for r100, but 450 on line 2"),
-        ("cpu,tdp\nR100,65", "holds no price"),
+        ("cpu,price\nR100,412.125", "may have a decimal mark"),
+        ("cpu;price\nR100;12,500", "may have a decimal mark"),
+        ("cpu,price\nR100,", "holds no price"),
         ("cpu,seconds\nR100,65", "a column `price`"),
     ],
 )
@@ -73,7 +110,7 @@ def test_what_is_no_price_in_dollars_is_refused(save, content, message):
 
 
 def test_prices_among_measurements(save):
-    runs = read_measurements(save("runs.csv", 'cpu,seconds,price\nR100,5,"1,250"\nR200,7,'))
+    runs = runs_of(save("runs.csv", 'cpu,seconds,price\nR100,5,"1,250"\nR200,7,'))
     assert (list(runs.price_usd.fillna(0)), runs.attrs["remarks"]) == ([1250, 0], [])
     with pytest.raises(InputError, match="not in US dollars"):
-        read_measurements(save("runs.csv", "cpu,seconds,price_eur\nR100,5,450"))
+        runs_of(save("runs.csv", "cpu,seconds,price_eur\nR100,5,450"))

@@ -1,5 +1,6 @@
 """The files of benchmark tools. All that are written here are synthetic."""
 
+import json
 import shutil
 import subprocess
 
@@ -7,10 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from result_files import entries, suite_of
+from user_files import runs_of
 
+from corecast.api.inputs import read_names
 from corecast.errors import InputError
-from corecast.readers.measurements.cpu_list import read_cpu_list
-from corecast.readers.measurements.own_table import read_measurements
 from corecast.readers.registry import read_file
 
 BIG = "2 x Fictium R100 16-Core @ 2.40GHz (32 Cores / 64 Threads)"
@@ -56,40 +57,40 @@ def rows(table, *names):
 )
 def test_a_file_that_names_no_cpu_is_named_after_it(hyperfine, name, cpu, sockets):
     path = hyperfine(name, {"make": [3, 5]})
-    for table in (read_measurements(path), read_cpu_list(path)):
+    for table in (runs_of(path), read_names(path, "")[0].runs):
         assert (table.cpu[0], table.sockets.fillna(0)[0]) == (cpu, sockets)
     assert list(read_file(path, "results").table.cpu) == [cpu, cpu]
 
 
 def test_failed_runs_are_no_timings(hyperfine):
-    table = read_measurements(hyperfine("R100.json", {"make": [3, -0.1, 5]}))
+    table = runs_of(hyperfine("R100.json", {"make": [3, -0.1, 5]}))
     assert rows(table, "workload", "value", "unit") == [
         ["make", 3, "seconds"],
         ["make", 5, "seconds"],
     ]
-    assert "Left out 1 (command 1): the command failed" in table.attrs["remarks"][0]
-    with pytest.raises(InputError, match=r"R200.json: holds no measurement \(the command failed"):
-        read_measurements(hyperfine("R200.json", {"make": [-1]}))
+    assert "Left out 1 (command 1, run 2): the run failed" in table.attrs["remarks"][0]
+    with pytest.raises(InputError, match=r"R200.json: holds no measurement \(the run failed"):
+        runs_of(hyperfine("R200.json", {"make": [-1]}))
 
 
 @pytest.mark.skipif(not shutil.which("hyperfine"), reason="needs hyperfine")
 def test_both_exports_of_the_installed_hyperfine_agree(tmp_path):
-    json, csv = tmp_path / "R100.json", tmp_path / "R100.csv"
-    exports = ["--export-json", json, "--export-csv", csv]
+    whole, csv = tmp_path / "R100.json", tmp_path / "R100.csv"
+    exports = ["--export-json", whole, "--export-csv", csv]
     command = ["hyperfine", "-N", "-r3", "-L", "t", "0.01,0.05", "sleep {t}", *exports]
     subprocess.run(command, check=True, capture_output=True)
-    means = read_measurements(json).groupby("workload").value.mean()
+    means = runs_of(whole).groupby("workload").value.mean()
     assert means["sleep 0.05"] >= 0.05
-    assert dict(rows(read_measurements(csv), "workload", "value")) == pytest.approx(dict(means))
+    assert dict(rows(runs_of(csv), "workload", "value")) == pytest.approx(dict(means))
 
 
-def test_parameters_tell_apart_commands_of_one_name(save):
+def test_a_parameter_of_threads_gives_the_sizes_of_one_command(save):
     results = [{"command": "build", "mean": 8 / j, "parameters": {"j": str(j)}} for j in (1, 4)]
     csv = "command;mean;stddev;user;system;parameter_j\nbuild;8,0;0;0;0;1\nbuild;2,0;0;0;0;4"
     csv += "\nTotal;10;;;;"
     for path in (save("R100.json", {"results": results}), save("R100.csv", csv)):
-        table = read_measurements(path)
-        assert rows(table, "workload", "value") == [["build (j 1)", 8], ["build (j 4)", 2]]
+        table = runs_of(path)
+        assert rows(table, "workload", "threads", "value") == [["build", 1, 8], ["build", 4, 2]]
 
 
 def test_google_benchmark_counts_repetitions_and_else_their_mean(save):
@@ -111,10 +112,10 @@ def test_google_benchmark_counts_repetitions_and_else_their_mean(save):
         entry("avx", 0, skipped=True),
     ]
     path = save("R100.json", {"context": {"num_cpus": 8}, "benchmarks": benchmarks})
-    table = read_measurements(path)
+    table = runs_of(path)
     assert list(table.workload) == ["sort/8", "sort/8", "hash", "rolling_mean"]
     assert list(table.value) == pytest.approx([10, 14, 7, 9])
-    assert rows(table, "unit", "seconds_per_unit", "threads") == [["us", 1e-6, 8]] * 4
+    assert rows(table, "unit", "size", "vcpus") == [["us", 1e-6, 8]] * 4
     reading = read_file(path, "results")
     assert list(reading.table.seconds) == pytest.approx([10e-6, 14e-6, 7e-6, 9e-6])
     assert [gone.rows for gone in reading.rejected] == [5, 2]
@@ -131,15 +132,15 @@ def test_pytest_benchmark_names_its_cpu_and_keeps_the_file_s_name(save, key):
         ]
     ]
     document = {"machine_info": {"cpu": {key: "Fictium R100", "count": 4}}, "benchmarks": tests}
-    table = read_measurements(save("c7g.xlarge.json", document))
-    assert rows(table, "cpu", "file_name", "threads")[0] == ["Fictium R100", "c7g.xlarge", 4]
+    table = runs_of(save("c7g.xlarge.json", document))
+    assert rows(table, "cpu", "file_name", "vcpus")[0] == ["Fictium R100", "c7g.xlarge", 4]
     assert dict(rows(table, "workload", "value")) == {
         "test_x (a.py)": 2,
         "test_x (b.py)": 3,
         "test_y": 4,
     }
-    assert read_measurements(save("2x R100.json", document)).sockets[0] == 2
-    assert read_measurements(save("sleep-10-2s.json", document)).sockets.isna().all()
+    assert runs_of(save("2x R100.json", document)).sockets[0] == 2
+    assert runs_of(save("sleep-10-2s.json", document)).sockets.isna().all()
 
 
 def test_phoronix_gives_each_system_and_both_directions(save):
@@ -150,14 +151,14 @@ def test_phoronix_gives_each_system_and_both_directions(save):
         result("RSA", "sign/s", "HIB", big=300, small=100),
         result("RSA", "verify/s", "HIB", big=7000),
     )
-    table = read_measurements(save("composite.xml", content))
-    assert rows(table, "file_name", "workload", "value", "unit", "lower_is_better") == [
-        ["big", "Build", 20.5, "seconds", True],
-        ["big", "RSA (sign/s)", 300, "sign/s", False],
-        ["small", "RSA (sign/s)", 100, "sign/s", False],
-        ["big", "RSA (verify/s)", 7000, "verify/s", False],
+    table = runs_of(save("composite.xml", content))
+    assert rows(table, "file_name", "workload", "value", "unit", "better") == [
+        ["big", "Build", 20.5, "seconds", -1],
+        ["big", "RSA (sign/s)", 300, "sign/s", 1],
+        ["small", "RSA (sign/s)", 100, "sign/s", 1],
+        ["big", "RSA (verify/s)", 7000, "verify/s", 1],
     ]
-    assert rows(table.fillna({"cores": 0}), "cpu", "sockets", "cores", "threads")[1:3] == [
+    assert rows(table.fillna({"cores": 0}), "cpu", "sockets", "cores", "vcpus")[1:3] == [
         ["Fictium R100 16-Core", 2, 32, 64],
         ["Fictium R200", 1, 0, 8],
     ]
@@ -169,7 +170,7 @@ def test_two_tests_of_phoronix_never_count_as_one(save):
         save("a.xml", phoronix({"a": BIG}, result("Build", "Seconds", "LIB", a=20))),
         save("b.xml", phoronix({"b": SMALL}, result("Encode", "Seconds", "LIB", b=9))),
     ]
-    assert list(read_measurements(paths).workload) == ["Build", "Encode"]
+    assert list(runs_of(paths).workload) == ["Build", "Encode"]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +187,7 @@ def test_two_tests_of_phoronix_never_count_as_one(save):
 )
 def test_a_broken_file_is_named(save, content, message):
     with pytest.raises(InputError, match=f"R100: .*{message}"):
-        read_measurements(save("R100", content))
+        runs_of(save("R100", content))
 
 
 KEYS = st.sampled_from(["command", "times", "exit_codes", "mean", "name", "real_time", "stats"])
@@ -202,7 +203,7 @@ VALUES = st.recursive(
 def test_any_json_gives_positive_values_or_a_message(save, changes, key):
     entry = {"command": "x", "times": [1], "name": "x", "real_time": 1} | changes
     try:
-        assert (read_measurements(save("R100.json", {key: [entry]})).value > 0).all()
+        assert (runs_of(save("R100.json", {key: [entry]})).value > 0).all()
     except InputError as error:
         assert "R100.json" in str(error)
 
@@ -220,7 +221,80 @@ def test_every_real_file_is_read_alike_for_rank_and_for_a_suite(samples):
     paths = sorted((samples / "measurements").iterdir())
     assert paths
     for path in paths:
-        runs, results = read_measurements(path), read_file(path, "results").table
-        assert list(runs.workload) == list(results.workload)
-        in_seconds = runs.value * runs.seconds_per_unit.fillna(1)
+        runs, results = runs_of(path), read_file(path, "results").table
+        assert list(runs.written) == list(results.workload)
+        in_seconds = runs.seconds.fillna(runs.value)
         assert list(in_seconds) == pytest.approx(list(results.seconds.fillna(results.score)))
+
+
+@pytest.mark.parametrize("name", ["threads", "j", "jobs", "NUM_THREADS", "nproc", "workers"])
+def test_two_commands_of_a_sweep_stay_two_workloads(save, name):
+    results = [
+        {"command": f"pack -{level} -T {n} part1", "mean": level / n, "parameters": {name: str(n)}}
+        for n in (1, 4)
+        for level in (1, 9)
+    ]
+    table = runs_of(save("R100.json", {"results": results}))
+    assert rows(table, "workload", "threads", "value") == [
+        ["pack -1 -T {threads} part1", 1, 1],
+        ["pack -9 -T {threads} part1", 1, 9],
+        ["pack -1 -T {threads} part1", 4, 0.25],
+        ["pack -9 -T {threads} part1", 4, 2.25],
+    ]
+
+
+def threaded(version, threads, time):
+    context = {"num_cpus": 64} | ({"library_version": version} if version else {})
+    entry = {"name": f"BM_Work/threads:{threads}", "real_time": time, "time_unit": "ms"}
+    return {"context": context, "benchmarks": [entry]}
+
+
+@pytest.mark.parametrize(
+    ("version", "written"), [(None, 1.5), ("v1.8.5", 1.5), ("v1.9.0", 12), ("v1.10.2-3-gab", 12)]
+)
+def test_google_benchmark_gives_one_threads_time_in_every_version(save, version, written):
+    path = save("R100.json", threaded(version, 8, written))
+    assert rows(runs_of(path), "workload", "threads", "value") == [["BM_Work", 8, 12]]
+    assert list(read_file(path, "results").table.seconds) == pytest.approx([0.012])
+
+
+def test_google_benchmark_of_an_unknown_version_is_asked_for_it(save):
+    with pytest.raises(InputError, match=r"library_version 'v0\.0\.0'.*Write the version"):
+        runs_of(save("R100.json", threaded("v0.0.0", 8, 1.5)))
+    assert runs_of(save("R100.json", threaded("v0.0.0", 1, 1.5))).value[0] == 1.5
+
+
+def test_pytest_benchmarks_threads_are_a_size(save):
+    tests = [
+        {"name": f"test_x[{n}-8]", "params": {"threads": n, "size": 8}, "stats": {"mean": 8 / n}}
+        for n in (1, 8)
+    ]
+    table = runs_of(save("R100.json", {"machine_info": {}, "benchmarks": tests}))
+    assert (set(table.workload), list(table.threads)) == ({"test_x[{threads}-8]"}, [1, 8])
+
+
+def test_a_suite_keeps_sizes_apart_and_drops_a_machine_that_always_fails(tmp_path):
+    def export(code, **times):
+        results = [
+            {"command": "make", "times": [t], "exit_codes": [code], "parameters": {"j": n[1:]}}
+            for n, t in times.items()
+        ]
+        return json.dumps({"results": results})
+
+    files = {"R100.json": export(0, j4=40, j16=12, j32=10), "R200.json": export(2, j4=0.1)}
+    catalog = "cpu,cores,threads,base_ghz\nFictium R100,16,32,2.4\nFictium R200,8,16,3"
+    suite = suite_of(entries(tmp_path, files), entries(tmp_path, {"cpus.csv": catalog}))[0]
+    found = rows(suite, "enabled_cores", "enabled_threads", "runtime")
+    assert found == [[4, 4, 40], [16, 16, 12], [16, 32, 10]]
+
+
+def test_a_suite_refuses_systems_that_differ_in_their_compiler(save):
+    content = phoronix({"a": BIG, "b": BIG}, result("Build", "Seconds", "LIB", a=20, b=30))
+    for compiler in ("GCC 13", "Clang 18"):
+        content = content.replace(
+            "</Hardware></System>",
+            f"</Hardware><Software>Compiler: {compiler}</Software></System>",
+            1,
+        )
+    with pytest.raises(InputError, match=r"'Compiler: GCC 13', 'Compiler: Clang 18'"):
+        read_file(save("composite.xml", content), "results")

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from user_files import runs_of
 
 from corecast.errors import InputError
 from corecast.readers.input_file import decode
-from corecast.readers.measurements.own_table import parse_measurements, read_measurements
 from corecast.readers.tabular import grid
 from corecast.readers.tabular.numbers import Written
 
@@ -21,7 +21,7 @@ def measured(tmp_path):
     def read(content):
         path = tmp_path / "runs"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_measurements(path)
+        return runs_of(path)
 
     return read
 
@@ -58,7 +58,7 @@ TABLE += [[None, "EPYC B200", 8.125]]
 def test_every_way_of_saving_gives_the_same_numbers(measured, content):
     table = measured(content)
     assert list(table.cpu) == ["Xeon® A100", "EPYC B200"]
-    assert list(table.value * table.seconds_per_unit) == pytest.approx([1234.5, 8.125])
+    assert list(table.seconds) == pytest.approx([1234.5, 8.125])
     assert list(table.sockets.fillna(0)) == [2, 0]
 
 
@@ -67,7 +67,7 @@ def test_every_way_of_saving_gives_the_same_numbers(measured, content):
     [
         ("cpu,score\nA1,5\n\nB2,0", "line 4: score is 0"),
         ("cpu,seconds\nA1,-3", "line 2: seconds is -3"),
-        ("cpu,seconds\nA1,4\nB2,", "line 3: has no seconds"),
+        ("cpu,seconds\nA1,4\nB2,", "line 3: has no measurement"),
         ("cpu,seconds\nA1,fast", "line 2: 'fast' under 'seconds' is not a number"),
         ("cpu,seconds\nA1,1e999", "line 2: '1e999'"),
         ("cpu,seconds\nA1,12 GB", "line 2: .* no unit of time"),
@@ -75,7 +75,7 @@ def test_every_way_of_saving_gives_the_same_numbers(measured, content):
         ("cpu;score\nA1;1.234", "decimal mark or a thousands separator"),
         ("cpu,seconds\nA1,12,5", "line 2: has 3 cells under 2 headings"),
         ("cpu,seconds\n,12", "line 2: names no CPU"),
-        ("cpu,seconds,score\nA1,1,2", "both seconds and a score"),
+        ("cpu,seconds,score\nA1,1,2", "both a time and a score"),
         ("cpu,time,runtime\nA1,1,2", "'time' and 'runtime' mean the same"),
         ("cpu,time (weeks)\nA1,1", "not in a known unit"),
         ("cpu,seconds,cores\nA1,1,2.5", "line 2: cores is 2.5"),
@@ -100,10 +100,10 @@ def test_limits_hold_for_decompressed_bytes_and_for_cells(measured, monkeypatch)
 
 def test_a_frame_is_checked_as_a_file_is():
     frame = pd.DataFrame({"cpu": [7763, "B2"], "score": [1.234, 5]}, index=[9, 9])
-    table = parse_measurements(frame, "runs")
+    table = runs_of(frame)
     assert table[["cpu", "value"]].to_numpy().tolist() == [["7763", 1.234], ["B2", 5]]
-    with pytest.raises(InputError, match="runs, row 2: has no score"):
-        parse_measurements(frame.assign(score=[1, None]), "runs")
+    with pytest.raises(InputError, match="measurements, row 2: has no measurement"):
+        runs_of(frame.assign(score=[1, None]))
 
 
 @given(st.integers(-(10**12), 10**12), st.sampled_from([",.", ".,", " ,", "'."]))

@@ -51,7 +51,28 @@ class CloudMarket(Market):
 
     def machines(self, rows: np.ndarray, sizes: pd.DataFrame | None = None) -> pd.DataFrame:
         machines = self.table.iloc[rows].reset_index(drop=True)
-        return machines.assign(row=rows, configuration=machines["instance"])
+        cores, threads = _used(machines, machines[[]] if sizes is None else sizes)
+        whole = threads == machines["vcpus"]
+        size = "/" + cores.astype(str) + "/" + threads.astype(str)
+        return machines.assign(
+            row=rows,
+            sockets=1.0,
+            enabled_cores=cores,
+            enabled_threads=threads,
+            whole=whole,
+            configuration=machines["instance"] + size.mask(whole, ""),
+            price_kind=machines.reindex(columns=["price_kind"])["price_kind"]
+            .astype(str)
+            .fillna("on-demand"),
+        )
+
+    @staticmethod
+    def _sizes(specifications: pd.DataFrame, sizes: pd.DataFrame) -> np.ndarray:
+        (cores, threads), (all_cores, vcpus) = (
+            _used(specifications, of) for of in (sizes, specifications[[]])
+        )
+        share = cores / all_cores
+        return np.log(np.column_stack([np.ones(len(share)), share, threads / vcpus / share]))
 
     @classmethod
     def _described(
@@ -114,6 +135,16 @@ class InstanceIndex:
         names = " or ".join(self._names[name] for name, *_ in close)
         hint = f"Did you mean {names}?" if close else "Check its spelling."
         raise InputError(f"{text!r} is not an instance type with published results. {hint}")
+
+
+def _used(instances: pd.DataFrame, sizes: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The cores and threads in use. Where `sizes` gives one of them, the other follows."""
+    vcpus = instances["vcpus"].astype(float)
+    per_core = vcpus / instances["cores"].fillna(vcpus)
+    cores, threads = sizes.reindex(columns=SIZE[1:]).to_numpy(float).T
+    threads = np.fmin(vcpus, np.fmin(threads, cores * per_core))
+    cores = np.fmin(vcpus / per_core, np.where(np.isnan(cores), np.ceil(threads / per_core), cores))
+    return cores, threads
 
 
 def _plain(name: str) -> str:

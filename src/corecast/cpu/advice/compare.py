@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Comparison, Remark
 from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.user_workload import UserWorkload
 from corecast.errors import InputError
 
@@ -18,36 +21,60 @@ def compare(
     machines: pd.DataFrame,
     measured: Measured | None,
     likeness: Likeness | None,
-    remarks: list[str],
-) -> pd.DataFrame:
+    remarks: list[Remark],
+) -> Comparison:
     """Ratios come from joint draws, so what two machines have in common cancels."""
     if not 2 <= len(machines) <= MOST_COMPARED:
         raise InputError(
             f"Name 2 to {MOST_COMPARED} CPUs or instances to compare, not {len(machines)}."
         )
+    named, machines = machines, _as_measured(market, machines, measured) if measured else machines
+    resized = (named["configuration"] != machines["configuration"]).any()
+    remarks.append(answers.ComparedSize(machines["whole"].all(), resized))
     design = market.design(machines)
+    # The estimates are those of `rank`.
     if measured:
         workload = measured.workload(market, likeness)
-        remarks += workload.describe(measured.machines[market.name])
+        remarks += workload.worth(measured.machines["name"])
+        middle = workload.posterior.quantiles(design)[:, 0]
     else:
         likeness = likeness or like(market, None)
         workload = UserWorkload.unmeasured(market, design[[0]], likeness)
-    if likeness:
-        remarks.append(likeness.describe())
-    if workload.objection:
-        remarks.insert(0, f"These measurements support no ranking: {workload.objection}.")
+        middle = mean_log_speed(market, likeness, machines)
+    remarks += [answers.JudgedBy(likeness)] if likeness else []
     draws = workload.posterior.sample(design, _DRAWS, np.random.default_rng(0))
     others = (machines["configuration"] != machines["configuration"][0]).to_numpy()
     ratios = (draws - draws[:, :1]) * others
-    middle, low, high = np.quantile(ratios, [0.5, 0.05, 0.95], axis=0)
-    if not measured and likeness:  # the geometric mean over the programs, as `rank` has it
-        mean = mean_log_speed(market, likeness, design)
-        middle = np.clip(mean - mean[0], low, high)
+    middle, (low, high) = middle - middle[0], np.quantile(ratios, [0.05, 0.95], axis=0)
     table = machines[["cpu", "sockets"] if market.name == "cpu" else ["instance", "cpu"]].assign(
         relative_speed=np.exp(middle),
-        low=np.exp(low),
-        high=np.exp(high),
+        low=np.exp(np.minimum(low, middle)),
+        high=np.exp(np.maximum(high, middle)),
         chance_faster=np.where(others, (ratios > 0).mean(axis=0), np.nan),
         supported=not workload.objection,
+        threads=machines["enabled_threads"].astype("Int64"),
+        whole=machines["whole"],
     )
-    return table.astype({"sockets": int}) if "sockets" in table else table
+    return Comparison(table.astype({"sockets": int}) if "sockets" in table else table, remarks)
+
+
+def _as_measured(market: Market, named: pd.DataFrame, measured: Measured) -> pd.DataFrame:
+    """A name without a size means the user's own machine, if the sizes then compare."""
+    own = measured.machines[measured.machines["row"].isin(named["row"])]
+    # Of a CPU that was measured on one socket and on two, the plain name means one.
+    own = own[own["sockets"] == own.groupby("row")["sockets"].transform("min")]
+    own = own.sort_values(["enabled_threads", "enabled_cores"], ascending=False)
+    rows, size = named["row"].to_numpy(), measured.one_size
+    sockets = own.groupby("row")["sockets"].first().reindex(rows).fillna(1).to_numpy()
+    if size is not None:
+        meant = at_size(market, rows, pd.DataFrame({**size, "sockets": sockets}))
+    else:
+        meant = at_size(market, rows, pd.DataFrame({"sockets": sockets}))
+    if named["row"].isin(own["row"]).all():
+        common = own.groupby("enabled_threads")["row"].transform("nunique") == own["row"].nunique()
+        if common.any() and not own.drop_duplicates("row")["whole"].all():
+            own = own[common]
+        meant = own.drop_duplicates("row").set_index("row", drop=False).loc[rows]
+    columns = meant.columns.intersection(named.columns)
+    meant = meant[columns].set_axis(named.index)
+    return pd.concat([named[columns][named["sized"]], meant[~named["sized"]]]).sort_index()

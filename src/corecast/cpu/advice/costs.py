@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from corecast.cpu.advice.answers import MixedPrices
 from corecast.facts import facts
 
 _YEARS_ON_SALE = 4
@@ -39,3 +40,11 @@ def with_costs(
 
 def platforms(column: str) -> dict[str, float]:
     return {row["segment"]: float(row[column]) for row in facts("platforms.csv")}
+
+
+def mixed_prices(machines: pd.DataFrame) -> list[MixedPrices]:
+    """A remark, if their `price`s are of several kinds. A discount can decide a ranking alone."""
+    priced = machines.dropna(subset="price")
+    kinds = priced["price_kind"].value_counts().to_dict()
+    discount = priced.reindex(columns=["own_over_listed"]).median().item()
+    return [MixedPrices(kinds, discount)] * (len(kinds) > 1)

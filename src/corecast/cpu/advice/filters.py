@@ -1,10 +1,12 @@
 """Narrowing the candidates to what a buyer would consider."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence, Sized
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice.answers import Lacking, Remark
 from corecast.cpu.advice.cloud_market import SPECIAL
 from corecast.errors import InputError
 
@@ -38,15 +40,16 @@ class Filters:
             raise InputError(
                 f"Cannot include '{min(unknown)}'. Choose from: burstable, gpu, bare-metal."
             )
-        defaults = {field.name: field.default for field in fields(self)}
+        if isinstance(self.vcpus, Sized) and len(self.vcpus) != 2:
+            raise InputError("vcpus: give a count, or the least and the most.")
         for name in _OF_CPUS if cloud else _OF_INSTANCES:
-            if getattr(self, name) not in (defaults[name], [], None):
+            if (given := getattr(self, name)) is not None and np.size(given):
                 remedy = "CPUs, not instances. Leave it out" if cloud else "instances. Add --cloud"
                 raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
-    def apply(self, machines: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
+    def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
-        kept = machines
+        kept, lacks = machines, list[Lacking]()
         for column in ("vendor", "segment", "provider", "architecture"):
             if names := {_SPELLINGS.get(name, name) for name in words(getattr(self, column))}:
                 known = sorted(machines[column].dropna().unique())
@@ -56,7 +59,7 @@ class Filters:
                         f"Choose from: {', '.join(known)}."
                     )
                 kept = kept[kept[column].str.casefold().isin(names)]
-        fewest, most = self.vcpus if isinstance(self.vcpus, Sequence) else [self.vcpus] * 2
+        fewest, most = np.broadcast_to(np.array(self.vcpus, object), 2)
         for what, column, sign, limit in (
             ("vCPU count", "vcpus", -1, fewest),
             ("vCPU count", "vcpus", 1, most),
@@ -66,24 +69,24 @@ class Filters:
             ("current price", "price", 1, self.budget),
         ):
             if limit is not None:
-                if lacking := without(kept, column):
-                    remarks.append(f"Left out for want of a {what}: {lacking}.")
+                lacks += lacking(kept, column, what, left_out=True)
                 kept = kept[sign * kept[column] <= sign * limit]
         if kept.empty:
             what = "instance" if "instance" in machines else "CPU"
-            left_out = [remark for remark in remarks if remark.startswith("Left out")]
-            raise InputError(" ".join([f"No {what} passes the filters. Loosen one.", *left_out]))
+            gaps = "".join(f" {lack.count:,} have no {lack.what}." for lack in lacks)
+            raise InputError(f"No {what} passes the filters. Loosen one.{gaps}")
+        remarks += lacks
         return kept.reset_index(drop=True)
 
 
 def words(wanted: Sequence[str] | str) -> set[str]:
-    return {name.casefold() for name in ([wanted] if isinstance(wanted, str) else wanted or ())}
+    names = [wanted] if isinstance(wanted, str) else () if wanted is None else wanted
+    return {name.casefold() for name in names}
 
 
-def without(machines: pd.DataFrame, column: str) -> str:
+def lacking(machines: pd.DataFrame, column: str, what: str, left_out: bool) -> list[Lacking]:
     """How many lack the column, and of which kinds, since a whole product line may."""
     kind = ["provider"] if "instance" in machines else ["vendor", "segment"]
-    lacking = machines.loc[machines[column].isna(), kind].fillna("other")
-    kinds = lacking.value_counts().head(3).items()
-    most = ", ".join(f"{count:,} {' '.join(names)}" for names, count in kinds)
-    return f"{len(lacking):,} candidate{'s' * (len(lacking) > 1)} ({most})" if len(lacking) else ""
+    without = machines.loc[machines[column].isna(), kind].fillna("other")
+    kinds = {" ".join(names): count for names, count in without.value_counts().head(3).items()}
+    return [Lacking(what, len(without), len(machines), kinds, left_out)] * bool(len(without))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import Design
+from corecast.cpu.advice.predict import published_or_fitted
 from corecast.errors import InputError
 
 _SYNONYMS = {
@@ -29,11 +30,9 @@ class Likeness:
     """A mask of the market's workloads."""
     title: str
     is_kind: bool = False
-    hint: str = ""
-
-    def describe(self) -> str:
-        spread = "; the intervals hold their spread" if self.chosen.sum() > 1 else ""
-        return f"Judged by {self.title}{spread}. {self.hint}".strip()
+    modes: tuple[int, int] = (0, 0)
+    """How many of a kind's programs use many cores, and how many do not."""
+    kind: str = ""
 
 
 def like(market: Market, word: str | None) -> Likeness:
@@ -62,15 +61,20 @@ def like(market: Market, word: str | None) -> Likeness:
     raise InputError(f"No workload is like {word!r}.{hint} `corecast workloads` lists them.")
 
 
-def mean_log_speed(market: Market, likeness: Likeness, machines: Design) -> np.ndarray:
+def mean_log_speed(market: Market, likeness: Likeness, machines: pd.DataFrame) -> np.ndarray:
     """The geometric mean over those workloads, up to a constant.
 
-    The programs of a kind stand for another one, so their quirks are drawn towards their class.
+    Named ones count as `predict` gives them. The programs of a kind stand for another one, so their
+    quirks are drawn towards their class.
     """
-    fits = market.fits
+    fits, columns = market.fits, np.flatnonzero(likeness.chosen)
+    if isinstance(market, CpuMarket) and not likeness.is_kind:
+        each = published_or_fitted(market, machines, columns)[0]
+        return np.average(each, axis=1, weights=fits.weight[columns])
     usual = fits.class_mean[fits.scaling_class]
     theta = usual + (_OWN_SHARE if likeness.is_kind else 1) * (fits.theta - usual)
-    return machines.features @ np.average(theta, axis=0, weights=fits.weight * likeness.chosen)
+    weights = fits.weight * likeness.chosen
+    return market.design(machines).features @ np.average(theta, axis=0, weights=weights)
 
 
 def _of_kind(market: Market, word: str) -> Likeness | None:
@@ -83,12 +87,8 @@ def _of_kind(market: Market, word: str) -> Likeness | None:
         return None
     parallel = table["parallel"].to_numpy()
     if not mode:
-        counts = (of_kind & parallel).sum(), (of_kind & ~parallel).sum()
-        hint = f"{counts[0]} of them use many cores and {counts[1]} do not. If you know which "
-        hint += f"yours does, say {kind}-parallel or {kind}-serial."
-        return Likeness(
-            of_kind, f"{of_kind.sum()} {kind} programs", True, hint if min(counts) else ""
-        )
+        counts = int((of_kind & parallel).sum()), int((of_kind & ~parallel).sum())
+        return Likeness(of_kind, f"{of_kind.sum()} {kind} programs", True, counts, kind)
     if not (chosen := of_kind & (parallel == _MODES[mode])).any():
         return _of_kind(market, mode)
     return Likeness(chosen, " ".join(f"{chosen.sum()} {mode} {kind} programs".split()), True)

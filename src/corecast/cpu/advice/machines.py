@@ -30,7 +30,22 @@ def machines_of(
     name = rows["cpu"].astype(str)
     for column in SIZE:
         name += "/" + rows[column].astype(str).fillna(_UNKNOWN)
-    return rows.assign(configuration=name)
+    part = (rows["enabled_cores"] < whole) | (rows["enabled_threads"] < whole * per_core)
+    return rows.assign(configuration=name, whole=~part & whole.notna())
+
+
+def running(machines: pd.DataFrame, threads: pd.Series) -> pd.DataFrame:
+    """The sizes that a program with so many threads uses: a core for each, as far as they go."""
+    used = {name: np.fmin(machines[name], threads) for name in SIZE[1:]}
+    return machines[SIZE].assign(**used).where(machines[SIZE].notna())
+
+
+def names_of(machines: pd.DataFrame, column: str) -> pd.Series:
+    """As in `2 x EPYC 7763` and `EPYC 7763 on 8 threads`."""
+    sockets, threads = (machines[name].fillna(0).astype(int) for name in SIZE[::2])
+    name = machines[column].mask(sockets > 1, sockets.astype(str) + " x " + machines[column])
+    size = " on " + threads.astype(str) + np.where(threads > 1, " threads", " thread")
+    return name.where(machines["whole"] | (threads == 0), name + size)
 
 
 def enabled_share(machines: pd.DataFrame) -> np.ndarray:

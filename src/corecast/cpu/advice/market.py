@@ -147,6 +147,11 @@ class Market:
             table.loc[rows, name] = values
         return replace(self, table=table)
 
+    def repriced(self, machines: pd.DataFrame) -> pd.DataFrame:
+        """Machines that were placed before `with_prices`."""
+        now = self.machines(machines["row"].to_numpy()).filter(regex="price|own_over_listed")
+        return machines.assign(**now.set_axis(machines.index))
+
     @classmethod
     def _described(
         cls, table: pd.DataFrame, results: pd.DataFrame

@@ -1,39 +1,26 @@
-"""A user's runs and lists of names, placed on a market's machines."""
+"""A user's runs as one result for each of a market's machines."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers, direction, mix
+from corecast.cpu.advice.answers import Remark, Unit
 from corecast.cpu.advice.likeness import Likeness
+from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.merging import without
 from corecast.cpu.advice.placing import placed
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, average_repeats
+from corecast.cpu.advice.repeats import average_repeats, without_wild
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload
 from corecast.errors import InputError
+from corecast.readers.measurements.source import MACHINE, in_one_unit, refuse_unlike
+from corecast.readers.tabular.units import HIGHER, LOWER
 
 MOST_MACHINES = 300
-
-
-@dataclass(frozen=True)
-class Unit:
-    """That of an answer. By default a speed relative to the first machine."""
-
-    label: str = "relative speed"
-    lower_is_better: bool = False
-    seconds: float = np.nan
-    """In one unit, if it is a time."""
-
-    def values(self, log_speed: np.ndarray) -> np.ndarray:
-        return np.exp(-log_speed if self.lower_is_better else log_speed)
-
-    def intervals(self, log_speed: np.ndarray) -> np.ndarray:
-        """From the columns estimate, low and high of log speed, the same three in this unit."""
-        return self.values(log_speed[:, [0, 2, 1]] if self.lower_is_better else log_speed)
-
-    def performance(self, log_speed: np.ndarray) -> np.ndarray:
-        """Runs an hour for a time, else the score or the inverse of what is better when lower."""
-        return np.exp(log_speed) * (3600 / self.seconds if self.seconds > 0 else 1)
 
 
 @dataclass(frozen=True)
@@ -44,29 +31,146 @@ class Measured:
 
     @classmethod
     def of(
-        cls, market: Market, runs: pd.DataFrame, label: str, fewest: int, remarks: list[str]
+        cls,
+        market: Market,
+        runs: pd.DataFrame,
+        wanted: Mapping[str, float],
+        better: str | None,
+        fewest: int,
+        remarks: list[Remark],
     ) -> Self:
-        """From the runs of one workload, as the readers of measurements give them."""
-        first = runs.iloc[0]
-        unit = Unit(first["unit"], bool(first["lower_is_better"]), first["seconds_per_unit"])
-        machines = placed(market, runs, remarks)
-        log_speed = np.log(runs["value"].to_numpy()) * (-1 if unit.lower_is_better else 1)
-        means = average_repeats(machines["configuration"], log_speed)
-        machines = machines.drop_duplicates("configuration").reset_index(drop=True)
-        if (count := machines["row"].nunique()) < fewest:
-            what = "CPU" if market.name == "cpu" else "instance"
+        """From the `merged` runs, for the `wanted` workloads, on at least the `fewest` products."""
+        chosen, weights = mix.choose(runs, wanted)
+        if len(absent := runs.cpu[~runs.cpu.isin(chosen.cpu)].unique()):
+            remarks.append(answers.WithoutARun(list(absent)))
+        unchosen = runs.workload[~runs.index.isin(chosen.index)].nunique()
+        for workload, code in chosen.exit_code.groupby(chosen.workload, dropna=False).max().items():
+            remarks += [answers.ExitCodeByDesign(_or_none(workload), code)] * (code > 0)
+        chosen = _as_throughput(in_one_unit(direction.directed(chosen, better)))
+        results, wild = _results(market, chosen, remarks)
+        remarks += [wild] if wild else []
+        count = results["row"].nunique()
+        if wild and wild.left_out == wild.count and (count < fewest or len(weights) > 1):
+            (here, low), (there, high) = wild.runs
             raise InputError(
-                f"{label}: has {count} {what}(s), and a ranking needs {FEWEST_TO_CHECK}. Say what "
-                "the workload is `--like`, or ask `corecast plan --measured` which to measure next."
+                f"{here}: is {low:g} for {wild.machine}, but its repeat in {there} is {high:g}. "
+                "Correct or remove one of the two."
             )
-        if len(machines) > MOST_MACHINES:
-            raise InputError(
-                f"{label}: has {len(machines):,} machines, above the limit of {MOST_MACHINES}. "
-                "Use so many as a suite in a config instead."
+        _check_counts(market, results, fewest)
+        direction.check_against_known_speeds(market, results)
+        quantities = {
+            run.workload: _quantity(run)
+            for _, run in results.drop_duplicates("workload").iterrows()
+        }
+        results["unit"] = results.unit.mask(results.unit == "", results.seconds.map(_default_label))
+        if len(weights) > 1:
+            machines, unit = mix.mixed(results, weights)
+        else:
+            machines, unit = results, next(iter(quantities.values())).unit
+        sizes = [] if machines["whole"].all() else machines["enabled_threads"].dropna().unique()
+        remarks.append(
+            answers.Understood(
+                [quantities[name] for name in weights.index] or list(quantities.values()),
+                list(weights),
+                unit,
+                machines["name"].iloc[0],
+                sorted(map(int, sizes)),
+                unchosen,
             )
-        values = {"log_speed": means["value"].to_numpy(), "noise": means["noise"].to_numpy()}
-        return cls(machines.assign(**values), unit)
+        )
+        return cls(machines.sort_values("configuration", ignore_index=True), unit)
 
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
         log_speed, noise = self.machines[["log_speed", "noise"]].to_numpy().T
         return UserWorkload(market, market.design(self.machines), log_speed, noise, likeness)
+
+    @property
+    def one_size(self) -> pd.Series | None:
+        """The `vcpus` or the `threads` that all runs had, if that is a part of some machine."""
+        threads = self.machines["enabled_threads"].unique()
+        if len(threads) > 1 or not threads[0] > 0 or self.machines["whole"].all():
+            return None
+        return pd.Series({"threads" if self.machines["spread"].any() else "vcpus": threads[0]})
+
+    @property
+    def largest(self) -> pd.DataFrame:
+        """Each product at each of its socket counts, at the largest size that was measured."""
+        by_size = self.machines.sort_values(["enabled_threads", "enabled_cores"], kind="stable")
+        return by_size.drop_duplicates(["row", "sockets"], keep="last")
+
+
+def _as_throughput(runs: pd.DataFrame) -> pd.DataFrame:
+    """Where each thread does the whole work, its time compares only at one count of threads."""
+    counts = runs.threads.where(runs.per_thread == 1).groupby(runs.workload).transform("nunique")
+    if not (rated := counts > 1).any():
+        return runs
+    rates = runs[rated].assign(
+        value=runs.threads.fillna(1) / (runs.value * runs["size"]),
+        quantity="throughput over all threads",
+        unit="iterations/s",
+        dimension="iteration/s",
+        size=1.0,
+        better=HIGHER,
+    )
+    return pd.concat([runs[~rated], rates]).sort_index()
+
+
+def _results(
+    market: Market, runs: pd.DataFrame, remarks: list[Remark]
+) -> tuple[pd.DataFrame, answers.WildRepeats | None]:
+    """A machine for each workload that ran on it, with the columns of its first run."""
+    written = runs.groupby(MACHINE, dropna=False, sort=False).ngroup()
+    machines = placed(market, runs[~written.duplicated()], remarks)
+    machines = machines.assign(name=names_of(machines, market.name))
+    own = machines[["configuration", "name", "row", "sockets", "crowded"]].iloc[written]
+    runs = runs.drop(columns=MACHINE[2:]).join(own.set_axis(runs.index)).assign(machine=written)
+    # More threads than a machine has are no further size of it.
+    roomy = (~runs.crowded).groupby([runs.row, runs.sockets, runs.workload.fillna("")])
+    gone = runs.crowded & roomy.transform("any")
+    runs = without(runs, gone, "it ran more threads than the machine has", remarks)
+    refuse_unlike(runs, runs.configuration)
+    systems = runs.dropna(subset="setting").groupby("configuration").file_name.unique()
+    remarks += [answers.CountAsRepeats(list(names)) for names in systems if len(names) > 1]
+    runs = runs.assign(
+        result=runs.groupby(["configuration", "workload"], dropna=False, sort=False).ngroup(),
+        log_speed=np.log(runs.value) * runs.better,
+    )
+    runs, wild = without_wild(runs)
+    means = average_repeats(runs.result, runs.log_speed.to_numpy())
+    first = runs.drop_duplicates("result").reset_index(drop=True)
+    is_time = (first.better == LOWER) & first.dimension.str.match(r"s(?:/|$)")
+    kept = ["workload", "quantity", "unit", "dimension", "better", "sign", "file", "place"]
+    results = machines.iloc[first.machine].reset_index(drop=True).assign(**first[kept])
+    values = {"log_speed": means["value"].to_numpy(), "noise": means["noise"].to_numpy()}
+    return results.assign(seconds=first["size"].where(is_time), **values), wild
+
+
+def _check_counts(market: Market, results: pd.DataFrame, fewest: int) -> None:
+    files = results["file"].unique()
+    label = "".join(files[:1]) + f" and {len(files) - 1} more" * (len(files) > 1)
+    if (count := results["row"].nunique()) < fewest:
+        what = "CPU" if market.name == "cpu" else "instance"
+        raise InputError(
+            f"{label}: has {count} {what}(s), and a ranking needs {FEWEST_TO_CHECK}. Say what "
+            "the workload is `--like`, or ask `corecast plan --measured` which to measure next."
+        )
+    if (count := results["configuration"].nunique()) > MOST_MACHINES:
+        raise InputError(
+            f"{label}: has {count:,} machines, above the limit of {MOST_MACHINES}. "
+            "Use so many as a suite in a config instead."
+        )
+
+
+def _default_label(seconds: float) -> str:
+    return "seconds" if seconds > 0 else "score"
+
+
+def _quantity(run: pd.Series) -> answers.Quantity:
+    unit = Unit(run.unit or _default_label(run.seconds), run.better == LOWER, run.seconds)
+    return answers.Quantity(
+        run.quantity, _or_none(run.workload), unit, not run.unit and run.seconds > 0
+    )
+
+
+def _or_none(name: object) -> str | None:
+    return name if isinstance(name, str) else None

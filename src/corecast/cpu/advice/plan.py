@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.costs import with_costs
 from corecast.cpu.advice.cpu_market import CpuMarket
@@ -26,7 +28,7 @@ def plan_cpus(
     available: pd.DataFrame | None,
     measured: pd.DataFrame | None,
     filters: Filters,
-    remarks: list[str],
+    remarks: list[Remark],
 ) -> pd.DataFrame:
     """The picks, best first. They aim at the CPUs that pass `filters` and may still be on sale."""
     every = market.whole_machines(np.flatnonzero(market.table["candidate"]), [1])
@@ -45,9 +47,7 @@ def plan_cpus(
     if available is not None:
         offered = with_costs(available, market.newest)
         if filters != Filters():
-            remarks.append(
-                "The filters say which CPUs to learn about. Any available one may teach."
-            )
+            remarks.append(answers.FiltersAim())
         elif len(offered) >= _FEWEST_TARGETS:
             # A long list shows what kind of CPUs its owner cares about.
             targets = offered
@@ -62,7 +62,7 @@ def plan_instances(
     available: pd.DataFrame | None,
     measured: pd.DataFrame | None,
     filters: Filters,
-    remarks: list[str],
+    remarks: list[Remark],
 ) -> pd.DataFrame:
     """The picks, best first, preferring cheap ones."""
     targets = filters.apply(priced(market.machines(np.arange(len(market.table)))), remarks)
@@ -76,11 +76,7 @@ def plan_instances(
     per_vcpu = (offered["price"] / offered["vcpus"]).median()
     prices = offered["price"].fillna(offered["vcpus"] * (per_vcpu if per_vcpu > 0 else 1))
     table = _picks(market, count, offered, measured, targets, prices.to_numpy() ** _THRIFT, remarks)
-    if (unpriced := table["price"].isna().sum()) < len(table):
-        rest = f", without the {unpriced} of unknown price" if unpriced else ""
-        remarks.append(f"An hour of these costs ${table['price'].sum():,.2f}{rest}.")
-    else:
-        remarks.append("What an hour of them costs is unknown, as they have no price.")
+    remarks.append(answers.PlanCost(table["price"].sum(), table["price"].isna().sum()))
     shown = ["order", "instance", "provider", "cpu", "architecture", "vcpus", "memory_gb"]
     return table[[*shown, "price_usd_per_hour", "uncertainty_left"]]
 
@@ -92,7 +88,7 @@ def _picks(
     measured: pd.DataFrame | None,
     targets: pd.DataFrame,
     handicap: np.ndarray | float,
-    remarks: list[str],
+    remarks: list[Remark],
 ) -> pd.DataFrame:
     if not 1 <= count <= MOST_PICKS:
         raise InputError(f"Cannot plan {count} measurements. Ask for 1 to {MOST_PICKS}.")
@@ -100,8 +96,7 @@ def _picks(
     pool, known, wanted = map(market.design, (offered, done, targets))
     picks = choose_machines(market.fits, pool, known, wanted, count, handicap)
     if len(picks) < count:
-        what = "CPUs" if market.name == "cpu" else "instances"
-        remarks.append(f"No further {what} are left to measure.")
+        remarks.append(answers.NoneLeft(market.name != "cpu"))
     table = offered.iloc[[row for row, _ in picks]].reset_index(drop=True)
     return table.assign(
         order=table.index + 1, uncertainty_left=[sd / picks[0][1] for _, sd in picks]

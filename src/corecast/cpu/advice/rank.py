@@ -1,14 +1,17 @@
 """Every candidate CPU, ranked for a user's workload."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Ranking, Remark
 from corecast.cpu.advice.costs import platforms, with_costs
 from corecast.cpu.advice.cpu_market import CpuMarket
-from corecast.cpu.advice.filters import without
-from corecast.cpu.advice.machines import enabled_share, machines_of
+from corecast.cpu.advice.filters import lacking
+from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.ranking import Question, ranked
 from corecast.errors import InputError
 
@@ -16,7 +19,7 @@ _COSTS = {"dollar": ("system_usd", "current price"), "watt": ("system_w", "power
 _SHOWN = ["rank", "cpu", "sockets", "estimate", "low", "high", "unit", "measured", "chance_best"]
 _SHOWN += ["price_usd", "tdp_w", "performance_per_dollar", "performance_per_watt", "evidence"]
 _SHOWN += ["supported", "vendor", "segment", "microarchitecture", "launch_year", "cores", "threads"]
-_SHOWN += ["price_kind", "price_date", "system_usd", "system_w"]
+_SHOWN += ["price_kind", "price_date", "system_usd", "system_w", "whole"]
 
 
 def rank(
@@ -24,8 +27,8 @@ def rank(
     question: Question,
     sockets: Sequence[int],
     platform_usd: float | None,
-    remarks: list[str],
-) -> pd.DataFrame:
+    remarks: list[Remark],
+) -> Ranking:
     """Best first. Without `sockets`, CPUs stand at one socket and at each measured count."""
     if question.by not in ("performance", *_COSTS):
         raise InputError(f"Cannot rank by '{question.by}'. Choose from: performance, dollar, watt.")
@@ -40,9 +43,10 @@ def rank(
                 f"No candidate has a {what}. Give some with --prices, or in a catalog."
             )
         remarks.append(_platforms(candidates, question.by, platform_usd))
-        if lacking := without(candidates, column):
-            remarks.append(f"Ranked last for want of a {what}: {lacking}.")
-    table = ranked(market, question, candidates, cost, remarks, judge_scaling=not _size(question))
+        remarks += lacking(candidates, column, what, left_out=False)
+    knows_scaling = question.measured is None or question.measured.one_size is None
+    ranking = ranked(market, question, candidates, cost, remarks, knows_scaling)
+    table = ranking.table
     table = table.assign(
         performance_per_dollar=table["performance"] / table["system_usd"],
         performance_per_watt=table["performance"] / table["system_w"],
@@ -50,46 +54,42 @@ def rank(
         cores=table["enabled_cores"].round(),
         threads=table["enabled_threads"],
     )
-    return table[_SHOWN].astype({"sockets": int, "cores": "Int64", "threads": "Int64"})
+    whole_numbers = {"sockets": int, "cores": "Int64", "threads": "Int64"}
+    return replace(ranking, table=table[_SHOWN].astype(whole_numbers))
 
 
 def _candidates(
-    market: CpuMarket, question: Question, sockets: Sequence[int], remarks: list[str]
+    market: CpuMarket, question: Question, sockets: Sequence[int], remarks: list[Remark]
 ) -> pd.DataFrame:
-    own = question.measured.machines if question.measured else market.machines(np.zeros(0, int))
-    listed, stated = question.shortlist, own[:0]
+    measured = question.measured
+    own = measured.largest if measured else market.machines(np.zeros(0, int))
+    listed, stated, size = question.shortlist, own[:0], measured.one_size if measured else None
     if listed is None:
         # What the user measured is a candidate, however old or rare.
         rows = np.union1d(np.flatnonzero(market.table["candidate"]), own["row"])
     else:
-        sized = listed["stated_sockets"].notna() | (enabled_share(listed) < 1)
+        sized = listed["stated_sockets"].notna() | (listed["sized"] & ~listed["whole"])
         rows, stated = listed["row"][~sized].unique(), listed[sized]
-    if (threads := _size(question)) and not sockets:
-        size = f"{threads:.0f} thread{'s' * int(threads > 1)}"
-        remarks.append(
-            f"All measurements ran on {size}, so nothing is known of scaling, and candidates are "
-            f"{size} of each CPU: see `cores` for how many cores that is. Prices are of whole "
-            "CPUs. To rank those, measure one more size."
-        )
+    mine = own[own["row"].isin(rows)]
+    if size is not None and not sockets:
         cpus = market.machines(rows)
-        cpus = cpus[cpus["threads"] >= threads]
+        cpus = cpus[(cpus["threads"] >= size.item()) & ~cpus["row"].isin(own["row"])]
         if listed is None and not question.filters.segment:  # virtual machines run on servers
             cpus = cpus[cpus["segment"].isin(own["segment"])]
-        machines = machines_of(cpus, threads=threads)
-        mine = own if listed is None else own[own["row"].isin(rows)]
-        machines = pd.concat([mine[machines.columns], machines[~machines["row"].isin(own["row"])]])
+        machines = at_size(market, cpus["row"].to_numpy(), size)
+        remarks.append(answers.CandidateSize(False, int(size.item())))
     else:
         counts = sorted(set(sockets) or {1, *own["sockets"].astype(int)})
-        machines = market.whole_machines(rows, counts)
+        machines, mine = market.whole_machines(rows, counts), mine[: 0 if sockets else None]
+        remarks.append(answers.CandidateSize(False))
+    machines = pd.concat([machines, mine[machines.columns]]) if len(mine) else machines
     if listed is not None and len(
         lost := listed[~listed["row"].isin([*machines["row"], *stated["row"]])]
     ):
-        why = "too few threads" if threads and not sockets else "too few sockets"
-        named = (
-            f"{cpu} ({why if cores > 0 else 'cores unknown'})"
-            for cpu, cores in lost[["cpu", "cores"]].values
+        why = np.where(
+            lost["cores"] > 0, "sockets" if size is None or sockets else "threads", "unknown"
         )
-        remarks.append(f"Left out of the shortlist: {', '.join(named)}.")
+        remarks.append(answers.LostFromShortlist(dict(zip(lost["cpu"], why, strict=True))))
     if not len(machines) + len(stated):
         raise InputError(
             "No CPU with a known core count fits so many sockets. Ask for fewer, or add a catalog."
@@ -98,23 +98,9 @@ def _candidates(
     return machines.drop_duplicates("configuration").reset_index(drop=True)
 
 
-def _size(question: Question) -> float | None:
-    """The one number of threads that all measurements ran on, if that is a part of some CPU."""
-    if question.measured is None:
-        return None
-    machines = question.measured.machines
-    is_part = (enabled_share(machines) < 1) | machines["cores"].isna()
-    threads = machines["enabled_threads"].unique()
-    return threads[0] if len(threads) == 1 and threads[0] > 0 and is_part.any() else None
-
-
-def _platforms(candidates: pd.DataFrame, by: str, platform_usd: float | None) -> str:
+def _platforms(candidates: pd.DataFrame, by: str, platform_usd: float | None) -> answers.Platform:
     if by == "dollar" and platform_usd is not None:
-        return f"Value counts ${platform_usd:,.0f} for the rest of each machine."
-    each, form = (
-        (platforms("usd"), "${:,.0f}") if by == "dollar" else (platforms("watts"), "{:g} W")
-    )
+        return answers.Platform(by, {"": platform_usd})
     present = set(candidates["segment"].fillna("desktop"))
-    named = ", ".join(f"{form.format(each[name])} {name}" for name in each if name in present)
-    option = " Set it with --platform-cost." if by == "dollar" else ""
-    return f"Value counts the platform, the rest of the machine, at {named}.{option}"
+    each = platforms("usd" if by == "dollar" else "watts")
+    return answers.Platform(by, {name: each[name] for name in each if name in present})

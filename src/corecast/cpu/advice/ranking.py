@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Ranking, Remark, Unit
+from corecast.cpu.advice.costs import mixed_prices
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.likeness import Likeness, mean_log_speed
+from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.measured import Measured, Unit
+from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, typical
 
@@ -34,43 +38,36 @@ def ranked(
     question: Question,
     candidates: pd.DataFrame,
     cost: np.ndarray,
-    remarks: list[str],
+    remarks: list[Remark],
     judge_scaling: bool = True,
-) -> pd.DataFrame:
+) -> Ranking:
     """The candidates, best first by speed over `cost`. Those whose cost is NaN come last."""
     design, log_cost, measured = market.design(candidates), np.log(cost), question.measured
+    names = names_of(candidates, market.name)
     if measured:
         workload, unit = measured.workload(market, question.likeness), measured.unit
         log_speed = workload.posterior.quantiles(design)
         own = candidates["configuration"].map(
             measured.machines.set_index("configuration")["log_speed"]
         )
-        remarks += workload.describe(measured.machines[market.name])
+        remarks += workload.worth(measured.machines["name"])
         if judge_scaling and not workload.objection and not question.likeness:
-            remarks += workload.describe_kind()
+            remarks.append(workload.scaling())
     else:
         workload, log_speed = _by_likeness(market, question, design, log_cost, candidates)
         unit, own = Unit(), pd.Series(np.nan, candidates.index)
-        reference = candidates[market.name][np.abs(log_speed).sum(axis=1).argmin()]
-        remarks.append(f"Estimates are speeds relative to {reference}, with 90% intervals.")
+        remarks.append(answers.RelativeTo(names[np.abs(log_speed).sum(axis=1).argmin()]))
     if question.likeness:
-        remarks.append(question.likeness.describe())
-    if workload.objection:
-        remarks.insert(
-            0,
-            f"These measurements support no ranking: {workload.objection}. Do not buy on this "
-            "order. Check them, or measure machines that differ more (`corecast plan --measured`).",
-        )
+        remarks.append(answers.JudgedBy(question.likeness))
+    if question.by == "dollar" or question.filters.budget is not None:
+        remarks += mixed_prices(candidates)
     value = log_speed - log_cost[:, None]
     known = market.benchmarked(candidates["row"]) | own.notna().to_numpy()
     # CPUs that the user named are few, and so not the luckiest of many.
     known |= (question.shortlist is not None) | (candidates["row"] >= question.released).to_numpy()
     order = order_of(value, known, log_speed[:, 0])
     if len(held := np.flatnonzero(value[:, 0] > value[order[0], 0])):
-        remarks.append(
-            f"{candidates[market.name][held[0]]} may be better still, but has no results and a "
-            "wide interval, so it does not lead."
-        )
+        remarks.append(answers.HeldBack(names[held[0]]))
     table = candidates.assign(
         **dict(zip(("estimate", "low", "high"), unit.intervals(log_speed).T, strict=True)),
         unit=unit.label,
@@ -82,17 +79,16 @@ def ranked(
     table = table.iloc[order].reset_index(drop=True)
     table.insert(0, "rank", table.index + 1)
     checked = len(workload.log_speed) >= FEWEST_TO_CHECK
-    table.attrs = {
-        "by": question.by,
-        "compared": int(np.isfinite(log_cost).sum()),
-        "budget": question.filters.budget,
-        "lower_is_better": unit.lower_is_better,
-        "title": question.likeness.title if question.likeness else "your workload",
-        "leave_one_out_error": typical(workload.left_out["model"]) if checked else None,
-        "chance_of_scaling": workload.posterior.chance_of_scaling,
-        "resembles": workload.resembles().to_dict("records"),
-    }
-    return table
+    return Ranking(
+        table,
+        remarks,
+        question.by,
+        int(np.isfinite(log_cost).sum()),
+        unit,
+        workload.posterior.chance_of_scaling,
+        typical(workload.left_out["model"]) if checked else None,
+        workload.resembles().to_dict("records"),
+    )
 
 
 def order_of(value: np.ndarray, known: np.ndarray, speed: np.ndarray) -> np.ndarray:
@@ -118,7 +114,7 @@ def _by_likeness(
 ) -> tuple[UserWorkload, np.ndarray]:
     """The estimate is the geometric mean over the programs, relative to the best candidate."""
     assert question.likeness
-    mean = mean_log_speed(market, question.likeness, design)
+    mean = mean_log_speed(market, question.likeness, candidates)
     value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.benchmarked(
         candidates["row"]
     )

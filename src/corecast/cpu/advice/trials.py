@@ -16,7 +16,8 @@ from corecast.cpu.advice.likeness import like, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.plan import plan_cpus
 from corecast.cpu.advice.ranking import order_of
-from corecast.cpu.advice.user_workload import UserWorkload, average_repeats
+from corecast.cpu.advice.repeats import average_repeats
+from corecast.cpu.advice.user_workload import UserWorkload
 
 SIZES = (3, 5, 10)
 _PLANNED, _CLOUD_MEASURED = 5, 5
@@ -64,12 +65,12 @@ def like_trials(
         for _ in range(_LIKE_COMPARISONS):
             some = machines.iloc[rng.permutation(len(machines))[:_COMPARED]].reset_index(drop=True)
             answer = np.log(
-                compare(market, some, None, likeness, [])[["relative_speed", "low", "high"]]
+                compare(market, some, None, likeness, []).table[["relative_speed", "low", "high"]]
             )
             answer["score"] = some[score] - some[score][0]
             found.append(answer.sub(some["log_speed"] - some["log_speed"][0], axis="index")[1:])
         misses, key = pd.concat(found), {"candidates": f"all, told {told}", "n_measured": 0}
-        guess = mean_log_speed(market, likeness, market.design(machines))
+        guess = mean_log_speed(market, likeness, machines)
         yield (
             key
             | _judged(machines, guess, 0)

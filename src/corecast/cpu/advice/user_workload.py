@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import Design
@@ -13,15 +15,14 @@ from corecast.cpu.advice.model.posterior import Posterior
 from corecast.cpu.advice.model.prior import PLAIN_SHARE, SHRINKAGES, Shrinkage
 
 FEWEST_TO_CHECK = 3
-_RUN_NOISE = 0.02
-"""The deviation of log time between runs, until repeats show another."""
 _NOISES_APART = 1.5
 """Measurements that spread by less than so many times their noise say nothing."""
 _ABSURD_LOG_BAYES_FACTOR = -1.0
 _LEAST_LOG_BAYES_FACTOR = 0.8
 """On five machines, nine in ten real programs reach it, and one random set in twenty."""
 _LARGEST_USEFUL_ERROR = np.log(2)
-_SURE = 0.9
+_ODD = np.log(1.5)
+"""An outlier that the others miss by so much, beyond their own errors, is worth a second look."""
 _WITHIN_A_KIND = (Shrinkage(1, 0.03, 0.7), Shrinkage(0.85, 0.3, 0.3))
 """A workload of a stated kind keeps closer to its programs than one of which nothing is said."""
 
@@ -63,68 +64,39 @@ class UserWorkload:
         return pd.DataFrame({"model": self.posterior.left_out_errors(), "mean": of_mean})
 
     @cached_property
-    def objection(self) -> str:
-        """Why the measurements support no ranking; empty if they do, or are too few to tell."""
+    def objection(self) -> answers.Objection | None:
+        """Why the measurements support no ranking; None if they do, or are too few to tell."""
         count = len(self.log_speed)
         if count < FEWEST_TO_CHECK:
-            return ""
+            return None
         # Three values say too little to ask that they prove themselves; they must not be absurd.
         needed = _LEAST_LOG_BAYES_FACTOR if count > FEWEST_TO_CHECK else _ABSURD_LOG_BAYES_FACTOR
         if self.log_speed.std(ddof=1) < _NOISES_APART * np.sqrt(self.noise.mean()):
-            return "they differ by no more than their noise"
+            return answers.Objection("noise")
         if self.posterior.log_bayes_factor < needed:
-            return (
-                "they follow these machines' known speeds little better than random numbers would"
-            )
+            return answers.Objection("random")
         if self.left_out["model"].abs().median() > _LARGEST_USEFUL_ERROR:
-            return "a left-out machine is typically missed by more than a factor of two"
-        return ""
+            return answers.Objection("missed")
+        return None
 
-    def describe(self, names: pd.Series) -> list[str]:
+    def worth(self, names: pd.Series) -> list[Remark]:
         """What the measurements, on the machines of these names, show and cannot show."""
-        if (count := len(names)) < FEWEST_TO_CHECK:
-            return [f"With {count} measured, nothing checks that the workload is of that kind."]
-        errors = self.left_out
-        worst = int(errors["model"].abs().argmax())
-        remarks = [
-            f"Leave-one-out error on your {count} machines: {typical(errors['model']):.1%} "
-            f"(their average would miss by {typical(errors['mean']):.1%}). "
-            f"Worst: {names.iloc[worst]}, {typical(errors['model'][[worst]]):.1%}."
-        ]
-        if count == FEWEST_TO_CHECK:
-            remarks.append(
-                "With three machines it cannot be checked that the workload follows CPU speed at "
-                "all: random numbers often fit as well. Measure two more (`corecast plan`)."
-            )
-        return remarks
+        remarks: list[Remark] = [self.objection] if self.objection else []
+        remarks += [answers.FewMachines(len(names))] * (len(names) <= FEWEST_TO_CHECK)
+        if len(names) < FEWEST_TO_CHECK:
+            return remarks
+        errors = self.left_out["model"]
+        worst = int(errors.abs().argmax())
+        if self.posterior.oddness[worst] and abs(errors[worst]) > _ODD + 3 * errors.abs().median():
+            remarks.append(answers.OddMachine(names.iloc[worst], np.exp(errors[worst])))
+        model, mean, most = map(typical, (errors, self.left_out["mean"], errors[[worst]]))
+        return [*remarks, answers.LeftOutError(len(names), model, mean, names.iloc[worst], most)]
 
-    def describe_kind(self) -> list[str]:
-        chance = self.posterior.chance_of_scaling
-        if not self.market.fits.scales.any():
-            scaling = "No benchmark in these results uses many cores, so scaling cannot be judged."
-        elif chance >= _SURE:
-            scaling = f"The workload scales with cores (probability {chance:.0%})."
-        elif chance <= 1 - _SURE:
-            scaling = f"The workload does not scale with cores (probability {1 - chance:.0%})."
-        else:
-            scaling = (
-                f"It is unclear whether the workload scales with cores (probability {chance:.0%}). "
-                "Measure a machine with far more or fewer."
-            )
+    def scaling(self) -> answers.Scaling:
+        chance = self.posterior.chance_of_scaling if self.market.fits.scales.any() else None
         alike = self.resembles().itertuples(index=False)
-        named = ", ".join(f"{name} ({share:.0%})" for _, name, share in alike if share >= 0.005)
-        return [f"{scaling} It most resembles {named}." if named else scaling]
+        return answers.Scaling(chance, [(name, share) for _, name, share in alike])
 
 
 def typical(log_errors: pd.Series) -> float:
     return float(np.expm1(log_errors.abs().mean()))
-
-
-def average_repeats(names: pd.Series, log_speed: np.ndarray) -> pd.DataFrame:
-    """Each machine's median and that median's variance, in order of first appearance."""
-    runs = pd.Series(log_speed).groupby(names.to_numpy(), sort=False)
-    count, squares = runs.size(), (runs.var() * (runs.size() - 1)).fillna(0)
-    # A machine's own variance counts, shrunk towards that of all machines and a usual value.
-    pooled = (squares.sum() + _RUN_NOISE**2) / ((count - 1).sum() + 1)
-    variance = (squares + 2 * pooled) / (count + 1)
-    return pd.DataFrame({"value": runs.median(), "noise": variance / count})

@@ -40,7 +40,7 @@ def build_dataset(
     """The MEASUREMENTS of a suite's `rows`, given every CPU that the catalogs have `listed`."""
     rows = runs.one_benchmark(rows, recipe.benchmark, audit)
     rows = audit.without(rows, rows.cpu.isna(), "the result names no CPU")
-    rows = rows.assign(workload=runs.one_spelling(rows.workload))
+    rows = runs.without_failed(rows.assign(workload=runs.one_spelling(rows.workload)), audit)
     runs.check_units(rows, recipe.name)
     rows = rows.assign(workload=like_runs.single_threads_apart(rows))
     rows, cpus = _joined(rows, listed, recipe, audit)

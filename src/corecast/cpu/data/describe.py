@@ -126,7 +126,11 @@ def machines(rows: pd.DataFrame, cpus: pd.DataFrame) -> pd.DataFrame:
     whole = sockets * cpus.cores
     cores = rows.cores.mask(guest & (rows.cores > whole), whole)
     per_core = cpus.threads / cpus.cores
-    cores = cores.fillna(np.ceil(rows.threads / per_core)).fillna(whole)
+    # A program's threads get a core each, as far as there are cores.
+    spread = np.minimum(rows.copies, whole).where(
+        rows.repeat.notna() & (rows.copies == rows.threads)
+    )
+    cores = cores.fillna(spread).fillna(np.ceil(rows.threads / per_core)).fillna(whole)
     return pd.DataFrame(
         {
             "mhz": _nominal_mhz(rows, cpus),

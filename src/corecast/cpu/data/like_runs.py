@@ -74,12 +74,14 @@ def as_used(rows: pd.DataFrame, cpus: pd.DataFrame, audit: Audit) -> pd.DataFram
     guest = rows.virtual == 1
     per_core = (cpus.threads / cpus.cores).where(guest).fillna(1)
     used = np.ceil(rows.copies / per_core)
+    # Unlike SPEC's copies, a user's threads tell runs with and without second threads apart.
+    fewer = rows.repeat.notna() & (rows.copies < rows.enabled_threads)
     rows = _noted(
         rows,
-        rows.parallel & (used < rows.enabled_cores),
+        rows.parallel & ((used < rows.enabled_cores) | fewer),
         "it used only part of its machine",
         sockets=np.ceil(used / cpus.cores).where(guest).fillna(rows.sockets),
-        enabled_cores=used,
+        enabled_cores=np.fmin(used, rows.enabled_cores),
         enabled_threads=rows.copies,
     )
 

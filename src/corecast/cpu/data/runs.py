@@ -8,6 +8,7 @@ import pandas as pd
 
 from corecast.cpu.data.audit import Audit
 from corecast.errors import InputError
+from corecast.readers.measurements import failures
 from corecast.readers.results.spec_disclosure import WithdrawnError
 from corecast.readers.results.spec_dump import WITHDRAWN
 from corecast.readers.results.spec_workloads import RESULT_ID
@@ -20,7 +21,7 @@ _ROWS = {**RESULTS, "file": str}
 _BATCH_FILES = 200
 _FINGERPRINT_WORKLOADS = 8
 _LINE = ["cpu", "workload", "seconds", "score", "mhz", "memory_gb", "sockets", "cores", "threads"]
-_LINE += ["repeat"]
+_LINE += ["copies", "repeat"]
 _DUPLICATE = "the same result is counted once"
 
 
@@ -71,6 +72,13 @@ def _dimensions(measures: pd.Series) -> pd.Series:
 
 def without_withdrawn(rows: pd.DataFrame, withdrawn: Collection[str], audit: Audit) -> pd.DataFrame:
     return audit.without(rows, rows.result.isin(withdrawn), WITHDRAWN)
+
+
+def without_failed(rows: pd.DataFrame, audit: Audit) -> pd.DataFrame:
+    """One file cannot tell a command that always gives 1 from one that fails on its machine."""
+    own = rows.dropna(subset="exit_code")
+    failed = failures.have_failed(own.exit_code, own.workload)
+    return audit.without(rows, failed.reindex(rows.index, fill_value=False), failures.REASON)
 
 
 def one_benchmark(rows: pd.DataFrame, wanted: str | None, audit: Audit) -> pd.DataFrame:

@@ -7,30 +7,24 @@ from math import nan
 
 import pandas as pd
 
-from corecast.errors import InputError
 from corecast.readers.base import Format, Reading
 from corecast.readers.catalogs import fields
 from corecast.readers.catalogs.table import listing
 from corecast.readers.input_file import InputFile
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.currencies import (
-    DOLLARS,
-    currency_of,
-    foreign_currency_in,
-    names_us_dollars,
-)
+from corecast.readers.tabular.money import Prices, is_price, prices_in
 from corecast.readers.tabular.sheet import Column, Sheet, has_header
 
-_PRICES = ("priceusd", "price", "prices", "listprice", "unitprice", "streetprice", "cpuprice")
-PRICE = Column((*_PRICES, "cost", "msrp", "rrp", "usdprice", "usd", "preis"), DOLLARS, whole=True)
-CURRENCY = Column(("currency", "pricecurrency", "currencycode", "ccy", "curr", "cur", "währung"))
 _BASE = ("baseghz", "base", "baseclock", "basefrequency", "ghz", "mhz", "clock", "frequency")
 _TURBO = ("turboghz", "turbo", "boost", "turboclock", "boostclock", "turbofrequency", "maxturbo")
 _BANDWIDTH = ("memorybandwidthgbs", "memorybandwidth", "bandwidth")
 
+CPU_USD = (5, 100_000)
+"""No CPU costs less or more."""
+
 _COUNTS = {
     "cores": Column(columns.CORES.headings + columns.CORES_PER_SOCKET.headings),
-    "threads": Column((*columns.THREADS.headings, "threadspersocket", "threadspercpu")),
+    "threads": Column((*columns.ANY_THREADS.headings, "threadspersocket", "threadspercpu")),
     "memory_channels": Column(("memorychannels", "channels")),
     "max_sockets": Column(("maxsockets",)),
 }
@@ -42,7 +36,6 @@ _NUMBERS = {
     "l3_mb": (columns.L3_MB, 0, 4096),
     "memory_bandwidth_gbs": (Column(_BANDWIDTH, "GB/s"), 0.5, 20_000),
     "tdp_w": (Column(("tdpw", "tdp", "power", "watts"), "W"), 0.1, 5000),
-    "price_usd": (PRICE, 5, 1e6),
 }
 _FLAGS = {
     "ecc": Column(("ecc",)),
@@ -57,18 +50,13 @@ _MEMORY = Column(("memorygeneration", "memorytype"))
 
 _SPECIFYING = (*(column for column, _, _ in _NUMBERS.values()), *_FLAGS.values(), _SEGMENT, _LAUNCH)
 _SPECIFYING += (_ISA, _MEMORY, _COUNTS["memory_channels"], _COUNTS["max_sockets"])
-_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR, CURRENCY)
+_ALL = (*_SPECIFYING, *_COUNTS.values(), columns.CPU, columns.MICROARCHITECTURE, _VENDOR)
 
 
 def describes_cpus(headings: list[str]) -> bool:
     """Whether a heading is one that catalogs have and a machine's description does not need."""
     specifying = any(column.is_in(headings) for column in _SPECIFYING)
-    return specifying or any(map(_is_foreign_price, headings))
-
-
-def _is_foreign_price(heading: str) -> bool:
-    money = foreign_currency_in(heading)
-    return bool(money) and (money == heading or bool(re.search("(?i)price|cost|msrp", heading)))
+    return specifying or any(map(is_price, headings))
 
 
 def is_header(headings: list[str]) -> bool:
@@ -85,7 +73,7 @@ def parse(sheet: Sheet) -> Reading:
     sheet, totals = columns.cpu_rows(sheet)
     if sheet.cells.empty:
         raise sheet.error("has no rows below its header. Add one row for each CPU.")
-    check_currency(sheet)
+    prices = prices_in(sheet, rents=False)
     names, sockets = columns.cpu_names(sheet)
     sheet.refuse(
         sockets > 1,
@@ -103,40 +91,24 @@ def parse(sheet: Sheet) -> Reading:
         "memory_generation": _worded(sheet, _MEMORY, _or_level(fields.memory_generation), "DDR5"),
         **{name: columns.counts(sheet, column) for name, column in _COUNTS.items()},
         **{name: columns.within(sheet, *number) for name, number in _NUMBERS.items()},
+        "price_usd": _to_buy(sheet, prices),
         **{name: sheet.flags(column) for name, column in _FLAGS.items()},
     }
     _check_order(sheet, values, "base_ghz", "turbo_ghz")
     _check_order(sheet, values, "cores", "threads")
     _check_order(sheet, values, "efficient_cores", "cores")
-    unused = columns.other_columns(sheet, map(sheet.position, _ALL))
+    unused = columns.other_columns(sheet, [*map(sheet.position, _ALL), *prices.columns])
     return Reading(listing(values), columns.remark_on(sheet, unused), totals)
 
 
-def check_currency(sheet: Sheet) -> None:
-    """Cells and their heading are checked as they are read. This looks everywhere else."""
-
-    def foreign(place: str, money: str, row: int | None = None) -> InputError:
-        problem = f"{place} gives prices in {money}, not in US dollars."
-        return sheet.error(f"{problem} Convert them, and call them price_usd.", row)
-
-    if (price := sheet.position(PRICE)) is None:
-        if heading := next(filter(_is_foreign_price, sheet.headings), None):
-            raise foreign(f"the column {heading!r}", foreign_currency_in(heading) or "")
-        return
-    prices = sheet.text_at(price).dropna()
-    says_us = prices.map(names_us_dollars).astype(bool) | names_us_dollars(sheet.headings[price])
-    stated = sheet.position(CURRENCY)
-    for at in columns.other_columns(sheet, [price]):
-        text = sheet.text_at(at)[prices.index].dropna()
-        money = text.map({cell: currency_of(cell.removesuffix(".")) for cell in text.unique()})
-        # Under any heading, or none, a column of nothing but currencies is the prices' own.
-        if at == stated or money.notna().all():
-            if (wrong := money != DOLLARS).any():
-                row = wrong.idxmax()
-                raise foreign(f"the column {sheet.headings[at]!r}", text[row], row)
-            says_us |= prices.index.isin(text.index)
-    if not says_us.all() and (titled := foreign_currency_in(sheet.title)):
-        raise foreign("its title", titled)
+def _to_buy(sheet: Sheet, prices: Prices) -> pd.Series:
+    if prices.are_rents:
+        raise sheet.error("gives prices for a period. Give what a CPU costs to buy.")
+    sheet.refuse(
+        prices.usd.notna() & ~prices.usd.between(*CPU_USD),
+        lambda row: f"no CPU costs ${prices.usd[row]:,g}. Correct the price, or leave it out.",
+    )
+    return prices.usd
 
 
 def _check_order(sheet: Sheet, values: dict[str, pd.Series], low: str, high: str) -> None:

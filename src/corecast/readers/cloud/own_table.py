@@ -2,28 +2,27 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 import pandas as pd
 
-from corecast.readers.base import Reading, Rejection, UnusableFileError
+from corecast.readers.base import Reading, UnusableFileError
 from corecast.readers.input_file import InputFile
-from corecast.readers.measurements.layout import MEMORY_GB, PARALLEL, SUITE, WORKLOAD
+from corecast.readers.measurements.roles import (
+    INSTANCE,
+    MEMORY_GB,
+    PARALLEL,
+    SUITE,
+    Role,
+    is_header,
+)
+from corecast.readers.measurements.runs import read_runs
+from corecast.readers.measurements.source import Source
+from corecast.readers.results.own_table import as_results
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.currencies import DOLLARS, currency_of, foreign_currency_in
+from corecast.readers.tabular.money import is_price, prices_in
 from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain
 
-INSTANCE = Column(("instance", "instancetype", "instancename", "machinetype", "vmsize"))
-
 _PROVIDER = Column(("provider", "cloud", "cloudprovider"))
-_SCORE, _SECONDS = Column(("score",)), Column(("seconds", "time", "runtime"), "s")
-_HOURLY = [
-    f"{price}{hour}"
-    for price in ("priceusd", "price$", "price", "usd", "$", "costusd", "cost")
-    for hour in ("perhour", "hour", "perh", "hr", "h")
-]
-_ANY_PERIOD = ("priceusd", "price")
-_PRICE = Column((*_HOURLY, "hourlyprice", "hourlypriceusd", *_ANY_PERIOD), DOLLARS)
 _REGION, _DATE = Column(("priceregion", "region")), Column(("pricedate", "date"))
 _ARCHITECTURE = Column(("architecture", "arch"))
 _TEXTS = {
@@ -36,105 +35,100 @@ _ARCHITECTURES = dict.fromkeys(("x8664", "amd64", "x64", "x86"), "x86_64")
 _ARCHITECTURES |= dict.fromkeys(("arm64", "aarch64", "arm"), "arm64")
 _PROVIDERS = {"amazon": "aws", "ec2": "aws", "google": "gcp", "googlecloud": "gcp"}
 _PROVIDERS |= {"microsoft": "azure", "microsoftazure": "azure"}
-_OF_PRICES = (INSTANCE, _PROVIDER, _PRICE, _REGION, _DATE)
-_OF_RESULTS = [*_OF_PRICES, SUITE, WORKLOAD, PARALLEL, _SCORE, _SECONDS, _ARCHITECTURE, MEMORY_GB]
-_OF_RESULTS += (columns.THREADS, columns.CORES, *_TEXTS.values(), *_FLAGS.values())
+_OF_PRICES = (INSTANCE, _PROVIDER, _REGION, _DATE)
+_OF_RESULTS = [*_OF_PRICES, SUITE, PARALLEL, _ARCHITECTURE, MEMORY_GB]
+_OF_RESULTS += (*_TEXTS.values(), *_FLAGS.values())
+_UNUSED = (Role.DESCRIPTION, Role.BY_PRODUCT)
 
 
 def read_own_results(file: InputFile) -> Reading:
     """A row for each score, with what the row says about its instance and its price."""
-    sheet, totals = _sheet(
-        file,
-        lambda h: (
-            _PROVIDER.is_in(h) and WORKLOAD.is_in(h) and (_SCORE.is_in(h) or _SECONDS.is_in(h))
-        ),
+    otherwise = (
         "is not under PROVIDER/INSTANCE/TOOL/ as in Spare Cores' data, and is no table with the "
-        "columns instance, provider, vcpus, workload, and score or seconds.",
+        "columns instance, provider, vcpus, workload, and score or seconds."
     )
-    seconds = columns.within(sheet, _SECONDS, 1e-12, 1e9)
-    table = _prices(sheet).assign(
+    runs = read_runs(_sheet(file, lambda h: _PROVIDER.is_in(h) and is_header(h), otherwise))
+    sheet = runs.sheet
+    table, read = _prices(sheet, runs.roles.at(Role.UNIT))
+    table = table.assign(
         **{name: sheet.text(column) for name, column in _TEXTS.items()},
         **{name: sheet.flags(column) for name, column in _FLAGS.items()},
         architecture=_architectures(sheet),
-        vcpus=columns.counts(sheet, columns.THREADS),
+        vcpus=columns.counts(sheet, columns.ANY_THREADS),
         cores=columns.counts(sheet, columns.CORES),
         memory_gb=columns.within(sheet, MEMORY_GB, 0.1, 1e6),
         suite=sheet.text(SUITE).fillna("own"),
-        workload=sheet.text(WORKLOAD),
         parallel=sheet.flags(PARALLEL),
-        score=columns.within(sheet, _SCORE, 1e-12, 1e18).fillna(1 / seconds),
     )
     sheet.refuse(table.provider.isna(), lambda _: "names no provider. Fill it in.")
-    sheet.refuse(table.workload.isna(), lambda _: "names no workload. Fill it in.")
     sheet.refuse(table.cores > table.vcpus, lambda _: "has more cores than vCPUs. Correct one.")
-    for name in ("vcpus", "cores", "memory_gb", "architecture", *_TEXTS, *_FLAGS):
+    for name in (
+        "vcpus",
+        "cores",
+        "memory_gb",
+        "architecture",
+        "price_usd_per_hour",
+        *_TEXTS,
+        *_FLAGS,
+    ):
         _check_agreement(sheet, table, name)
-    _check_agreement(sheet, table, "price_usd_per_hour")
-    single = table.workload.str.contains("single|serial", case=False)
-    table["parallel"] = table.parallel.fillna((~single).astype(float)).astype(bool)
-    return Reading(table, _remarks(sheet, _OF_RESULTS), totals)
+    blank = columns.left_out(
+        sheet, runs.table.value.isna(), "the cell for the measurement is empty"
+    )
+    rows = runs.table.dropna(subset="value")
+    table = table.loc[rows.index].reset_index(drop=True)
+    rows = as_results(Source(sheet.label, rows).runs.assign(parallel=table.parallel))
+    table = table.assign(
+        **rows[["workload", "parallel"]], score=rows.score.fillna(1 / rows.seconds)
+    )
+    read += [at for at, role in enumerate(runs.roles.of) if role not in _UNUSED]
+    return Reading(table, _remarks(sheet, _OF_RESULTS, read), runs.rejected + blank)
 
 
 def read_own_prices(file: InputFile) -> Reading:
     """`provider` is missing where the table does not give it."""
-    sheet, totals = _sheet(
+    sheet = _sheet(
         file,
-        _PRICE.is_in,
+        lambda headings: any(map(is_price, headings)),
         "is neither AWS's nor Google's price list, nor a table with the columns instance and "
         "price_usd_per_hour.",
     )
-    table = _prices(sheet)
+    sheet, totals = columns.cpu_rows(sheet, sheet.position(INSTANCE))
+    table, read = _prices(sheet, [])
     _check_agreement(sheet, table, "price_usd_per_hour")
     blank = table.price_usd_per_hour.isna()
     rejected = columns.left_out(sheet, blank, "the cell for the price is empty")
-    return Reading(table[~blank], _remarks(sheet, _OF_PRICES), totals + rejected)
+    return Reading(table[~blank], _remarks(sheet, _OF_PRICES, read), totals + rejected)
 
 
-def _sheet(
-    file: InputFile, has_rest: Callable[[list[str]], bool], otherwise: str
-) -> tuple[Sheet, list[Rejection]]:
-    def is_header(headings: list[str]) -> bool:
+def _sheet(file: InputFile, has_rest: Callable[[list[str]], bool], otherwise: str) -> Sheet:
+    def fits(headings: list[str]) -> bool:
         return INSTANCE.is_in(headings) and has_rest(headings)
 
-    if not has_header(file, is_header):
+    if not has_header(file, fits):
         raise UnusableFileError(file, otherwise)
-    sheet = columns.read_cpu_sheet(file, is_header)
-    # The rows of units and of totals are told by the column of names, which is known as `cpu`.
-    at, headings = sheet.position(INSTANCE), sheet.headings
-    masks = ["cpu" if place == at else "" for place in range(len(headings))]
-    rows, totals = columns.cpu_rows(replace(sheet, headings=masks))
-    units = (text.removeprefix(mask) for text, mask in zip(rows.headings, masks, strict=True))
-    headings = [heading + unit for heading, unit in zip(headings, units, strict=True)]
-    return replace(rows, headings=headings), totals
+    return columns.read_cpu_sheet(file, fits)
 
 
-def _prices(sheet: Sheet) -> pd.DataFrame:
+def _prices(sheet: Sheet, taken: list[int]) -> tuple[pd.DataFrame, list[int]]:
+    """And the positions that the prices were read from."""
     names, providers = sheet.text(INSTANCE), sheet.text(_PROVIDER).str.lower()
     sheet.refuse(names.isna(), lambda _: "names no instance. Fill it in, or remove the row.")
-    prices = columns.within(sheet, _PRICE, 1e-4, 2000)
-    if prices.notna().any():
-        _check_unit(sheet)
-    return pd.DataFrame(
+    prices = prices_in(sheet, True, taken)
+    sheet.refuse(
+        prices.usd.notna() & ~prices.usd.between(1e-4, 2000),
+        lambda row: f"no instance costs ${prices.usd[row]:g} an hour. Name the price's period.",
+    )
+    table = pd.DataFrame(
         {
             "instance": names,
             "provider": providers.str.replace(" ", "").map(_PROVIDERS).fillna(providers),
-            "price_usd_per_hour": prices,
+            "price_usd_per_hour": prices.usd,
             "price_region": sheet.text(_REGION),
             "price_date": _dates(sheet),
         }
     )
-
-
-def _check_unit(sheet: Sheet) -> None:
-    """The cells and their heading are checked as they are read."""
-    at = sheet.position(Column(("currency",)))
-    stated = [] if at is None else sheet.text_at(at).dropna().unique()
-    foreign = next((cell for cell in stated if currency_of(cell) != DOLLARS), None)
-    if money := foreign or foreign_currency_in(sheet.title):
-        raise sheet.error(f"gives prices in {money}, not in US dollars. Convert them.")
-    says_hour = plain(sheet.heading(_PRICE)) not in _ANY_PERIOD
-    if not says_hour and re.search(r"(?i)month|/mo\b|year|annual|daily|per day", sheet.title):
-        raise sheet.error("its title names another period. Give the prices by the hour.")
+    return table, prices.columns
 
 
 def _dates(sheet: Sheet) -> pd.Series:
@@ -182,5 +176,7 @@ def _check_agreement(sheet: Sheet, table: pd.DataFrame, name: str) -> None:
     )
 
 
-def _remarks(sheet: Sheet, used: Iterable[Column]) -> list[str]:
-    return columns.remark_on(sheet, columns.other_columns(sheet, map(sheet.position, used)))
+def _remarks(sheet: Sheet, used: Iterable[Column], read: list[int]) -> list[str]:
+    return columns.remark_on(
+        sheet, columns.other_columns(sheet, [*map(sheet.position, used), *read])
+    )

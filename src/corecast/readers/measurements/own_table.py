@@ -1,129 +1,112 @@
-"""A user's measurements on a few machines, from tables and from benchmark tools' files."""
+"""What the advice reads of a user's files: measurements, lists of machines, and prices."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 
-from corecast.errors import InputError
-from corecast.readers.base import Rejection
 from corecast.readers.input_file import InputFile
-from corecast.readers.measurements import layout, prices
-from corecast.readers.measurements.instances import as_cpu_headings, instances_as_cpus
-from corecast.readers.measurements.merging import Source, merged
-from corecast.readers.measurements.other_columns import account_for
-from corecast.readers.measurements.remarks import remarks_of
-from corecast.readers.measurements.runs import UNNAMED, Runs, read_runs
+from corecast.readers.measurements import roles
+from corecast.readers.measurements.roles import INSTANCE, Role
+from corecast.readers.measurements.runs import read_runs
+from corecast.readers.measurements.source import Source
 from corecast.readers.measurements.tools import tool_of
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.sheet import Sheet, has_header
+from corecast.readers.tabular.money import is_price, prices_in
+from corecast.readers.tabular.sheet import Sheet, has_header, plain
 
-Paths = str | Path | Sequence[str | Path]
+Table = InputFile | Sheet
 
-# Beside an instance, these are what the run cost, and not the price of an hour.
-_NEEDS = (
-    "needs a column `cpu` (or `instance`), and either `seconds` (lower is better) or `score` "
-    "(higher is better)"
-)
+_NAMES = "a column `cpu` or `instance`"
+_MACHINE = ["cpu", "sockets", "cores", "vcpus", "threads"]
 
 
-def read_measurements(paths: Paths) -> pd.DataFrame:
-    """One row for each run and workload.
-
-    | `cpu`              | The CPU's or the instance's name, as written
-    | `file_name`        | For a tool's file, the machine's name as the file's own name gives it
-    | `workload`         | Missing if unnamed
-    | `value`, `unit`    | Above 0, in the unit that the workload has in its first file
-    | `lower_is_better`  |
-    | `seconds_per_unit` | Missing unless the unit is a time
-    | `sockets`, `cores`, `threads` | Of the whole machine; missing where not given
-    | `price_usd`        | As written; for an hour, of an instance
-    | `place`            | The file and the line, for a message
-
-    Of the table's `attrs`, `remarks` says what was left out or assumed, and `instances` whether
-    a table had a column of instances.
-    """
-    return merged([_read(file) for file in input_files(paths)])
-
-
-def parse_measurements(frame: pd.DataFrame, label: str = "measurements") -> pd.DataFrame:
-    """The same as `read_measurements`, from a DataFrame that messages call `label`."""
-    sheet = Sheet.of_frame(frame, label)
-    if not _is_header(sheet.headings):
-        raise sheet.error(f"{_NEEDS}. It has: {', '.join(sheet.headings)}.")
-    return merged([_parse(sheet)])
-
-
-def input_files(paths: Paths) -> list[InputFile]:
-    listed = [paths] if isinstance(paths, str | Path) else paths
-    if not listed:
-        raise InputError("No file is given. Name a table, or one file for each machine.")
-    return [InputFile(path) for path in dict.fromkeys(map(str, listed))]
-
-
-def _read(file: InputFile) -> Source:
-    if tool := tool_of(file):
-        runs = tool.read(file)
-        table = runs.table.assign(place=f"{file.label}, " + runs.table.place)
-        remarks = remarks_of(file.label, runs.remarks, runs.rejected)
-        return Source(file.label, table, remarks, runs.workloads, tool.has_standard_names)
-    if not has_header(file, _is_header):
-        raise file.error(
-            f"{_NEEDS}. Put these names above the values, in a CSV, TSV or xlsx file; or give a "
-            "file of hyperfine, Google Benchmark, pytest-benchmark or the Phoronix Test Suite."
-        )
-    return _parse(columns.read_cpu_sheet(file, _is_header))
-
-
-def _is_header(headings: list[str]) -> bool:
-    return layout.is_header(as_cpu_headings(headings), may_be_catalog=False)
-
-
-def _parse(sheet: Sheet) -> Source:
-    sheet, instances = instances_as_cpus(sheet)
-    costs = prices.job_costs(sheet, instances)
-    ignored = columns.remark_on(sheet, costs)
-    sheet = sheet.without(costs)
-    sheet, per_hour = prices.without_hours(sheet, instances)
-    runs = read_runs(sheet)
-    sheet, machines = runs.sheet, columns.machines(runs.sheet)
-    table = _values(runs).join(
-        machines.assign(price_usd=prices.prices_of(sheet, machines, per_hour))
-    )
-    if per_hour and not instances:
-        raise sheet.error("gives prices for an hour. Call its column of machines `instance`.")
-    # Unlike the names of CPUs, those of instances may differ in one letter only.
-    apart = machines.assign(instance=machines.cpu) if instances else machines
-    unused = account_for(runs, apart, prices.price_positions(sheet))
-    table = table.assign(place=sheet.full_places(table.index))
-    remarks = remarks_of(sheet.label, ignored + unused, runs.rejected)
-    workloads = runs.values.workload.str.casefold().nunique()
-    return Source(sheet.label, table, remarks, workloads, instances=instances)
-
-
-def _values(runs: Runs) -> pd.DataFrame:
-    sheet, values = runs.sheet, runs.values
-    if values.both.any():
-        names = " and ".join(map(repr, runs.measures.values()))
-        raise sheet.error(f"has both seconds and a score, {names}. Remove one of the two columns.")
-    lower = values.unit == "seconds"
-    value = (values.seconds / values["size"]).where(lower, values.score)
+def read_measurements(given: Table) -> Source:
+    if isinstance(given, InputFile) and (tool := tool_of(given)):
+        return tool.read(given)
+    needs = f"{_NAMES}, and either `seconds` (lower is better) or `score` (higher is better)"
+    tools = "; or give a file of hyperfine, Google Benchmark, pytest-benchmark or Phoronix"
+    runs = read_runs(_sheet(given, roles.is_header, needs, tools))
+    sheet, table, instances = runs.sheet, runs.table, runs.roles.instances
+    if table.both.any():
+        names = " and ".join(repr(m.text) for m in runs.roles.measures)
+        raise sheet.error(f"has both a time and a score, {names}. Remove one of the two columns.")
     # Of repeats or workloads that stand side by side, some may be missing.
-    empty = value.isna().groupby(level=0).all()
     sheet.refuse(
-        empty, lambda row: f"has no {values.unit[[row]].iloc[0]}. Fill it in, or remove the row."
+        table.value.isna().groupby(level=0).all(),
+        lambda _: "has no measurement. Fill it in, or remove the row.",
     )
-    if blank := int(value.isna().sum()):
-        place = sheet.place(value.isna().idxmax())
-        runs.rejected.append(Rejection("the cell for the measurement is empty", blank, place))
-    spelt = values.workload.groupby(values.workload.str.casefold().str.rstrip(".").to_numpy())
-    return pd.DataFrame(
-        {
-            "workload": None if (values.workload == UNNAMED).all() else spelt.transform("first"),
-            "value": value,
-            "unit": values.measure,
-            "dimension": values.dimension,
-            "size": values["size"],
-            "lower_is_better": lower,
-        }
-    ).dropna(subset="value")
+    blank = columns.left_out(sheet, table.value.isna(), "the cell for the measurement is empty")
+    units = [at for at in runs.roles.at(Role.UNIT) if (table.unit != "").any()]
+    prices = prices_in(sheet, instances, [*_job_costs(sheet, instances), *units])
+    machines = table[_MACHINE][~table.index.duplicated()]
+    unused = columns.remark_on(sheet, runs.unused(machines, prices.columns))
+    table = table.assign(price_usd=prices.usd).dropna(subset="value")
+    found = Source(sheet.label, table, runs.rejected + blank, unused)
+    return replace(found, instances=instances, rents=prices.are_rents)
+
+
+def read_machines(given: Table) -> Source:
+    """From a table with a column of names, from a name on each line, or from a tool's file."""
+    if isinstance(given, InputFile):
+        if tool := tool_of(given):
+            machines = tool.read(given).runs.drop_duplicates([*_MACHINE, "file_name"])
+            return Source(given.label, machines.assign(threads=None))
+        if not has_header(given, _has_names):
+            lines = enumerate(map(str.strip, given.text.splitlines()), start=1)
+            names = {number: line for number, line in lines if line and line[0] != "#"}
+            given = Sheet(given.label, ["cpu"], pd.Series(names, dtype=str).to_frame(0))
+    sheet = _sheet(given, _has_names, _NAMES)
+    if sheet.cells.empty:
+        raise sheet.error("names no CPU. Write one name on each line.")
+    return replace(_listed(sheet, rents=False, are_prices=False), remarks=[])
+
+
+def read_prices(given: Table, rents: bool) -> Source:
+    """`rents` says that the machines are instances, whatever their column is called."""
+
+    def is_header(headings: list[str]) -> bool:
+        return _has_names(headings) and any(map(is_price, headings))
+
+    sheet = _sheet(given, is_header, f"{_NAMES}, and a column `price` in US dollars")
+    if sheet.cells.empty:
+        raise sheet.error("has no rows below its header. Add one row for each price.")
+    found = _listed(sheet, rents, are_prices=True)
+    if (blank := found.table.price_usd.isna()).all():
+        raise sheet.error("holds no price. Fill in the prices, in US dollars.")
+    gone = columns.left_out(sheet, blank, "the cell for the price is empty")
+    return replace(found, table=found.table[~blank], rejected=found.rejected + gone)
+
+
+def _sheet(
+    given: Table, is_header: Callable[[list[str]], bool], needs: str, or_: str = ""
+) -> Sheet:
+    if isinstance(given, Sheet):
+        if not is_header(given.headings):
+            raise given.error(f"needs {needs}. It has: {', '.join(given.headings)}.")
+        return given
+    if not has_header(given, is_header):
+        where = "above the values, in a CSV, TSV or xlsx file"
+        raise given.error(f"needs {needs}. Put these names {where}{or_}.")
+    return columns.read_cpu_sheet(given, is_header)
+
+
+def _has_names(headings: list[str]) -> bool:
+    return columns.CPU.is_in(headings) or INSTANCE.is_in(headings)
+
+
+def _listed(sheet: Sheet, rents: bool, are_prices: bool) -> Source:
+    name, instances = roles.name_column(sheet)
+    sheet, totals = columns.cpu_rows(sheet, name)
+    prices = prices_in(sheet, rents or instances, _job_costs(sheet, instances and not are_prices))
+    table = columns.machines(sheet, name).assign(price_usd=prices.usd, file=sheet.label)
+    table["place"] = f"{sheet.row_word} " + table.index.astype(str)
+    unused = columns.other_columns(sheet, [name, sheet.position(columns.SOCKETS), *prices.columns])
+    remarks = columns.remark_on(sheet, unused)
+    return Source(sheet.label, table, totals, remarks, instances=instances, rents=prices.are_rents)
+
+
+def _job_costs(sheet: Sheet, instances: bool) -> list[int]:
+    """Beside instances, a column `cost` is more likely that of the job than a price."""
+    costs = ("cost", "costusd", "cost$")
+    return [at for at, text in enumerate(sheet.headings) if instances and plain(text) in costs]

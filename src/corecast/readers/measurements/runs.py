@@ -1,187 +1,191 @@
-"""A user's table as one measurement a row, for a suite and for `rank` alike."""
+"""A user's table as one measurement a row, for a suite and for the advice alike."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from corecast.readers.base import Rejection
-from corecast.readers.measurements import layout
-from corecast.readers.measurements.layout import REPEAT, WORKLOAD, heading_of
-from corecast.readers.measurements.measures import Measure, measures_of
-from corecast.readers.measurements.values import read_values, row_signs
+from corecast.readers.measurements import failures
+from corecast.readers.measurements.roles import (
+    NOTES,
+    Measure,
+    Role,
+    Roles,
+    has_cpu_columns,
+    heading_of,
+    name_column,
+    resolve,
+    transposed,
+)
+from corecast.readers.measurements.signs import BY_WORD, read_values, row_signs
 from corecast.readers.tabular import columns
-from corecast.readers.tabular.columns import CPU, LIMIT_ROWS, TOTALS
-from corecast.readers.tabular.headings import directions_in
+from corecast.readers.tabular.columns import LIMIT_ROWS, TOTALS
 from corecast.readers.tabular.sheet import Sheet, plain
 from corecast.readers.tabular.summaries import is_summary, summaries_among
-from corecast.readers.tabular.units import LOWER, parse_unit
+from corecast.readers.tabular.units import HIGHER
 
-UNNAMED = "workload"
-"""The workload of a table that names none."""
 LIMIT_WIDE = 2000
-_FIRST_ROWS = 1000
 
 
 @dataclass
 class Runs:
     sheet: Sheet
-    """With a CPU on each row. The headings of the measurements are blank."""
-    values: pd.DataFrame
-    """On the sheet's index: `workload`, `seconds`, `score`, `unit`, `measure`, `dimension`, `size`.
-
-    `unit` says which of `seconds` and `score` counts. `measure` is the workload's unit as its first
-    row writes it, with its `dimension` and `size`. Scores are in that unit, and seconds over `size`
-    are too. `both` marks a row that had a time and a score.
-    """
-    measures: dict[int, str]
-    """The heading of each column of measurements, by position."""
+    """With a machine on each row. The headings of the measurements are blank."""
+    roles: Roles
+    table: pd.DataFrame
+    """On the sheet's index, with the columns of `source.RUNS` that a table can give. `both` marks
+    a row that had a time and a score. An empty cell has no `value`."""
     rejected: list[Rejection]
-    workload_at: int | None
+
+    def unused(self, machines: pd.DataFrame, read: Iterable[int | None]) -> list[int]:
+        """The columns that nobody has `read`. One that tells rows of a machine apart is refused."""
+        sheet, roles, read = self.sheet, self.roles, set(read)
+        rest = {*roles.at(Role.DESCRIPTION), *roles.at(Role.BY_PRODUCT)} - read
+        rest = {at for at in rest if (sheet.cells[at] != "").any()}
+        if suspects := sorted(rest & set(roles.at(Role.DESCRIPTION))):
+            # Unlike the names of CPUs, those of instances may differ in one letter only.
+            names = machines.cpu.str.casefold() if roles.instances else _models(machines.cpu)
+            keys = machines.assign(cpu=names, sockets=machines.sockets.fillna(1))
+            keys = self.table.workload.str.casefold().to_frame().join(keys)
+            for at in suspects:
+                _check_alike(sheet, at, keys.groupby(list(keys), dropna=False).ngroup())
+        return sorted(rest)
 
 
 def read_runs(sheet: Sheet) -> Runs:
+    turned = has_cpu_columns(sheet.headings) and not columns.CPU.is_in(sheet.headings)
     if sheet.cells.empty:
         raise sheet.error("has no measurements. Add one row for each run.")
-    if (len(sheet.headings) if CPU.is_in(sheet.headings) else len(sheet.cells)) > LIMIT_WIDE:
+    if (len(sheet.cells) if turned else len(sheet.headings)) > LIMIT_WIDE:
         raise sheet.error(
             f"has more than the limit of {LIMIT_WIDE:,} workloads for a wide table. "
             "Give it the columns cpu, workload, and seconds or score."
         )
-    sheet, rejected = columns.cpu_rows(
-        sheet if CPU.is_in(sheet.headings) else layout.transposed(sheet)
-    )
-    workload_at = _workload_position(sheet)
-    sheet = _with_signs_named(_without_summaries(sheet, workload_at, rejected), workload_at)
-    if sheet.cells.empty or not (measures := measures_of(sheet)):
-        raise sheet.error("has no measurements. Add a column `seconds` or `score`.")
-    paired = [m.usual for m in measures if not m.workload] == [LOWER, -LOWER] and len(measures) == 2
+    sheet = transposed(sheet) if turned else sheet
+    name, instances = name_column(sheet)
+    sheet, rejected = columns.cpu_rows(sheet, name)
+    roles = resolve(sheet, name, instances)
+    sheet, codes = _sound_rows(sheet, roles, rejected)
+    if sheet.cells.empty or not (measures := roles.measures):
+        why = [gone.reason for gone in rejected if sheet.cells.empty]
+        why += [f"{h!r} counts failures" for h in sheet.headings if failures.counts_failures(h)]
+        because = f" ({'; '.join(why)})" * bool(why)
+        raise sheet.error(f"has no measurements{because}. Add a column `seconds` or `score`.")
+    paired = [m.heading.is_time for m in measures if not m.workload] == [True, False]
+    paired = paired and len(measures) == 2
     if len(sheet.cells) * (len(measures) - paired) > LIMIT_ROWS:
         raise sheet.error(f"has more than the limit of {LIMIT_ROWS:,} measurements. Split it.")
-    named = None if workload_at is None else sheet.text_at(workload_at)
+    named = None if (at := roles.one(Role.WORKLOAD)) is None else sheet.text_at(at)
     if named is not None:
         sheet.refuse(named.isna(), lambda _: "names no workload. Fill it in, or remove the row.")
     _check_names(sheet, [] if paired else measures)
-    signs = row_signs(sheet, named)
+    signs = row_signs(sheet, roles, named)
     parts = [
         read_values(sheet, measure, signs, paired)
         .reindex(sheet.cells.index)
-        .assign(workload=_workloads(measure, named, len(measures) > 1))
+        .assign(workload=_workloads(measure, named, len(measures) > 1), quantity=measure.text)
         for measure in measures
     ]
-    values = _either(sheet, *parts) if paired else pd.concat(parts)
-    values = _in_one_unit(
-        sheet, values.sort_values("workload", kind="stable").sort_index(kind="stable")
-    )
+    table = _either(signs.unit, *parts) if paired else pd.concat(parts).assign(both=False)
+    table = table.astype({"workload": str}).sort_values("workload", kind="stable")
     # A workload may be called "memory (score)" without being the machine's memory.
-    taken = {m.at: sheet.headings[m.at] for m in measures}
-    headings = ["" if at in taken else text for at, text in enumerate(sheet.headings)]
-    return Runs(replace(sheet, headings=headings), values, taken, rejected, workload_at)
+    headings = [
+        text * (roles.of[at] is not Role.MEASUREMENT) for at, text in enumerate(sheet.headings)
+    ]
+    sheet = replace(sheet, headings=headings)
+    table = table.join(columns.machines(sheet, name).assign(exit_code=codes)).sort_index(
+        kind="stable"
+    )
+    table = table.assign(file=sheet.label, place=f"{sheet.row_word} " + table.index.astype(str))
+    return Runs(sheet, roles, _unsure_of_times(table), rejected)
 
 
-def _workload_position(sheet: Sheet) -> int | None:
-    found = {
-        plain(heading_of(text).name.partition("(")[0]): at
-        for at, text in enumerate(sheet.headings)
-        if WORKLOAD.is_in([text]) and not layout.says_measurement(text)
-    }
-    return next((found[name] for name in WORKLOAD.headings if name in found), None)
+def _sound_rows(sheet: Sheet, roles: Roles, rejected: list[Rejection]) -> tuple[Sheet, pd.Series]:
+    """Without totals, failed runs and counts of failures; and the exit codes of the rest."""
+    cells, workload = sheet.cells, roles.one(Role.WORKLOAD)
+    total = pd.Series(False, index=cells.index)
+    if workload is not None:
+        names = {cell: heading_of(cell).name or cell for cell in cells[workload].unique()}
+        summaries = summaries_among(names.values())
+        total |= cells[workload].isin([cell for cell, name in names.items() if name in summaries])
+    for at in roles.at(Role.REPEAT):
+        words = cells[at][~cells[at].str.match(r"\d")].unique()
+        summary = cells[at].isin([cell for cell in words if is_summary(cell)])
+        total |= summary & ~summary.all()
+    for at in (at for at in roles.at(Role.BY_PRODUCT) if NOTES.is_in([sheet.headings[at]])):
+        if (noted := failures.notes_a_failure(cells[at])).any():
+            problem = "may mean that the run failed. If so remove the row, and else reword it."
+            raise sheet.cell_error(at, noted, problem)
+    codes = pd.Series(0.0, index=cells.index)
+    for outcome in roles.outcomes:
+        codes = codes.where(codes != 0, outcome)
+    of = cells[workload] if workload is not None else pd.Series("", index=cells.index)
+    failed = failures.have_failed(codes[~total], of[~total]).reindex(cells.index, fill_value=False)
+    rejected += columns.left_out(sheet, total, TOTALS)
+    rejected += columns.left_out(sheet, failed, failures.REASON)
+    counts = _count_failures(sheet, roles) & ~(total | failed)
+    rejected += columns.left_out(sheet, counts, "it counts failures")
+    return replace(sheet, cells=cells[~(total | failed | counts)]), codes
 
 
-def _with_signs_named(sheet: Sheet, workload_at: int | None) -> Sheet:
-    """A column of nothing but units, or directions, is taken for that under any heading."""
-    headings, first = list(sheet.headings), replace(sheet, cells=sheet.cells.head(_FIRST_ROWS))
-    for at, text in enumerate(sheet.headings):
-        cells = first.text_at(at).dropna().unique()
-        if at == workload_at or not len(cells) or layout.UNIT.is_in([text]):
-            continue
-        units = (parse_unit(cell) if cell == "s" or len(cell) > 1 else None for cell in cells)
-        # `min` alone may be a minimum.
-        if all(unit and unit.better for unit in units) and set(cells) - {"min", "day", "hour"}:
-            if not any(layout.UNIT.is_in([h]) or _names_unit(h) for h in headings):
-                headings[at] = layout.UNIT.headings[0]
-        elif all(map(directions_in, cells)) and not layout.DIRECTION.is_in(headings):
-            headings[at] = layout.DIRECTION.headings[0]
-    return replace(sheet, headings=headings)
+def _count_failures(sheet: Sheet, roles: Roles) -> pd.Series:
+    """The rows of a long table whose workload or unit says so, unless they are times."""
+    timed = pd.Series(all(m.heading.is_time for m in roles.measures), index=sheet.cells.index)
+    counts = timed & False
+    for at in (*roles.at(Role.WORKLOAD), *roles.at(Role.UNIT)):
+        cells, names = sheet.cells[at], sheet.cells[at].unique()
+        counts |= cells.isin(list(filter(failures.counts_failures, names)))
+        timed |= cells.isin([name for name in names if heading_of(name).is_time])
+    return counts & ~timed
 
 
-def _names_unit(heading: str) -> bool:
-    unit = heading_of(heading).unit
-    return bool(unit and unit.better) and layout.says_measurement(heading)
-
-
-def _without_summaries(sheet: Sheet, workload_at: int | None, rejected: list[Rejection]) -> Sheet:
-    """Without the rows whose workload is `Total`, or whose run is `mean`."""
-    gone = pd.Series(False, index=sheet.cells.index)
-    for at, heading in enumerate(sheet.headings):
-        cells = sheet.cells[at]
-        if at == workload_at:
-            names = {cell: heading_of(cell).name or cell for cell in cells.unique()}
-            summaries = summaries_among(names.values())
-            gone |= cells.isin([cell for cell, name in names.items() if name in summaries])
-        elif REPEAT.is_in([heading]):
-            words = cells[~cells.str.match(r"\d")].unique()
-            summary = cells.isin([cell for cell in words if is_summary(cell)])
-            gone |= summary & ~summary.all()
-    rejected += columns.left_out(sheet, gone, TOTALS)
-    return replace(sheet, cells=sheet.cells[~gone]) if gone.any() else sheet
+def _unsure_of_times(table: pd.DataFrame) -> pd.DataFrame:
+    """A workload called `latency` under the heading `score` may be better either way."""
+    timed = [name for name in table.workload.dropna().unique() if heading_of(name).is_time]
+    unsure = table.workload.isin(timed) & (table.better == HIGHER) & (table.sign == BY_WORD)
+    return table.assign(better=table.better.mask(unsure, 0), sign=table.sign.mask(unsure, ""))
 
 
 def _check_names(sheet: Sheet, measures: list[Measure]) -> None:
-    names = pd.Series([m.heading.name or sheet.headings[m.at] for m in measures], dtype=str)
+    names = pd.Series([m.heading.name or m.text for m in measures], dtype=str)
     if len(twice := names[names.duplicated()]) and sheet.row_word != "column":
         raise sheet.error(f"the workload {twice.iloc[0]!r} is there twice. Rename or remove one.")
 
 
-def _workloads(measure: Measure, named: pd.Series | None, several: bool) -> pd.Series | str:
+def _workloads(measure: Measure, named: pd.Series | None, several: bool) -> pd.Series | str | None:
     if named is None:
-        return measure.workload or UNNAMED
+        return measure.workload or None
     return named + " " + measure.workload if several and measure.workload else named
 
 
-def _either(sheet: Sheet, times: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+def _either(units: pd.Series, times: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """Of a row's time and score the time counts, unless the row's unit says `score`."""
-    says_score = sheet.text(layout.UNIT).str.lower() == "score"
-    by_score = times.value.isna() | (scores.value.notna() & says_score)
+    by_score = times.value.isna() | (scores.value.notna() & (units.str.lower() == "score"))
     both = times.value.notna() & scores.value.notna()
     return pd.concat([times[~by_score], scores[by_score]]).assign(both=both)
 
 
-def _in_one_unit(sheet: Sheet, values: pd.DataFrame) -> pd.DataFrame:
-    lines, values = values.index, values.reset_index(drop=True)
-    key = values.workload.str.casefold().str.rstrip(".")
-    first = values.groupby(key)[["label", "dimension", "factor", "better"]].transform("first")
-    given = values.value.notna()
-    differs = (values.dimension.astype(str) != first.dimension.astype(str)) | (
-        values.better != first.better
-    )
-    # A bare number among milliseconds may be either.
-    unclear = values.assumed.eq(True) & values.factor.ne(1).where(given, False).groupby(
-        key
-    ).transform("any")
-    if (bad := given & (differs | unclear)).any():
-        at = bad.idxmax()
-        same = values[given & (key == key[at])]
-        other = same[(same.label != values.label[at]) | (same.better != values.better[at])].iloc[0]
+def _models(names: pd.Series) -> pd.Series:
+    """`EPYC 7763` and `AMD EPYC 7763 64-Core Processor` will be merged, so they count as one."""
+    words = re.compile(r"\w*\d\w\d\w*\+?|\bv\d\b|\bpro\b")
+    models = {name: " ".join(words.findall(name.lower())) or plain(name) for name in names.unique()}
+    return names.map(models)
+
+
+def _check_alike(sheet: Sheet, at: int, groups: pd.Series) -> None:
+    cells = sheet.text_at(at).fillna("")[groups.index]
+    codes = pd.Series(pd.factorize(cells.str.casefold())[0])
+    members = pd.Series(range(len(codes))).groupby(groups.to_numpy())
+    firsts = members.transform("first").to_numpy()
+    if (differs := codes != codes.to_numpy()[firsts]).any():
+        second = differs.idxmax()
+        first = firsts[second]
         raise sheet.error(
-            f"{values.workload[at]!r} is given {_in_words(values.loc[at])} here, but "
-            f"{_in_words(other)} on {sheet.place(lines[other.name])}. Use one unit for it.",
-            lines[at],
+            f"would be averaged with {sheet.place(cells.index[first])}, but the column "
+            f"{columns.name_of(sheet, at)!r} tells them apart ({cells.iloc[first][:40]!r}, "
+            f"{cells.iloc[second][:40]!r}). Call it `workload` if it names the work, `threads` if "
+            "it counts them, or `run` if these are repeats; else keep the rows of one value.",
+            cells.index[second],
         )
-    is_time, base = first.better == LOWER, values.value * values.factor
-    return pd.DataFrame(
-        {
-            "workload": values.workload,
-            "seconds": base.where(is_time),
-            "score": (values.value * (values.factor / first.factor)).mask(is_time),
-            "unit": is_time.map({True: "seconds", False: "score"}).astype(str),
-            "measure": first.label.astype(str).fillna(""),
-            "dimension": first.dimension,
-            "size": first.factor,
-            "both": values.get("both", False),
-        }
-    ).set_axis(lines)
-
-
-def _in_words(row: pd.Series) -> str:
-    unit = f"in {row.label}" if row.label else "without a unit"
-    return f"{unit} ({'lower' if row.better == LOWER else 'higher'} is better)"

@@ -29,7 +29,8 @@ RESULTS: Schema = {
     "sockets": float,
     "cores": float,  # of the whole machine, as are the threads
     "threads": float,
-    "copies": float,  # of a SPECrate run; the OpenMP threads of a SPECspeed run
+    "copies": float,  # of a SPECrate run; else the threads that the program ran
+    "exit_code": float,  # of a user's command that never gave 0 in its file
     "virtual": float,  # 1 where the result says that it ran in a virtual machine
     # The rest describes a CPU that no catalog has.
     "seen_mhz": float,  # as the system reported it: the base, turbo or idle clock

@@ -33,14 +33,18 @@ SURE_CPU = Column(tuple(_CPU_HEADINGS.split()))
 CPU = Column((*SURE_CPU.headings, "modelname", "model", "sku", "name"))
 SOCKETS = _count_of("socket cpusocket", "chips", "ofchips", "packages", "physicalcpus")
 CORES = _count_of("core cpucore physicalcore", "kerne")
-THREADS = _count_of(
-    "thread vcpu vcore cputhread hwthread hardwarethread logicalcpu logicalcore logicalprocessor "
+VCPUS = _count_of(
+    "vcpu vcore cputhread hwthread hardwarethread logicalcpu logicalcore logicalprocessor "
     "virtualcpu",
     "nproc",
 )
+"""The logical CPUs that the machine has."""
+THREADS = _count_of("thread workerthread ompthread", "ompnumthreads")
+"""The threads that the program ran."""
+ANY_THREADS = Column(THREADS.headings + VCPUS.headings)
 CORES_PER_SOCKET = Column(("corespersocket", "coressocket", "corespercpu", "coresperchip"))
 THREADS_PER_CORE = Column(("threadspercore", "threadscore"))
-MACHINE = (CPU, SOCKETS, CORES, THREADS, CORES_PER_SOCKET, THREADS_PER_CORE)
+SIZES = (SOCKETS, CORES, VCPUS, THREADS, CORES_PER_SOCKET, THREADS_PER_CORE)
 L3_MB = Column(("l3mb", "l3", "l3cache", "cache", "llc"), "MB")
 MICROARCHITECTURE = Column(("microarchitecture", "uarch", "codename"))
 
@@ -49,11 +53,15 @@ def read_cpu_sheet(file: InputFile, is_header: IsHeader) -> Sheet:
     return read_sheet(file, is_header, LIMIT_ROWS)
 
 
-def cpu_rows(sheet: Sheet) -> tuple[Sheet, list[Rejection]]:
-    """The table without its row of units, which joins the headings, and its rows of totals."""
+def cpu_rows(sheet: Sheet, at: int | None = None) -> tuple[Sheet, list[Rejection]]:
+    """The table without its row of units, which joins the headings, and its rows of totals.
+
+    `at` is the column of names, if that is not the one of CPUs.
+    """
     if sheet.cells.empty:
         return sheet, []
-    cells, names, headings = sheet.cells, sheet.text(CPU), sheet.headings
+    cells, headings = sheet.cells, sheet.headings
+    names = sheet.text(CPU) if at is None else sheet.text_at(at)
     if pd.isna(names.iloc[0]) and not cells.iloc[0].str.contains(r"\d").any():
         units = [unit.strip("()[]-") for unit in cells.iloc[0]]
         headings = [
@@ -82,10 +90,11 @@ def left_out(sheet: Sheet, gone: pd.Series, reason: str) -> list[Rejection]:
     return [Rejection(reason, int(gone.sum()), sheet.place(gone.idxmax()))] if gone.any() else []
 
 
-def cpu_names(sheet: Sheet) -> tuple[pd.Series, pd.Series]:
+def cpu_names(sheet: Sheet, at: int | None = None) -> tuple[pd.Series, pd.Series]:
     """Each row's CPU, and the sockets that its name gives, as in `2x EPYC 7763`."""
-    names = sheet.text(CPU)
-    sheet.refuse(names.isna(), lambda _: "names no CPU. Fill in its name, or remove the row.")
+    names = sheet.text(CPU) if at is None else sheet.text_at(at)
+    what = "instance" if at is not None and not CPU.is_in([sheet.headings[at]]) else "CPU"
+    sheet.refuse(names.isna(), lambda _: f"names no {what}. Fill in its name, or remove the row.")
     codes, distinct = pd.factorize(names)
     split = pd.DataFrame(map(split_sockets, distinct), columns=["cpu", "sockets"])
     split = split.astype({"cpu": str, "sockets": float}).take(codes).set_axis(names.index)
@@ -114,40 +123,35 @@ def counts(sheet: Sheet, column: Column, most: int = 100_000) -> pd.Series:
     return values
 
 
-def machines(sheet: Sheet) -> pd.DataFrame:
-    """Each row's CPU, and the sockets, cores and threads of its whole machine where given."""
-    names, in_name = cpu_names(sheet)
+def machines(sheet: Sheet, at: int) -> pd.DataFrame:
+    """Each row's `cpu`, from column `at`, and its `sockets`, `cores`, `vcpus` and `threads`."""
+    names, in_name = cpu_names(sheet, at)
     sockets = _sockets(sheet)
     sheet.refuse(
         (in_name - sockets).abs() > 0,
         lambda row: (
-            f"the name {sheet.text(CPU)[row]!r} says {in_name[row]:g} socket(s), but "
+            f"the name {sheet.cells[at][row]!r} says {in_name[row]:g} socket(s), but "
             f"{sheet.heading(SOCKETS)!r} says {sockets[row]:g}. Correct one."
         ),
     )
     sockets = sockets.fillna(in_name)
     cores = counts(sheet, CORES).fillna(counts(sheet, CORES_PER_SOCKET) * sockets.fillna(1))
     per_core = counts(sheet, THREADS_PER_CORE)
-    threads = counts(sheet, THREADS).fillna(cores * per_core)
+    vcpus, threads = counts(sheet, VCPUS).fillna(cores * per_core), counts(sheet, THREADS)
     sheet.refuse(
-        per_core.notna() & threads.isna(),
+        per_core.notna() & vcpus.isna() & threads.isna(),
         lambda _: "gives threads per core, but no cores. Add a column `cores`.",
     )
     sheet.refuse(
         cores < sockets,
         lambda _: "has fewer cores than sockets. Give the cores of the whole machine.",
     )
-    return pd.DataFrame({"cpu": names, "sockets": sockets, "cores": cores, "threads": threads})
-
-
-def machine_positions(sheet: Sheet) -> list[int | None]:
-    """The columns that `machines` reads."""
-    skipped = SOCKETS if _names_socket_types(sheet) else None
-    return [sheet.position(column) for column in MACHINE if column is not skipped]
+    sizes = {"sockets": sockets, "cores": cores, "vcpus": vcpus, "threads": threads}
+    return pd.DataFrame({"cpu": names, **sizes})
 
 
 def _sockets(sheet: Sheet) -> pd.Series:
-    if (at := sheet.position(SOCKETS)) is None or _names_socket_types(sheet):
+    if (at := sheet.position(SOCKETS)) is None or names_socket_types(sheet):
         return pd.Series(float("nan"), index=sheet.cells.index)
     text = sheet.cells[at]
     digits = text.map({cell: str(socket_count(cell) or cell) for cell in text.unique()})
@@ -155,7 +159,7 @@ def _sockets(sheet: Sheet) -> pd.Series:
     return counts(only, SOCKETS, _MOST_SOCKETS)
 
 
-def _names_socket_types(sheet: Sheet) -> bool:
+def names_socket_types(sheet: Sheet) -> bool:
     """A column `socket` may hold SP3, LGA 4189 or 1151 instead of a count."""
     if not plain(sheet.heading(SOCKETS)).endswith("socket"):
         return False

@@ -23,10 +23,15 @@ _DIRECTIONS = {
     )
 }
 _BRACKETS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
-_TIME_WORD = re.compile(
-    r"(?:(?<![a-z])(?:(?:run|wall|real)?time|latency|duration|elapsed)|zeit|dauer)s?(?![a-z])", re.I
+_TIME = r"(?:run|wall|clock|exec|build|compile)?time|latency|duration|elapsed|\w*zeit|\w*dauer"
+_SPEED = r"throughput|bandwidth|speedup|score|points|punkte"
+_JOB = (
+    r"build|compile|compilation|link|test|render|encode|decode|run|job|t|real|wall|user|sys|system|"
+    r"cpu|total|mean|avg|average|median|min|max|p\d+|stddev|taken"
 )
-_RATE_WORD = re.compile(r"(?<![a-z])(?:throughput|bandwidth|speedup)(?![a-z])", re.IGNORECASE)
+"""After these, `s` and `ms` are a time. After others they may be a rate, as in `rows_sec`."""
+_LINK = r"per|x|times|vs|in|at|on|of|to|for|over|under|within|after|every|between|\d+"
+"""These make a phrase of a name, as in `requests in 60 s`, and its last word then says nothing."""
 _PREFIX_WORD = r"(?:(?:[kmg]|thousands?|millions?|billions?)[ _])?"
 _RATIO_AT_END = re.compile(
     rf"(?<![^ _,:-]){_PREFIX_WORD}[^ _,:/-]+(?: ?/ ?|[ _-]per[ _-])[^ _/]+$", re.IGNORECASE
@@ -46,6 +51,12 @@ def plain(heading: str) -> str:
     return re.sub(r"[^\w$€£]|_", "", heading.casefold())
 
 
+def words_of(heading: str) -> str:
+    """In lower case with one space between them, also of `snake_case` and `CamelCase`."""
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading[:_LONGEST])
+    return " ".join(re.findall(r"[^\W_]+", apart.casefold()))
+
+
 @dataclass(frozen=True)
 class Heading:
     name: str
@@ -58,8 +69,31 @@ class Heading:
 
     @property
     def implied(self) -> int:
-        """The direction that words such as `time` and `throughput` imply."""
-        return bool(_RATE_WORD.search(self.name)) - bool(_TIME_WORD.search(self.name))
+        """Lower is better for `build time` and `time to link`, and higher for `x264 score`."""
+        name, every = words_of(_BRACKETS.sub("", self.name)), words_of(self.name)
+        named = rf"(?:(?!(?:{_LINK}) )\w+ )*"
+        if re.search(rf"\b(?:{_SPEED})\b", every) or (self.unit and self.unit.is_score):
+            is_speed = re.fullmatch(rf"{named}(?:{_SPEED})", name) or (
+                self.unit and self.unit.is_score
+            )
+            is_cost = re.search(rf"\b(?:{_TIME}|cost|energy|power|risk|load)\b", every)
+            return HIGHER if is_speed and not is_cost else 0
+        is_time = rf"{named}(?:{_TIME})(?: (?:{_JOB}))?|(?:{_TIME}) (?:to|per|for) .*|real|wall"
+        return LOWER if re.fullmatch(is_time, name.replace("wall clock", "wall")) else 0
+
+    @property
+    def is_time(self) -> bool:
+        return self.implied == LOWER or bool(self.unit and self.unit.is_time)
+
+    @property
+    def may_measure(self) -> bool:
+        """Whether it has a word of time or speed at all, certain or not."""
+        words = words_of(self.name).split()
+        if self.unit and (self.unit.is_time or self.unit.is_rate or self.unit.is_score):
+            return True
+        return bool(self.stated) or any(
+            word in TIME_UNITS or re.fullmatch(f"{_TIME}|{_SPEED}|realtime", word) for word in words
+        )
 
 
 @lru_cache(maxsize=4096)
@@ -69,7 +103,8 @@ def parse_heading(text: str) -> Heading:
     stated = directions_in(text)
     for pattern in _DIRECTIONS.values():
         text = pattern.sub("", text)
-    unit, note = None, ""
+    # The s of `request(s)` is no unit.
+    unit, note, text = None, "", re.sub(r"(?<=\w)\(s\)", " s", text)
     for bracket in reversed(list(_BRACKETS.finditer(text))):
         rest, found = _split_unit(bracket[1].strip(" ,;:-"), bracketed=True)
         if found and unit:
@@ -94,6 +129,8 @@ def parse_title(text: str) -> Heading:
         for unit in (*found, *map(parse_unit, spelt))
         if unit and unit.better
     }
+    if not units and re.search(r"\b(scores?|points)\b", text, re.IGNORECASE):
+        units = {("score", 1): Unit("", "score", 1.0, HIGHER)}
     stated = directions_in(text)
     return Heading(
         text,
@@ -116,18 +153,29 @@ def _split_unit(text: str, bracketed: bool) -> tuple[str, Unit | None]:
             r"(?<=[a-z])(?:In)?(?=(?:[MUN]s|Sec|Secs|Seconds|Millis|Minutes)$)", " ", text
         )
     name, _, below = (part.strip() for part in text.rpartition("/"))
-    if below.lower() in TIME_UNITS and _TIME_WORD.search(name):  # a physicist's `time / s`
+    if below.lower() in TIME_UNITS and Heading(name).implied == LOWER:  # a physicist's `time / s`
         return name, parse_unit(below)
-    ratio = _RATIO_AT_END.search(text)
-    last = ratio or re.search(r"[^ _,;:-]+$" if bracketed else r"[^ _,;:]+$", text)
+    last = _RATIO_AT_END.search(text) or re.search(r"[^ _,;:-]+$", text)
     first = re.match(r"[^,;]+(?=[,;])", text) if bracketed else None
     for found in filter(None, (last, first)):
         rest = (text[: found.start()] + text[found.end() :]).strip(" _,;:-")
         unit = parse_unit(found[0])
-        is_setting = bracketed and found is last and re.search(r"(?<![a-z\d])\d+$", rest)
-        if unit and unit.dimension and found[0].lower() not in _NO_UNITS and not is_setting:
-            return re.sub(r"[ _]in$", "", rest), unit
+        if unit and unit.dimension and found[0].lower() not in _NO_UNITS:
+            is_apart = found is first or text[: found.start()].strip().endswith((",", ";"))
+            if is_apart or _may_follow(words_of(rest), unit):
+                return re.sub(r"[ _]in$", "", rest), unit
     return text, None
+
+
+def _may_follow(words: str, unit: Unit) -> bool:
+    """Whether these words, with the unit after them, are certain to be measured in it."""
+    if not words or Heading(words).implied == LOWER or re.search(r"\bin$", words):
+        return True
+    if unit.dimension != "s":
+        return not re.search(rf"\b(?:{_LINK})$", words)
+    is_plural = len(unit.label) > 3 and unit.label.lower().endswith("s")
+    is_job = re.search(rf"\b(?:{_JOB}|run \d+)$", words)
+    return bool(is_plural or is_job) and not re.search(rf"(?<!run )\b(?:{_LINK})\b", words)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ if has_header(file, is_header):
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from math import nan
@@ -31,8 +31,8 @@ IsHeader = Callable[[list[str]], bool]
 _TITLE_ROWS = 30
 _BATCH_CELLS = 200_000
 _BLANKS = {"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", "tbd"}
-_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "x", "ja", "wahr"), 1.0)
-_FLAGS |= dict.fromkeys(("no", "n", "false", "0", "0.0", "nein", "falsch"), 0.0)
+FLAGS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "x", "ja", "wahr"), 1.0)
+FLAGS |= dict.fromkeys(("no", "n", "false", "0", "0.0", "nein", "falsch"), 0.0)
 
 
 @dataclass
@@ -56,18 +56,6 @@ class Sheet:
 
     def place(self, row: int) -> str:
         return f"{self.row_word} {row}"
-
-    def full_places(self, rows: pd.Index) -> pd.Index:
-        """Each row's place after the file's name, as a message starts."""
-        return f"{self.label}, {self.row_word} " + rows.astype(str)
-
-    def without(self, positions: Collection[int]) -> "Sheet":
-        """With these columns emptied, headings and all."""
-        cells = self.cells.copy(deep=False)
-        for at in positions:
-            cells[at] = ""
-        headings = ["" if at in positions else text for at, text in enumerate(self.headings)]
-        return replace(self, headings=headings, cells=cells)
 
     def error(self, problem: str, row: int | None = None) -> InputError:
         place = "" if row is None else f", {self.place(row)}"
@@ -105,7 +93,7 @@ class Sheet:
 
     def flags(self, column: Column) -> pd.Series:
         text = self.text(column)
-        flags = text.str.lower().map(_FLAGS).astype(float)
+        flags = text.str.lower().map(FLAGS).astype(float)
         self.refuse(
             text.notna() & flags.isna(),
             lambda row: f"{self.heading(column)} is {text[row]!r}. Write yes or no.",

@@ -9,6 +9,7 @@ from corecast.readers.tabular.currencies import currency_of
 
 LOWER, HIGHER = -1, 1
 """Which way is better. 0 stands for not known."""
+WAYS = {LOWER: "lower", HIGHER: "higher"}
 
 _SPELLINGS = {
     1e-9: "ns nsec nsecs nanos nanosec nanosecond nanoseconds",
@@ -40,11 +41,20 @@ _NOUNS = {
     for words in (
         "B b byte", "bit", "op operation", "request req", "query querie", "frame", "flop",
         "transaction tx txn tran", "iteration iter it", "token tok", "hash h hashe", "node n",
-        "message msg", "packet pkt", "pixel pix px p", "image img", "instruction", "sample", "ray",
-        "row", "event", "item", "record", "key", "line", "call", "job", "io", "transfer t",
+        "message msg", "packet pkt", "pixel pix px", "image img", "instruction", "sample", "ray",
+        "row", "event", "item", "record", "key", "line", "call", "job", "io", "transfer",
     )
     for spelling in words.lower().split()
 }  # fmt: skip
+# More of these each second is faster. Of anything else, such as retries, that is not known.
+_WORK = re.compile(
+    r"b|(?:|kilo|mega|giga)(?:"
+    + "|".join(spelling for spelling in _NOUNS if len(spelling) > 1)
+    + r"|h|doc|document|file|page|task|batche|step|epoch|word|sentence|inference|prediction|"
+    r"embedding|response|connection|insert|update|lookup|commit|order|sign|signature|verify|move|"
+    r"position|game|cell|atom|particle|element|tuple|block|eval|evaluation|simulation|solve|"
+    r"trial|loop|anfragen)s?|(?:build|run|test|render|compile|read|write|get|set)s"
+)
 _SHORT_RATES = {
     "fps": "frame/s", "rps": "request/s", "qps": "query/s", "tps": "transaction/s",
     "tpm": "transaction/min", "iops": "io/s", "flops": "flop/s", "pps": "packet/s",
@@ -71,11 +81,15 @@ class Unit:
 
     @property
     def is_time(self) -> bool:
-        return self.better == LOWER
+        return self.dimension.partition("/")[0] == "s"
+
+    @property
+    def is_score(self) -> bool:
+        return self.dimension == "score"
 
     @property
     def is_rate(self) -> bool:
-        return self.better == HIGHER
+        return self.dimension.endswith("/s") and not self.is_time
 
 
 @lru_cache(maxsize=4096)
@@ -145,9 +159,8 @@ def _ratio(above: str, below: str) -> Unit | None:
     if not bottom:
         return None
     factor, noun = _counted(above)
-    if currency_of(above) or re.search(r"price|cost", noun) or above in ("MT", "GT"):
-        return Unit("", f"{above} each s", 1 / bottom)  # a rent or a bus speed is no performance
-    return Unit("", f"{noun}/s", factor / bottom, HIGHER)
+    counted = _prefixed(above, _NOUNS)[1].lower().rpartition(" ")[2]
+    return Unit("", f"{noun}/s", factor / bottom, HIGHER if _WORK.fullmatch(counted) else 0)
 
 
 def _counted(text: str) -> tuple[float, str]:

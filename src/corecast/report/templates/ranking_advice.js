@@ -4,7 +4,7 @@ const MERITS = {
   dollar: {best: "the best value", key: (row) => row.performance_per_dollar, measure: "per dollar"},
   watt: {best: "the most efficient", key: (row) => row.performance_per_watt, measure: "per watt"},
 };
-const PRICE_KINDS = {own: "your price", street: "street price", list: "list price", "last seen": "last seen"};
+const PRICE_KINDS = {own: "your price", street: "street price", list: "list price", "last seen": "last seen", "on-demand": "on demand"};
 const EVIDENCE = {
   "same generation": "It has no public results of its own; the estimate rests on others of its generation.",
   "unseen generation": "Its whole generation has no public results, so the estimate is an extrapolation.",
@@ -16,10 +16,7 @@ function advise(affordable, budget) {
   const merit = MERITS[by];
   const ranked = affordable.filter((row) => merit.key(row) != null);
   const [pick, runnerUp] = ranked;
-  if ((pick ?? rows[0]).supported === false) {
-    const reason = "These measurements support no ranking, so do not buy on the order below.";
-    return {heading: "No recommendation", paragraphs: [[reason]]};
-  }
+  if ((pick ?? rows[0]).supported === false) return {heading: "No recommendation", paragraphs: []};
   if (!pick) return {heading: `No recommendation${within}`, paragraphs: [[whyNone(affordable)]]};
 
   const lead = `It is ${merit.best} of ${whole(ranked.length)} candidates${within}.`;

@@ -5,6 +5,7 @@ const {cloud, unit, lowerIsBetter, by, budget: givenBudget, columns} = JSON.pars
 const rows = columns.rank.map((_, at) => {
   const row = Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[at]]));
   row.name = cloud ? row.instance : (row.sockets > 1 ? `${row.sockets}× ` : "") + row.cpu;
+  if (row.whole === false && row.threads) row.name += ` on ${row.threads} thread${row.threads > 1 ? "s" : ""}`;
   row.price = cloud ? row.price_usd_per_hour : row.price_usd;
   row.speed = speedOf(row.estimate);
   const words = [row.name, row.cpu, row.vendor, row.segment, row.provider, row.architecture, row.evidence];

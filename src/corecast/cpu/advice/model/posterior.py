@@ -31,7 +31,7 @@ from corecast.cpu.advice.model.prior import (
 )
 
 _OUTLIER_VARIANCES = 4.0
-"""What a squared leave-one-out error has beyond so many variances counts as that run's noise."""
+"""What a squared leave-one-out error has beyond so many variances is that machine's own."""
 _COMPONENTS = 64
 """Resampled for quantiles and draws."""
 _LOGISTIC_SCALE = np.sqrt(3) / np.pi
@@ -60,6 +60,8 @@ class Posterior:
     log_speed: np.ndarray
     groups: list[_Updated]
     workloads: int
+    oddness: np.ndarray
+    """[n]: the variance that each machine has beyond f. It moves that one's estimate alone."""
     log_bayes_factor: float = 0.0
     """For the measurements coming from a workload at all, against their being unrelated numbers."""
 
@@ -75,14 +77,14 @@ class Posterior:
     ) -> "Posterior":
         """`noise` is each measurement's own variance. One far from all others counts for less."""
 
-        def given(noise: np.ndarray) -> "Posterior":
-            groups = list(_updated(fits, machines, log_speed, noise, shrinkages, plain_share))
-            return cls(machines, log_speed, groups, len(fits.weight))
+        def given(odd: np.ndarray) -> "Posterior":
+            groups = list(_updated(fits, machines, log_speed, noise + odd, shrinkages, plain_share))
+            return cls(machines, log_speed, groups, len(fits.weight), odd)
 
-        first = given(noise)
+        first = given(np.zeros(len(noise)))
         errors, variance = first._misses(first._weights)
         excess = (errors**2 - _OUTLIER_VARIANCES * variance).clip(min=0)
-        robust = given(noise + excess) if excess.any() else first
+        robust = given(excess) if excess.any() else first
         return replace(
             robust, log_bayes_factor=first._log_evidence - _log_evidence_of_noise(log_speed)
         )
@@ -118,7 +120,7 @@ class Posterior:
 
         Components are given logistic tails, as real results have more than Gaussian ones.
         """
-        means, variances = [], []
+        means, variances, odd = [], [], self._odd_covariance(machines).sum(axis=1)
         for mean, cross, explained, group, sd in self._resampled(machines):
             x = machines.features - self.machines.features.mean(axis=0)
             prior = (
@@ -126,7 +128,7 @@ class Posterior:
                 + INTERCEPT_VARIANCE
                 + sd**2 * residual_variance(machines)
             )
-            left = prior + machines.trait_variance - (explained * cross).sum(axis=1)
+            left = prior + machines.trait_variance + odd - (explained * cross).sum(axis=1)
             means.append(mean)
             variances.append(np.broadcast_to(left.clip(min=1e-6)[:, None], mean.shape))
         mean, variance = np.hstack(means), np.hstack(variances)
@@ -149,7 +151,8 @@ class Posterior:
         """Joint draws of log speed, a row for each. Like machines rise and fall together."""
         x = machines.features - self.machines.features.mean(axis=0)
         kernel, traits = residual_kernel(machines, machines), trait_covariance(machines, machines)
-        parts = []
+        same = machines.groups[:, None, -1] == machines.groups[:, -1]
+        traits, parts = traits + same * self._odd_covariance(machines).sum(axis=1), []
         for mean, cross, explained, group, sd in self._resampled(machines):
             left = (
                 x @ group.covariance @ x.T
@@ -178,6 +181,9 @@ class Posterior:
     def _diagonals(self) -> list[np.ndarray]:
         return [np.einsum("sii->si", group.precision)[:, :, None] for group in self.groups]
 
+    def _odd_covariance(self, machines: Design) -> np.ndarray:
+        return (machines.groups[:, None, -1] == self.machines.groups[:, -1]) * self.oddness
+
     def _misses(self, weights: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance of leave-one-out errors, over components of these weights."""
         each = [
@@ -197,7 +203,7 @@ class Posterior:
         x, measured = machines.features - centre, self.machines.features - centre
         kernel, traits = (
             residual_kernel(machines, self.machines),
-            trait_covariance(machines, self.machines),
+            trait_covariance(machines, self.machines) + self._odd_covariance(machines),
         )
         cumulative = np.cumsum(np.concatenate([weights.ravel() for weights in self._weights]))
         picks = np.searchsorted(cumulative, (np.arange(_COMPONENTS) + 0.5) / _COMPONENTS)

@@ -5,16 +5,28 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import inf, nan
+from typing import Any
 
 import pandas as pd
 
 from corecast.readers.base import Rejection, UnusableFileError
 from corecast.readers.input_file import InputFile
+from corecast.readers.measurements.failures import REASON, have_failed
+from corecast.readers.measurements.signs import STATED
+from corecast.readers.measurements.source import Source
 from corecast.readers.tabular.sockets import split_sockets
 from corecast.readers.tabular.units import LOWER, Unit
 
 SECONDS = Unit("seconds", "s", 1.0, LOWER)
 
+THREADS = re.compile(
+    r"(?:n|num|nr|max|omp_num|worker)?[_-]?(?:threads?|jobs|cores|cpus|procs?|workers)(?:_count)?|"
+    r"j|np|nt|processes|parallel(?:ism)?",
+    re.IGNORECASE,
+)
+"""The parameters that count threads."""
+
+_AS_THEY_ARE = "workload written value place threads exit_code per_thread setting"
 _ENDINGS = re.compile(r"(?:\.(?:json|xml|csv|tsv|txt|xlsx|out))?(?:\.(?:gz|bz2|xz))?$", re.I)
 
 
@@ -25,7 +37,7 @@ class Machine:
     cpu: str | None = None
     sockets: float = nan
     cores: float = nan
-    threads: float = nan
+    vcpus: float = nan
     virtual: float = nan
     file_name: str | None = None
 
@@ -39,41 +51,39 @@ class Run:
     machine: Machine
     problem: str = ""
     """Why this is no measurement."""
-
-
-@dataclass(frozen=True)
-class ToolRuns:
-    table: pd.DataFrame
-    """The fields of Machine, `workload`, `value`, `place`, and of the value's unit: `unit` (its
-    label), `dimension`, `size` and `lower_is_better`."""
-    workloads: int
-    """How many the file names, those that failed included."""
-    remarks: list[str]
-    rejected: list[Rejection]
+    threads: float = nan
+    exit_code: float = 0
+    per_thread: bool = False
+    setting: str | None = None
+    written: str | None = None
+    scanned: str = ""
+    """These are as in `RUNS` and `Source`."""
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
+    quantity: str
     recognises: Callable[[InputFile], bool]
     runs: Callable[[InputFile, list[str]], Iterable[Run]]
     """May add remarks to the list."""
     has_standard_names: bool = False
-    """Whether two names are always two workloads, as they are not for shell commands."""
 
-    def read(self, file: InputFile) -> ToolRuns:
+    def read(self, file: InputFile) -> Source:
         remarks: list[str] = []
         try:
             runs = list(self.runs(file, remarks))
+            kept, rejected = _sorted_out(runs)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
             problem = f"is not laid out as {self.name} is ({error!r:.80}). Export it again."
             raise UnusableFileError(file, problem) from error
-        kept, rejected = _sorted_out(runs)
         if not kept:
             why = "; ".join(gone.reason for gone in rejected) or "it lists no run"
             raise UnusableFileError(file, f"holds no measurement ({why}). Run the benchmark again.")
-        workloads = len({run.workload for run in runs if run.workload})
-        return ToolRuns(_table(file, kept), workloads, remarks, rejected)
+        table = _table(file, kept).assign(quantity=self.quantity, sign=STATED, file=file.label)
+        count = len({run.workload for run in runs if run.workload})
+        found = Source(file.label, table, rejected, remarks, count, True, self.has_standard_names)
+        return replace(found, scanned=max(run.scanned for run in kept))
 
 
 def is_json_with(file: InputFile, *keys: str) -> bool:
@@ -96,10 +106,52 @@ def told_apart(names: list[str], details: list[str]) -> list[str]:
     ]
 
 
+def with_parameters(written: list[str], parameters: list[dict]) -> list[tuple[str, dict[str, Any]]]:
+    """Each run's workload, and the fields of Run that its parameters give.
+
+    The sizes of one command get one name, in which `{threads}` stands for what differs.
+    """
+    threads, others, sweeps = [], [], dict[tuple, list[int]]()
+    for at, (name, given) in enumerate(zip(written, parameters, strict=True)):
+        counts = {key: str(value) for key, value in given.items() if str(value).isdecimal()}
+        key = next(filter(THREADS.fullmatch, counts), None)
+        threads.append(positive(int(counts[key])) if key else nan)
+        others.append(_settings(given, without=key))
+        if key:
+            like = re.sub(r"\d+", "", name), others[-1]
+            # Commands that differ in another number are told apart by their order.
+            nth = sum(threads[run] == threads[-1] for run in sweeps.setdefault(like, []))
+            sweeps[like].append(at)
+            sweeps.setdefault((*like, nth), []).append(at)
+    names = written.copy()
+    for sweep in (runs for like, runs in sweeps.items() if len(like) == 3):
+        parts = zip(*(re.split(r"(\d+)", names[at]) for at in sweep), strict=True)
+        common = "".join(part[0] if len(set(part)) == 1 else "{threads}" for part in parts)
+        for at in sweep:
+            names[at] = common
+    values = pd.DataFrame(parameters, dtype=str)
+    scans = [
+        key for key in values if values[key].str.isdecimal().all() and values[key].nunique() > 1
+    ]
+    scanned = next((key for key in scans if not THREADS.fullmatch(key)), "")
+    full = told_apart(written, list(map(_settings, parameters)))
+    return [
+        (name, {"threads": count, "written": whole, "scanned": scanned})
+        for name, count, whole in zip(told_apart(names, others), threads, full, strict=True)
+    ]
+
+
+def _settings(parameters: dict, without: str | None = None) -> str:
+    return ", ".join(f"{name} {value}" for name, value in parameters.items() if name != without)
+
+
 def _sorted_out(runs: list[Run]) -> tuple[list[Run], list[Rejection]]:
     kept, gone = [], dict[str, list[Run]]()
-    for run in runs:
-        if problem := run.problem or ("" if run.value > 0 else "the result is not above 0"):
+    codes = pd.Series([run.exit_code for run in runs], dtype=float)
+    failed = have_failed(codes, pd.Series([run.workload for run in runs], dtype=str))
+    for run, has_failed in zip(runs, failed, strict=True):
+        problem = run.problem or REASON * has_failed
+        if problem := problem or ("" if run.value > 0 else "the result is not above 0"):
             gone.setdefault(problem, []).append(run)
         else:
             kept.append(run)
@@ -112,13 +164,11 @@ def _table(file: InputFile, runs: list[Run]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             **{name: [getattr(one, name) for one in machines] for name in Machine.__slots__},
-            "workload": [run.workload for run in runs],
-            "value": [run.value for run in runs],
-            "place": [run.place for run in runs],
+            **{name: [getattr(run, name) for run in runs] for name in _AS_THEY_ARE.split()},
             "unit": [run.unit.label for run in runs],
             "dimension": [run.unit.dimension for run in runs],
             "size": [run.unit.factor for run in runs],
-            "lower_is_better": [run.unit.better == LOWER for run in runs],
+            "better": [run.unit.better for run in runs],
         }
     )
 

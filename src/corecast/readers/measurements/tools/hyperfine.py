@@ -5,6 +5,7 @@ from math import nan
 
 from corecast.readers.documents import json_of
 from corecast.readers.input_file import InputFile
+from corecast.readers.measurements.failures import FAILED
 from corecast.readers.measurements.tools.base import (
     SECONDS,
     Machine,
@@ -12,7 +13,7 @@ from corecast.readers.measurements.tools.base import (
     Tool,
     is_json_with,
     positive,
-    told_apart,
+    with_parameters,
 )
 from corecast.readers.tabular import columns
 from corecast.readers.tabular.sheet import Column, has_header, plain
@@ -22,19 +23,20 @@ _PARAMETER = "parameter_"
 
 
 def _from_json(file: InputFile, remarks: list[str]) -> Iterator[Run]:
-    results, machine = json_of(file)["results"], Machine()
-    names = told_apart(
+    results = json_of(file)["results"]
+    commands = with_parameters(
         [result["command"].strip() for result in results],
-        [_settings(result.get("parameters") or {}) for result in results],
+        [result.get("parameters") or {} for result in results],
     )
-    for number, (name, result) in enumerate(zip(names, results, strict=True), start=1):
-        codes = result.get("exit_codes") or []
-        if not (times := result.get("times")):
-            times, codes = [result["mean"]], [any(code != 0 for code in codes)]
+    for number, (name, more) in enumerate(commands, start=1):
+        result = results[number - 1]
         # A run that a signal ended has no code; old versions record none at all.
-        for time, code in zip(times, codes or [0] * len(times), strict=True):
-            problem = "" if code == 0 else "the command failed, with an exit code other than 0"
-            yield Run(name, positive(time), SECONDS, f"command {number}", machine, problem)
+        codes = [FAILED if code is None else code for code in result.get("exit_codes") or []]
+        if not (times := result.get("times")):
+            times, codes = [result["mean"]], codes[:1] if len(set(codes)) < 2 else [FAILED]
+        for run, (time, code) in enumerate(zip(times, codes or [0] * len(times), strict=True), 1):
+            place = f"command {number}, run {run}"
+            yield Run(name, positive(time), SECONDS, place, Machine(), exit_code=code, **more)
 
 
 def _is_header(headings: list[str]) -> bool:
@@ -45,9 +47,11 @@ def _from_csv(file: InputFile, remarks: list[str]) -> Iterator[Run]:
     sheet, totals = columns.cpu_rows(columns.read_cpu_sheet(file, _is_header))
     for total in totals:
         yield from [Run("", nan, SECONDS, total.place, Machine(), total.reason)] * total.rows
-    machines = [Machine()] * len(sheet.cells)
+    machines, stated = [Machine()] * len(sheet.cells), [nan] * len(sheet.cells)
     if columns.SURE_CPU.is_in(sheet.headings):  # several machines' exports, pasted together
-        machines = [Machine(*row) for row in columns.machines(sheet).itertuples(index=False)]
+        named = columns.machines(sheet, sheet.position(columns.CPU) or 0)
+        machines = [Machine(*row[:4]) for row in named.itertuples(index=False)]
+        stated = list(named.threads)
     parameters = {
         text[len(_PARAMETER) :]: at
         for at, text in enumerate(sheet.headings)
@@ -56,20 +60,22 @@ def _from_csv(file: InputFile, remarks: list[str]) -> Iterator[Run]:
     commands = sheet.text(Column(("command",)))
     sheet.refuse(commands.isna(), lambda _: "names no command. Fill it in, or remove the row.")
     settings = [
-        _settings({name: row[at] for name, at in parameters.items()})
+        {name: row[at] for name, at in parameters.items()}
         for row in sheet.cells.itertuples(index=False)
     ]
     means = sheet.numbers(Column(("mean",), "s"))
     remarks.append("hyperfine's CSV does not show failed runs, as its JSON does.")
-    for name, (line, mean), machine in zip(
-        told_apart(list(commands), settings), means.items(), machines, strict=True
+    for (name, more), (line, mean), machine, own in zip(
+        with_parameters(list(commands), settings), means.items(), machines, stated, strict=True
     ):
-        yield Run(name, mean, SECONDS, sheet.place(line), machine)
+        more |= {"threads": own} if own > 0 else {}
+        yield Run(name, mean, SECONDS, sheet.place(line), machine, **more)
 
 
-def _settings(parameters: dict[str, str]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in parameters.items())
-
-
-JSON = Tool("hyperfine's JSON", lambda file: is_json_with(file, "results", "command"), _from_json)
-CSV = Tool("hyperfine's CSV", lambda file: has_header(file, _is_header), _from_csv)
+JSON = Tool(
+    "hyperfine's JSON",
+    "wall time",
+    lambda file: is_json_with(file, "results", "command"),
+    _from_json,
+)
+CSV = Tool("hyperfine's CSV", "wall time", lambda file: has_header(file, _is_header), _from_csv)

@@ -1,7 +1,7 @@
 """The composite.xml of the Phoronix Test Suite: each test's result on one or more systems."""
 
+import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from math import nan
@@ -19,12 +19,14 @@ LIMIT_BYTES = 64 << 20
 """Decompressed size of one file."""
 
 _BETTER = {"HIB": HIGHER, "LIB": LOWER}
+_SETTINGS = ("environment-variables", "compiler-options", "cpu-scaling-governor")
 _NUMBER = re.compile(r"\d+(?:\.\d*)?(?:[eE][+-]?\d+)?")
 
 
 def _runs(file: InputFile, remarks: list[str]) -> Iterator[Run]:
     root = _parsed(file)
-    machines, results = _machines(root, remarks), root.findall("Result")
+    machines, results = _machines(root), root.findall("Result")
+    software = {_text(one, "Identifier"): _software(one) for one in root.iterfind("System")}
     has_tests = any(_text(result, "Identifier") for result in results)
     problems = [_problem(result, has_tests) for result in results]
     names = ["" if why else _name(result) for result, why in zip(results, problems, strict=True)]
@@ -42,7 +44,17 @@ def _runs(file: InputFile, remarks: list[str]) -> Iterator[Run]:
             text = _text(entry, "Value")
             value = positive(float(text)) if _NUMBER.fullmatch(text) else nan
             why = problem or ("" if text else "the test gave no result")
-            yield Run(name, value, unit, place, machines.get(system, Machine()), why)
+            setting = "\n".join([*software.get(system, []), *_software(entry)])
+            yield Run(
+                name, value, unit, place, machines.get(system, Machine()), why, setting=setting
+            )
+
+
+def _software(element: Any) -> list[str]:
+    """A system's programs and settings, or the compiler's options for one result."""
+    stated = json.loads(_text(element, "JSON") or "{}") or {}
+    settings = [f"{key}: {stated[key]}" for key in _SETTINGS if key in stated]
+    return [*filter(None, re.split(r", (?=[\w -]+: )", _text(element, "Software"))), *settings]
 
 
 def _problem(result: Any, has_tests: bool) -> str:
@@ -83,15 +95,9 @@ def _unit(result: Any) -> Unit:
     return replace(unit, better=_BETTER.get(_text(result, "Proportion"), 0))
 
 
-def _machines(root: Any, remarks: list[str]) -> dict[str, Machine]:
+def _machines(root: Any) -> dict[str, Machine]:
     machines = {_text(one, "Identifier"): _machine(one) for one in root.iterfind("System")}
-    alike = Counter(machines.values())
-    remarks += [
-        f"{count} systems have the same {machine.cpu or 'CPU'}, and count as runs of one machine."
-        for machine, count in alike.items()
-        if count > 1
-    ]
-    if len(alike) == 1 and (len(machines) == 1 or next(iter(alike)).cpu):
+    if len(machines) == 1:
         return machines
     # The file's name cannot be that of several machines. Their identifiers can.
     return {
@@ -120,6 +126,7 @@ def _machine(system: Any) -> Machine:
 
 TOOL = Tool(
     "the Phoronix Test Suite's XML",
+    "result",
     lambda file: file.head.lstrip().startswith("<") and "<PhoronixTestSuite" in file.head[:4000],
     _runs,
     has_standard_names=True,

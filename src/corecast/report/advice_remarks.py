@@ -1,0 +1,286 @@
+"""The sentence of each remark on the advice, and whether it belongs beside the verdict."""
+
+from corecast.cpu.advice import answers as a
+from corecast.errors import some_of
+from corecast.readers.measurements import failures
+from corecast.report.numbers import counted, number
+
+_SURE = 0.9
+_FEW = 0.1
+"""Of the runs or the candidates. Leaving out a smaller share is a footnote."""
+_OBJECTIONS = {
+    "noise": "they differ by no more than their noise",
+    "random": "they follow these machines' known speeds little better than random numbers would",
+    "missed": "a left-out machine is typically missed by more than a factor of two",
+}
+_LOST = {"threads": "too few threads", "sockets": "too few sockets", "unknown": "cores unknown"}
+_MOST_QUANTITIES = 4
+
+
+def is_decisive(remark: a.Remark) -> bool:
+    """Whether a reader who saw only the verdict would be misled without it."""
+    match remark:
+        case a.RowsLeftOut():
+            return remark.rejection.reason == failures.REASON
+        case a.WildRepeats():
+            return remark.left_out >= _FEW * remark.count
+        case a.Lacking():
+            return remark.count >= remark.out_of / 2
+        case a.Scaling():
+            return remark.chance is None or 1 - _SURE < remark.chance < _SURE
+    footnotes = (a.OfFile, a.LeftOutError, a.Platform, a.SpecialTypesLeftOut, a.MemoryFloor)
+    return not isinstance(remark, (*footnotes, a.FiltersAim, a.PlanCost, a.NoneLeft))
+
+
+def is_understanding(remark: a.Remark) -> bool:
+    """Whether it says what the answer is of. These come first."""
+    sizes = (a.CandidateSize, a.ComparedSize, a.PredictedSize)
+    return isinstance(remark, (a.Understood, a.RelativeTo, a.JudgedBy, *sizes))
+
+
+def sentence(remark: a.Remark) -> str:
+    for worded in (_on_the_input, _on_the_question, _on_the_measurements, _on_the_candidates):
+        if text := worded(remark):
+            return text
+    raise NotImplementedError(remark)
+
+
+def _on_the_input(remark: a.Remark) -> str | None:
+    match remark:
+        case a.Synthetic():
+            return "Synthetic example data: none of these machines exists."
+        case a.OldAdvisor(rebuild, None):
+            return (
+                "The advisor was built by corecast 0.1, which averaged some unlike runs and knew "
+                f"no real programs. For better answers, run `{rebuild}`."
+            )
+        case a.OldAdvisor(rebuild, change):
+            return (
+                f"The advisor is older than its data ({change}), so this answer is out of date. "
+                f"Run `{rebuild}`."
+            )
+        case a.OfFile(file, text):
+            return f"{file}: {text}"
+        case a.RowsLeftOut(file, gone):
+            place = "first on " * (gone.rows > 1) + gone.place
+            return f"{file}: Left out {gone.rows:,} ({place}): {gone.reason}."
+        case a.ExitCodeByDesign(workload, code):
+            of = f" of {workload!r}" if workload else ""
+            return (
+                f"Every run{of} ended with exit code {code:.0f}. They count, as some commands "
+                "always end so. If yours failed, the answer is void."
+            )
+        case a.NamesCountAsOne(names):
+            return (
+                f"The files name their workloads differently ({some_of(names)}). They count as one."
+            )
+        case a.CountAsRepeats(names):
+            return f"{some_of(names)} count as repeats of one workload on one machine."
+        case a.WildRepeats(machine, [(here, low), (there, high)], left_out, count, others):
+            fate = f"{left_out} of its {count} runs {'is' if left_out == 1 else 'are'} left out"
+            if left_out == count:
+                fate = "Nothing says which is right, so it is left out until you correct them"
+            more = f" The same holds for {counted(others, 'other result')}." * bool(others)
+            return (
+                f"The repeats of {machine} are {number(high / low)} times apart: {low:g} ({here}) "
+                f"and {high:g} ({there}). {fate}.{more}"
+            )
+        case a.TakenAs(name, machine, "file"):
+            return f"The file named {name} ran on {machine}, and counts as that."
+        case a.TakenAs(name, machine, why):
+            return f"{name} is taken as {machine}." + " Give its cores if it has fewer." * (
+                why == "variant"
+            )
+        case a.TooManySockets(cpu, sockets):
+            return f"Check `sockets`: {cpu} is not known to fit {sockets}."
+    return None
+
+
+def _on_the_question(remark: a.Remark) -> str | None:
+    match remark:
+        case a.Understood():
+            return _understood(remark)
+        case a.JudgedBy(likeness):
+            text = f"Judged by {likeness.title}"
+            text += "; the intervals hold their spread." if likeness.chosen.sum() > 1 else "."
+            if min(likeness.modes):
+                text += " {} of them use many cores and {} do not.".format(*likeness.modes)
+                text += f" If you know which yours does, say {likeness.kind}-parallel or {likeness.kind}-serial."
+            return text
+        case a.RelativeTo(machine):
+            return f"Estimates are speeds relative to {machine}, so higher is better."
+        case a.CandidateSize(instances, None):
+            what = "instances" if instances else "CPUs"
+            return f"Candidates are whole {what}, with all their threads."
+        case a.CandidateSize(instances, int(threads), None):
+            size, what = counted(threads, "thread"), "instance" if instances else "CPU"
+            return (
+                f"All measurements ran on {size}, so nothing is known of scaling, and candidates "
+                f"are {size} of each {what}, at the price of all of it. To rank whole ones, "
+                "measure one more size."
+            )
+        case a.CandidateSize(_, vcpus, instead):
+            return (
+                f"All measurements have {vcpus} vCPUs, so nothing is known of scaling, and only "
+                f"that size is ranked. To rank others, measure {instead} too."
+            )
+        case a.ComparedSize(whole, as_measured):
+            size = "Each machine is whole, with all its threads" if whole else "Sizes are as named"
+            if as_measured:
+                size = "Sizes are those that you measured; `1x NAME` or `2x NAME` means whole CPUs"
+            return f"A higher relative speed is better. {size}."
+        case a.PredictedSize(sockets):
+            return (
+                "Lower is better for `seconds`, and higher for `score`. Each machine has "
+                f"{counted(sockets, 'socket')}, with all its threads."
+            )
+    return None
+
+
+def _understood(read: a.Understood) -> str:
+    named = [_quantity(quantity) for quantity in read.quantities]
+    sizes = ", ".join(map(str, read.threads[:-1])) + " and " * (len(read.threads) > 1)
+    sizes = sizes + counted(read.threads[-1], "thread") if read.threads else "whole machines"
+    if len(named) == 1:
+        text = f"Your measurement is {named[0]}, on {sizes}."
+    else:
+        named = [f"{w:g} × " * (w != 1) + name for w, name in zip(read.weights, named, strict=True)]
+        more = f"; and {len(named) - _MOST_QUANTITIES} more" * (len(named) > _MOST_QUANTITIES)
+        mix = "the sum of their times, so lower is better"
+        if not read.unit.lower_is_better:
+            mix = f"the geometric mean of their speeds, so higher is better and {read.first} has 1"
+        text = (
+            f"Your measurement is a mix of {len(named)} workloads, on {sizes}: "
+            f"{'; '.join(named[:_MOST_QUANTITIES])}{more}. It is {mix}. Choose or weigh them with "
+            "--workload NAME[=WEIGHT]."
+        )
+    if assumed := [quantity.heading for quantity in read.quantities if quantity.is_assumed]:
+        text += f" No unit is given for {some_of(assumed)}; if it is not seconds, write it there."
+    return text + f" It leaves out {counted(read.unchosen, 'other workload')}." * bool(
+        read.unchosen
+    )
+
+
+def _quantity(read: a.Quantity) -> str:
+    name = repr(read.heading)
+    if read.workload and read.workload.replace("{threads}", "") not in read.heading:
+        name += f" of {read.workload!r}"
+    is_plain = read.unit.label == "score" or read.unit.label.casefold() in read.heading.casefold()
+    unit = "" if is_plain else f"in {read.unit.label}, "
+    return f"{name} ({unit}{'lower' if read.unit.lower_is_better else 'higher'} is better)"
+
+
+def _on_the_measurements(remark: a.Remark) -> str | None:
+    match remark:
+        case a.WithoutARun(machines):
+            return f"Left out, with no run of the chosen workload: {some_of(machines)}."
+        case a.Objection(reason):
+            return (
+                f"These measurements support no ranking: {_OBJECTIONS[reason]}. Do not buy on this "
+                "order. Check them, or measure machines that differ more (`corecast plan "
+                "--measured`)."
+            )
+        case a.FewMachines(3):
+            return (
+                "With three machines it cannot be checked that the workload follows CPU speed at "
+                "all: random numbers often fit as well. Measure two more (`corecast plan`)."
+            )
+        case a.FewMachines(count):
+            return f"With {count} measured, nothing checks that the workload is of that kind."
+        case a.LeftOutError(count, model, mean, worst, worst_error):
+            return (
+                f"Leave-one-out error on your {count} machines: {model:.1%} (their average would "
+                f"miss by {mean:.1%}). Worst: {worst}, {worst_error:.1%}."
+            )
+        case a.OddMachine(machine, factor):
+            times = (
+                f"{factor:.1f} times as fast" if factor > 1 else f"{1 / factor:.1f} times as slow"
+            )
+            return (
+                f"You measured {machine} {times} as your other machines suggest. It is taken as "
+                "measured, and counts less for the others. Check that result."
+            )
+        case a.Scaling(chance, resembles):
+            named = ", ".join(
+                f"{name} ({share:.0%})" for name, share in resembles if share >= 0.005
+            )
+            return _scaling(chance) + f" It most resembles {named}." * bool(named)
+        case a.SizesGuessed(vcpus):
+            return (
+                f"All measurements have {vcpus} vCPUs, so nothing is known of scaling, and the "
+                "estimates for other sizes are guesses."
+            )
+        case a.Burstable(instance):
+            return f"{instance} is burstable, so its result depends on its credit."
+    return None
+
+
+def _scaling(chance: float | None) -> str:
+    if chance is None:
+        return "No benchmark in these results uses many cores, so scaling cannot be judged."
+    if chance >= _SURE:
+        return f"The workload scales with cores (probability {chance:.0%})."
+    if chance <= 1 - _SURE:
+        return f"The workload does not scale with cores (probability {1 - chance:.0%})."
+    return (
+        f"It is unclear whether the workload scales with cores (probability {chance:.0%}). "
+        "Measure a machine with far more or fewer."
+    )
+
+
+def _on_the_candidates(remark: a.Remark) -> str | None:
+    match remark:
+        case a.Lacking(what, count, out_of, kinds, left_out):
+            most = ", ".join(f"{count:,} {name}" for name, count in kinds.items())
+            return (
+                f"{'Left out' if left_out else 'Ranked last'} for want of a {what}: {count:,} of "
+                f"{counted(out_of, 'candidate')} ({most})."
+            ) + " Give some with --prices." * what.endswith("price")
+        case a.MixedPrices(kinds, share):
+            each = [
+                f"{n:,} {'of your own' if kind == 'own' else kind}" for kind, n in kinds.items()
+            ]
+            text = f"Prices of different kinds are compared: {', '.join(each)}."
+            if share > 0:
+                text += (
+                    f" Yours are typically {share:.0%} of the list prices, which the others keep."
+                )
+            return text
+        case a.Platform(_, {"": usd}):
+            return f"Value counts ${usd:,.0f} for the rest of each machine."
+        case a.Platform(by, each):
+            form = "${:,.0f} {}" if by == "dollar" else "{:g} W {}"
+            named = ", ".join(form.format(cost, name) for name, cost in each.items())
+            option = " Set it with --platform-cost." * (by == "dollar")
+            return f"Value counts the platform, the rest of the machine, at {named}.{option}"
+        case a.LostFromShortlist(cpus):
+            named = ", ".join(f"{cpu} ({_LOST[why]})" for cpu, why in cpus.items())
+            return f"Left out of the shortlist: {named}."
+        case a.SpecialTypesLeftOut(counts):
+            named = ", ".join(f"{count} {name}" for name, count in counts.items())
+            return f"Left out {named} types; --include brings them in."
+        case a.MemoryFloor(gb):
+            return (
+                f"Instances with under {gb:g} GB, the least that you measured, are left out; "
+                "--min-memory changes that."
+            )
+        case a.HeldBack(machine):
+            return (
+                f"{machine} may be better still, but has no results and a wide interval, so it "
+                "does not lead."
+            )
+        case a.UnseenGeneration(cpu):
+            return f"{cpu}: no CPU of its generation was benchmarked, so intervals are wide."
+        case a.FiltersAim():
+            return "The filters say which CPUs to learn about. Any available one may teach."
+        case a.PlanCost(0, _):
+            return "What an hour of them costs is unknown, as they have no price."
+        case a.PlanCost(usd, unpriced):
+            return (
+                f"An hour of these costs ${usd:,.2f}"
+                + f", without the {unpriced} of unknown price" * int(unpriced > 0)
+                + "."
+            )
+        case a.NoneLeft(instances):
+            return f"No further {'instances' if instances else 'CPUs'} are left to measure."
+    return None
