@@ -105,7 +105,8 @@ def _on_the_question(remark: a.Remark) -> str | None:
             text += "; the intervals hold their spread." if likeness.chosen.sum() > 1 else "."
             if min(likeness.modes):
                 text += " {} of them use many cores and {} do not.".format(*likeness.modes)
-                text += f" If you know which yours does, say {likeness.kind}-parallel or {likeness.kind}-serial."
+                kind = likeness.kind
+                text += f" If you know which yours does, say {kind}-parallel or {kind}-serial."
             return text
         case a.RelativeTo(machine):
             return f"Estimates are speeds relative to {machine}, so higher is better."

@@ -188,7 +188,7 @@ def test_a_spreadsheet_with_units_a_total_and_its_own_dates(build, day):
         (OWN + "box-8,home,8,tar,-3\n", None, "line 4: score is -3"),
         (OWN + "box-8,,8,tar,3\n", None, "line 4: names no provider"),
         ("cpu,score\na,1\n", None, "no table with the columns instance"),
-        ("instance,provider,vcpus,workload,score\n", None, "has no usable row"),
+        ("instance,provider,vcpus,workload,score\n", None, "has no measurements"),
         (OWN, "instance,price\nbox-2,€0.10\n", "not in US dollars"),
         (OWN, "instance,price,currency\nbox-2,0.10,EUR\n", "not in US dollars"),
         (OWN, "instance,price\nbox-2,7000\n", "Name the price's period"),
