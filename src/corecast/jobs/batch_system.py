@@ -1,85 +1,144 @@
-"""The status and cancel commands of the generic cluster profile, for PBS, SGE, LSF and Slurm.
-
-Users choose their scheduler by the submit command alone, so each that is installed is asked.
-"""
+"""The commands of the generic cluster profile. Users choose a scheduler by the submit command."""
 
 import os
-import re
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
-RUNNING, SUCCESS, FAILED = "running", "success", "failed"
-_UNREACHABLE = re.compile(
-    r"(?i)unable to (contact|send)|cannot connect|connection refused|timed out|not responding"
-    r"|is down"
-)
-_SLURM_FAILED = "BOOT_FAIL CANCELLED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED TIMEOUT"
-_TIMEOUT_S = 60
+from corecast.jobs.job_ids import ANY, PBS, SGE, Submitted, schedulers_of, submitted
+from corecast.jobs.job_log import ERROR
+from corecast.jobs.schedulers import FAILED, RUNNING, SCHEDULERS, SUCCESS, UNKNOWN, NoAnswerError
+
+_STATUS = "corecast-job-status"
+_SUBMIT_COMMAND = "CORECAST_SUBMIT_COMMAND"
+"""The variable that tells the status and cancel commands whose ids they are given."""
+_LAST_WARNING = Path(".snakemake/scheduler-did-not-answer")
+_WARNING_EVERY_S = 600
 
 
-def status_of(submission: str) -> str:
-    """`submission` is the first line that the submit command printed.
+def adapt(settings: Any) -> list[str]:
+    """Fit the settings of Snakemake's cluster-generic plugin to this host. Returns remarks."""
+    if getattr(settings, "status_cmd", None) != _STATUS:
+        return []
+    os.environ[_SUBMIT_COMMAND] = command = settings.submit_cmd
+    _LAST_WARNING.unlink(missing_ok=True)
+    # The plugin takes the first line of the output for the id, and that may be a site's banner.
+    # It formats this text, so braces are doubled, and it appends the job's script.
+    python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
+    settings.submit_cmd = (
+        f'submit() {{{{ said=$({command.strip()} "$1"\n) || {{{{ code=$?; printf "%s\\n" "$said"; '
+        f'exit $code; }}}}; printf %s "$said" | {python} -m {__name__}; }}}}; submit'
+    )
+    if _installed(schedulers := schedulers_of(command)):
+        return []
+    settings.status_cmd = None  # Snakemake then waits for a file that each job leaves at its end
+    missing = " or ".join(dict.fromkeys(SCHEDULERS[name].status_command for name in schedulers))
+    return [
+        f"There is no {missing} on the PATH, so this run would wait for ever for a job that the "
+        "scheduler kills. If one is killed, press Ctrl-C and run the same command again."
+    ]
 
-    A job that no scheduler remembers has ended. Snakemake then judges it by its files.
-    """
-    job = _job_id(submission)
-    try:
-        return _pbs(job) or _lsf(job) or _slurm(job) or SUCCESS
-    except subprocess.TimeoutExpired:
-        return RUNNING
+
+def print_id() -> None:
+    """Reduce the submit command's output to the words with the id."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    output = sys.stdin.buffer.read().decode(errors="replace")
+    if job := submitted(output):
+        print(job.words)
+    else:
+        # To fail here would submit the job again, beside the one that may be running.
+        print(f"The submit command printed: {output.strip()[-500:]!r}", file=sys.stderr)
+        print("no id")
 
 
 def status() -> None:
     # Snakemake loses track of its jobs if Ctrl-C ends this command.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    print(status_of(sys.argv[1]))
+    print(status_of("\n".join(sys.argv[1:])))
+
+
+def status_of(submission: str) -> str:
+    """A job that its scheduler does not know has ended. Snakemake then judges it by its files."""
+    if not (job := submitted(submission)):
+        sys.exit(
+            f"{ERROR} the submit command gave no job id in a format of PBS, SGE, LSF or Slurm. "
+            "Cancel its jobs by hand, and let it print the id alone on its last line."
+        )
+    if not (candidates := _candidates(job)):
+        sys.exit(
+            f"{ERROR} none of qstat, bjobs and squeue is on the PATH, so the state of job "
+            f"{job.id} is unknown. Add your scheduler's, or give --cluster-generic-status-cmd."
+        )
+    states, failures = _ask(job, candidates)
+    for state in (RUNNING, FAILED, SUCCESS):
+        if state in states.values():
+            return state
+    if failures:
+        _warn(
+            f"The scheduler does not say how job {job.id} is doing ({'; '.join(failures)}). It "
+            "counts as running, and the run keeps asking. Ctrl-C stops that."
+        )
+    return RUNNING if failures else SUCCESS
 
 
 def cancel() -> None:
-    jobs = [_job_id(submission) for submission in sys.argv[1:]]
-    for command in filter(shutil.which, ("qdel", "bkill", "scancel")):
-        if subprocess.run([command, *jobs], capture_output=True).returncode == 0:
+    commands = defaultdict(list)
+    for job in filter(None, map(submitted, sys.argv[1:])):
+        names = _candidates(job, "cancel_command")
+        # Another scheduler may have given the same number to another job of this user's.
+        if len({SCHEDULERS[name].cancel_command for name in names}) > 1:
+            names = [name for name, state in _ask(job, names)[0].items() if state == RUNNING]
+        for name in names[:1]:
+            cluster = [f"--clusters={job.cluster}"] if job.cluster else []
+            commands[SCHEDULERS[name].cancel_command, *cluster].append(job.id)
+    for command, ids in commands.items():
+        subprocess.run([*command, *ids], capture_output=True)
+
+
+def _installed(names: tuple[str, ...], command: str = "status_command") -> list[str]:
+    return [name for name in names if shutil.which(getattr(SCHEDULERS[name], command))]
+
+
+def _candidates(job: Submitted, command: str = "status_command") -> list[str]:
+    """The schedulers that may hold the job: by its id, else by the submit command, else all."""
+    names = job.schedulers
+    if names == ANY:
+        names = schedulers_of(os.environ.get(_SUBMIT_COMMAND, ""))
+    return _installed(names, command) or _installed(ANY, command)
+
+
+def _ask(job: Submitted, names: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The state that each scheduler gives, and what those did that gave none."""
+    states, failures = dict[str, str](), dict[str, str]()
+    # PBS and SGE have commands of one name, so the answer of one stands for both.
+    order = (SGE, PBS) if "SGE_ROOT" in os.environ else (PBS, SGE)
+    for name in sorted(names, key=lambda name: name == order[1]):
+        command = SCHEDULERS[name].status_command
+        if all(SCHEDULERS[other].status_command != command for other in states):
+            try:
+                states[name] = SCHEDULERS[name].state_of(job)
+                failures.pop(command, None)
+            except NoAnswerError as error:
+                failures.setdefault(command, str(error))
+    return {n: state for n, state in states.items() if state != UNKNOWN}, list(failures.values())
+
+
+def _warn(message: str) -> None:
+    """Now and then, as every job is asked after every few seconds."""
+    with suppress(OSError):
+        if time.time() - _LAST_WARNING.stat().st_mtime < _WARNING_EVERY_S:
             return
+    with suppress(OSError):
+        _LAST_WARNING.touch()
+    print("".join(filter(str.isprintable, message)), file=sys.stderr)
 
 
-def _job_id(submission: str) -> str:
-    """Out of `12.server`, `Your job 12 (...)`, `Job <12> is ...` or `Submitted batch job 12`."""
-    found = re.search(r"\d+(\.[\w.-]+)?", submission)
-    return found[0] if found else sys.exit(f"The submit command gave no job id: {submission!r}")
-
-
-def _ask(*command: str) -> str:
-    """The answer, or nothing if this scheduler is absent or does not know the job."""
-    if not shutil.which(command[0]):
-        return ""
-    done = subprocess.run(command, capture_output=True, text=True, timeout=_TIMEOUT_S)
-    if done.returncode and _UNREACHABLE.search(done.stdout + done.stderr):
-        raise subprocess.TimeoutExpired(command, _TIMEOUT_S)
-    return "" if done.returncode else done.stdout.strip()
-
-
-def _pbs(job: str) -> str | None:
-    if "SGE_ROOT" in os.environ:
-        answer = _ask("qstat", "-j", job)
-        return answer and (FAILED if "error reason" in answer else RUNNING)
-    # PBS Professional shows finished jobs only with -x.
-    answer = _ask("qstat", "-f", job) or _ask("qstat", "-x", "-f", job)
-    if not (state := re.search(r"job_state = (\w)", answer)):
-        return None
-    if state[1] not in "CF":
-        return RUNNING
-    return FAILED if re.search(r"(?i)exit_status = (?!0\b)", answer) else SUCCESS
-
-
-def _lsf(job: str) -> str | None:
-    state = _ask("bjobs", "-noheader", "-o", "stat", job)
-    return state and {"DONE": SUCCESS, "EXIT": FAILED, "ZOMBI": FAILED}.get(state, RUNNING)
-
-
-def _slurm(job: str) -> str | None:
-    state = _ask("squeue", "--noheader", "--states=all", f"--jobs={job}", "--format=%T")
-    if state in _SLURM_FAILED.split():
-        return FAILED
-    return state and (SUCCESS if state == "COMPLETED" else RUNNING)
+if __name__ == "__main__":
+    print_id()
