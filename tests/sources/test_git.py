@@ -131,6 +131,24 @@ def test_no_password_is_asked_for(server, tree, cache, tmp_path, monkeypatch):
     assert not (tmp_path / "asked").exists()
 
 
+def test_a_rewrite_to_ssh_is_passed_over_or_named(server, tree, cache, tmp_path, monkeypatch):
+    def rewrite(start, to):
+        (tmp_path / "gitconfig").write_text(f'[url "{to}"]\ninsteadOf = {start}\n')
+
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    site = server.url.removesuffix("owner/data.git")
+    for number, ssh in enumerate(["git@127.0.0.1:", "ssh://git@127.0.0.1/"]):
+        rewrite(site, ssh)
+        assert contents(entries_of(tree, cache / str(number))) == WANTED
+    server.is_private = True
+    with pytest.raises(InputError, match=r"rewrites the address to ssh://git@127.0.0.1/owner"):
+        entries_of(tree, cache)
+    server.is_private = False
+    rewrite(f"{site}moved/", f"{site}owner/")
+    moved = replace(tree, url=f"{site}moved/data.git")
+    assert contents(entries_of(moved, cache)) == WANTED
+
+
 def test_the_users_own_repository_is_left_alone(tree, cache, tmp_path, monkeypatch):
     for name in ("GIT_DIR", "GIT_OBJECT_DIRECTORY", "GIT_WORK_TREE"):
         monkeypatch.setenv(name, str(tmp_path / "own"))

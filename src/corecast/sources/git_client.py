@@ -22,8 +22,9 @@ _SETTINGS = (
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=120",
 )
+_PROTOCOLS = ("https", "http", "git")
 _ENVIRONMENT = {
-    "GIT_ALLOW_PROTOCOL": "https:http:git",
+    "GIT_ALLOW_PROTOCOL": ":".join(_PROTOCOLS),
     "GIT_ASKPASS": "",
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
@@ -46,6 +47,7 @@ def members_of_commit(
     git = _Git(url, commit, folder)
     git.run("init", "--bare", "--template=")
     git.run("remote", "add", "--", "origin", url)
+    git.pass_over_a_rewrite()
     fetch = ("fetch", "--no-tags", "--filter=blob:none")
     git.run(*fetch, "--depth=1", "--", "origin", commit)
     blobs = {}
@@ -74,6 +76,15 @@ class _Git:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name.startswith(_INHERITED)
         } | _ENVIRONMENT
+        self._rewritten = ""
+
+    def pass_over_a_rewrite(self) -> None:
+        """Many have git rewrite https to ssh, which could ask for a passphrase."""
+        address = self.run("ls-remote", "--get-url", "origin").decode(errors="replace").strip()
+        if address.partition("://")[0] not in _PROTOCOLS:
+            self._rewritten = address
+            # The longest `insteadOf` wins.
+            self.run("config", f"url.{self._url}.insteadOf", self._url)
 
     def run(self, *arguments: str, given: bytes = b"") -> bytes:
         try:
@@ -117,6 +128,13 @@ class _Git:
                 stream.readline()
 
     def _failure(self, cause: str) -> InputError:
+        if self._rewritten:
+            return InputError(
+                f"{self._url}: commit {self._commit} could not be fetched ({cause}). Your git "
+                f"config rewrites the address to {self._rewritten} (url.*.insteadOf), but corecast "
+                "fetches only over https. Remove the rewrite if it names this whole address. For "
+                "a private repository, set up a git credential helper, or set CORECAST_MIRROR."
+            )
         return InputError(
             f"{self._url}: commit {self._commit} could not be fetched ({cause}). Check the "
             "address, the commit and the network. corecast never asks for a password."
