@@ -13,9 +13,11 @@ from corecast.jobs.groups import Groups, named_one_by_one
 from corecast.jobs.phase_plan import PhasePlan
 from corecast.jobs.spec import job_spec
 from corecast.jobs.study_folder import StudyFolder
+from corecast.jobs.terminal import without_tracebacks
 
 # Planning makes millions of objects that all stay, so looking for garbage only slows it.
 gc.set_threshold(200_000)
+logger.addFilter(without_tracebacks)
 
 
 @contextmanager
@@ -30,8 +32,8 @@ with plain_errors():
     CONFIG = load_config(config, ", ".join(map(str, workflow.configfiles)) or "the config")
     GROUPS = Groups(CONFIG)
     CPU = CpuJobs(CONFIG)
-    PHASES = PhasePlan(CONFIG, GROUPS.traces)
-    FOLDER = StudyFolder(CONFIG, workflow.configfiles)
+    PHASES = PhasePlan(CONFIG, GROUPS.traces, GROUPS.digest)
+    FOLDER = StudyFolder(CONFIG, workflow.configfiles, workflow.config_settings.config)
     if workflow.is_main_process:
         FOLDER.check(GROUPS.named("path"))
 

@@ -54,6 +54,8 @@ def writing_to(place: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno is None:  # a library's own, such as a time-out or a damaged archive
+            raise
         raise WriteError(place, error) from error
 
 
@@ -79,12 +81,12 @@ def write_text(path: str | Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8")
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, size: int = 1) -> None:
     """Try out the folder `path`, or the nearest that exists above it, and leave no trace."""
     with writing_to(path):
         folder = next(place for place in (path, *path.parents) if os.path.lexists(place))
         with TemporaryFile(dir=folder) as probe:
-            probe.write(b"?")
+            probe.write(os.urandom(size))  # which no file system can compress
 
 
 def check_replaceable(path: Path) -> None:
@@ -163,6 +165,14 @@ def own_files(folder: Path) -> list[Path]:
     return [path for path in written_in(folder) if is_as_written(path, hashes[path.name])]
 
 
+def remove_own_files(folder: Path) -> None:
+    """And the folder itself, unless something else is in it."""
+    for path in own_files(folder) + [folder / MARKER] * bool(read_marker(folder)):
+        path.unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()
+
+
 def is_as_written(path: Path, digest: str | None) -> bool:
     return path.is_file() and not path.is_symlink() and file_digest(path) == digest
 
@@ -185,6 +195,7 @@ def replacing_own_files(
     """
     if isinstance(read_marker(folder).get("outputs"), list):
         raise InputError(f"{folder}: holds a study or a cache. Write to another folder.")
+    is_new = not os.path.lexists(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=folder) as staging:
@@ -192,6 +203,10 @@ def replacing_own_files(
             _move_in(Path(staging), folder, in_the_way)
     except (OSError, WriteError) as error:  # the user does not know the hidden folder
         raise WriteError(folder, error if isinstance(error, OSError) else error.error) from error
+    finally:
+        if is_new and not read_marker(folder):
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def _move_in(staging: Path, folder: Path, in_the_way: Callable[[list[Path]], None]) -> None:

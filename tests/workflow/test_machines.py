@@ -69,6 +69,26 @@ def test_finished_jobs_leave_no_threads_in_the_scheduler(folder):
     assert len((folder / "threads").read_text().split()) < 20
 
 
+def test_a_banner_and_a_failing_status_command_lose_no_job(folder):
+    """Through Snakemake's own plugin. The job runs only once its status has been asked twice."""
+    stand_ins = {
+        "bsub": 'echo "Quota: 77 GB, it\'s 99 % full"; echo 2027; echo "$3" >> submitted\n'
+        "echo 'Job <12> is submitted to default queue <normal>.'",
+        "bjobs": 'echo "$4" >> asked; if [ $(wc -l < asked) -lt 3 ]; then\n'
+        "echo 'ls_info: Failed in an LSF library call' >&2; exit 255; fi\n"
+        'bash "$(cat submitted)" > job.log 2>&1; echo DONE',
+    }
+    for name, script in stand_ins.items():
+        (folder / name).write_text(f"#!/bin/bash\n{script}\n")
+        (folder / name).chmod(0o755)
+    path = {"PATH": f"{folder}:{BIN}:{os.environ['PATH']}"}
+    done = command("bash", "-c", GENERIC + " 'bsub -n {threads}'", cwd=folder, env=path)
+    assert (folder / "asked").read_text().split() == ["12"] * 3
+    assert len((folder / "submitted").read_text().splitlines()) == 1
+    assert done.stderr.count("Failed in an LSF library call") == 1
+    assert (folder / STATUS).is_file()
+
+
 def test_a_job_that_slurm_kills_is_tried_again_with_more_memory(slurm, folder):
     (folder / "submit.sh").write_text(
         'job=$(sbatch --parsable --mem="$1" "$2")\n'

@@ -40,6 +40,8 @@ def model_jobs(outputs):
 def test_a_second_run_does_nothing_even_after_touching_and_copying(folder):
     assert "Nothing to be done" in snakemake(folder, CONFIG).stderr
     (folder / "catalog.csv").touch()
+    for output in ("advisor", "figures/cpu"):
+        (folder / f"results/small/{output}/notes.json").write_text("mine")
     shutil.copyfile(folder / "traces/solver.csv", folder / "copy")
     (folder / "copy").replace(folder / "traces/solver.csv")
     assert reruns(folder) == set()
@@ -62,9 +64,19 @@ def test_a_changed_file_with_an_older_time_reruns_only_what_uses_its_suite(folde
     assert not [out for out in outputs if "desktop" in out or "phases" in out or "catalog" in out]
 
 
-def test_a_removed_file_leaves_the_results(folder):
+def test_a_removed_file_leaves_the_results_and_the_users_files_stay(folder):
+    figures = folder / "results/small/figures"
+    notes = [figures / "phases/mine.png", figures / "cpu/notes.txt"]
+    for path in notes:
+        path.write_text("mine")
+    (edited := next(figures.glob("phases/*.txt"))).write_text("my caption")
     (folder / "traces/solver.csv").unlink()
-    snakemake(folder, CONFIG)
+    snakemake(folder, CONFIG | {"phases": CONFIG["phases"] | {"traces": [f"{folder}/traces/*"]}})
+    assert [path.read_text() for path in notes] == ["mine", "mine"]
+    (kept,) = folder.glob("results/small/earlier/*/figures/phases/*")
+    assert kept.read_text() == "my caption" != edited.read_text()
+    page = (folder / "results/small/report.html").read_text()
+    assert "- …/*" in page and folder.parent.name not in page
     for table in ("traces", "classifiers", "predictors"):
         traces = set(pd.read_parquet(folder / f"results/small/phases/{table}.parquet")["trace"])
         assert len(traces) == 1
@@ -188,21 +200,28 @@ def test_a_killed_run_on_one_core_resumes_to_the_tables_of_two(finished, tmp_pat
 
 
 def test_slurm_gives_the_tables_of_a_local_run(slurm, finished, folder):
-    """One suite and one trace are studied again, from their files on."""
+    """One suite and one trace are studied again, from their files on. squeue fails once."""
+    (squeue := folder / "squeue").write_text(
+        '#!/bin/bash\nif [[ "$*" == *--name* && ! -e failed ]]; then touch failed; exit 1; fi\n'
+        f'exec {shutil.which("squeue")} "$@"\n'
+    )
+    squeue.chmod(0o755)
     shutil.rmtree(folder / ".snakemake/log")
     for job in ("dataset/server", "trace_samples/solver"):
         (folder / f"results/small/receipts/{job}.json").unlink()
     (folder / "config.yaml").rename(folder / "corecast.yaml")
     quickly = [
+        "--slurm-status-attempts",
+        "1",
         "--slurm-init-seconds-before-status-checks",
         "1",
         "--seconds-between-status-checks",
         "1",
     ]
     tables = ["results/small/cpu/summary.parquet", "results/small/phases/best.parquet"]
-    command(
-        slurm, BIN / "corecast", "run", "--profile", "slurm", *quickly, "--", *tables, cwd=folder
-    )
+    start = ["timeout", 500, BIN / "corecast", "run", "--profile", "slurm", *quickly, "--"]
+    path = {"PATH": f"{folder}:{BIN}:{os.environ['PATH']}"}
+    assert "They count as running" in command(slurm, *start, *tables, cwd=folder, env=path).stderr
     (log,) = folder.glob(".snakemake/log/*.log")
     assert log.read_text().count("has been submitted with SLURM jobid") == 8
     assert_same_tables(finished / "results/small", folder / "results/small")

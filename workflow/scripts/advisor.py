@@ -1,6 +1,5 @@
 """Fit the model behind the advice commands to all suites and instances, and store it."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from corecast.jobs.job import Job, run
@@ -11,8 +10,6 @@ from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.provenance import record
 from corecast.cpu.advice.store import save_advisor
 from corecast.cpu.data.catalog import too_old
-from corecast.outputs import WriteError, write_text
-from corecast.paths import public_advisor_note
 from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
 
@@ -26,10 +23,8 @@ def main(job: Job) -> None:
     tables = [job.input.listed, *job.input.suites, *job.input.cloud]
     entries = (entry for path in job.input.manifests for entry in read_manifest(path))
     built_from = record(folder.parent, tables, entries, job.settings["local_sources"])
-    save_advisor(Advisor(cpus, cloud, job.settings["synthetic"], built_from=built_from), folder)
-    if folder.parent.name == "public" and not job.settings["synthetic"]:
-        with suppress(WriteError, RuntimeError):  # a home that cannot be written costs only this
-            write_text(public_advisor_note(), str(folder.parent.resolve()))
+    with job.filling(job.output[0]) as new:
+        save_advisor(Advisor(cpus, cloud, job.settings["synthetic"], built_from=built_from), new)
 
 
 run(main, snakemake)  # type: ignore[name-defined]

@@ -39,7 +39,8 @@ def main(job: Job) -> None:
 
 def _labellings(job: Job, samples: pd.DataFrame, classifier: str) -> tuple[Labelling, Labelling]:
     if classifier == MANUAL:
-        file = job.settings.get("file") or job.input.example[0]
+        own = job.settings.get("file")
+        file = job.reads.planned(own, job.settings["sha256"]) if own else job.input.example[0]
         return manual(samples, file, read_table(job.input.status)["intervals"][0])
     return classify(samples, classifier, job.settings["phases"], job.settings["seed"])
 

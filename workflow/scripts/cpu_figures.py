@@ -9,9 +9,8 @@ from corecast.report.style import save_figures
 
 
 def main(job: Job) -> None:
-    save_figures(
-        cpu_figures(Path(job.input[0]).parent), Path(job.output[0]), job.settings["synthetic"]
-    )
+    with job.filling(job.output[0]) as new:
+        save_figures(cpu_figures(Path(job.input[0]).parent), new, job.settings["synthetic"])
 
 
 run(main, snakemake)  # type: ignore[name-defined]

@@ -30,8 +30,8 @@ def main(job: Job) -> None:
         figures = trace_figures(samples, labels, quality, phases, signatures)
     table = stack(scores, schemas.SCORES).assign(trace=job.settings["trace"])
     write_table(table, job.output.scores, schemas.SCORES)
-    Path(job.output.figures).mkdir(parents=True, exist_ok=True)
-    save_figures(figures, Path(job.output.figures), job.settings["synthetic"])
+    with job.filling(job.output.figures) as new:
+        save_figures(figures, new, job.settings["synthetic"])
 
 
 run(main, snakemake)  # type: ignore[name-defined]

@@ -3,7 +3,7 @@
 from corecast.jobs.job import Job, run
 
 from corecast.sources.git import Tree, entries_of
-from corecast.sources.manifest import cache_folder, describe, files_of, write_manifest
+from corecast.sources.manifest import cache_folder, describe, write_manifest
 from corecast.sources.pinned import Pin, fetch
 
 
@@ -14,9 +14,9 @@ def main(job: Job) -> None:
         if "example" in item:
             entries.append(describe(next(examples), item["example"], synthetic=True))
         elif "path" in item:
-            entries.append(describe(item["path"], item["path"]))
+            entries.append(describe(job.reads.planned(item["path"], item["sha256"]), item["path"]))
         elif "crawl" in item:
-            entries += files_of(next(crawls))
+            entries += job.reads.listed_in(next(crawls))
         elif "git" in item:
             tree = Tree(item["git"], item["commit"], item["paths"], item["sha256"])
             with cache_folder(job.settings["cache"]) as cache:

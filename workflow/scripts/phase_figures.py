@@ -1,7 +1,5 @@
 """Draw the figures that compare classifiers and predictors over all traces."""
 
-from pathlib import Path
-
 from corecast.jobs.job import Job, run
 
 from corecast.report.phase_figures import comparison_figures
@@ -13,7 +11,8 @@ def main(job: Job) -> None:
     figures = comparison_figures(
         read_table(job.input.classifiers), read_table(job.input.predictors)
     )
-    save_figures(figures, Path(job.output[0]), job.settings["synthetic"])
+    with job.filling(job.output[0]) as new:
+        save_figures(figures, new, job.settings["synthetic"])
 
 
 run(main, snakemake)  # type: ignore[name-defined]

@@ -7,18 +7,18 @@ import pandas as pd
 from corecast.errors import InputError
 from corecast.phases import schemas
 from corecast.phases.samples import read_samples, refused
-from corecast.sources.manifest import describe, files_of, write_manifest
+from corecast.sources.manifest import describe, write_manifest
 from corecast.tables import write_table
 
 
 def main(job: Job) -> None:
     trace, item = job.settings["trace"], job.settings["item"]
     if "url" in item:
-        (file,) = files_of(job.input[0])
+        (file,) = job.reads.listed_in(job.input[0])
     elif "example" in item:
         file = describe(job.input[0], item["example"], synthetic=True)
     else:
-        file = describe(item["path"], item["path"])
+        file = describe(job.reads.planned(item["path"], item["sha256"]), item["path"])
     try:
         selection = read_samples(file.path, file.origin)
     except InputError as error:

@@ -1,10 +1,14 @@
 """`phases` for Python programs."""
 
+from numbers import Integral
+from os import PathLike, fsdecode
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from types import NoneType
+from typing import TYPE_CHECKING, Any
 
 from corecast.errors import InputError
+from corecast.outputs import writing_to
 from corecast.phases.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
 
 if TYPE_CHECKING:
@@ -33,7 +37,9 @@ def phases(
     from corecast.readers.input_file import InputFile
     from corecast.report.phase_result import Phases
 
-    if classifier not in CLASSIFIERS:
+    _check_types(trace=trace, other=other, count=count, horizon=horizon, labels=labels)
+    trace, other, labels = _as_path(trace), _as_path(other), _as_path(labels)
+    if not isinstance(classifier, str) or classifier not in CLASSIFIERS:
         raise InputError(f"--classifier: no {classifier!r}. Use one of {', '.join(CLASSIFIERS)}.")
     if count and (labels or classifier == "table"):
         raise InputError("--count does not apply to --labels or to the table classifier. Omit it.")
@@ -56,6 +62,26 @@ def phases(
     return Phases(names, with_common_phases(*runs) if other is not None else runs)
 
 
+def _check_types(**arguments: object) -> None:
+    import pandas as pd
+
+    path, table = (str, PathLike), "a path or a DataFrame"
+    wanted: dict[str, tuple[tuple[type, ...], str]] = {
+        "trace": ((*path, pd.DataFrame), table),
+        "other": ((*path, pd.DataFrame, NoneType), table),
+        "count": ((Integral, NoneType), "a whole number"),
+        "horizon": ((Integral,), "a whole number"),
+        "labels": ((*path, NoneType), "a path"),
+    }
+    for name, value in arguments.items():
+        if not isinstance(value, wanted[name][0]) or isinstance(value, bool):
+            raise InputError(f"{name}: is of type {type(value).__name__}. Give {wanted[name][1]}.")
+
+
+def _as_path(given: Any) -> Any:
+    return Path(fsdecode(given)) if isinstance(given, PathLike) else given
+
+
 def _read(trace: "str | Path | pd.DataFrame") -> tuple[str, "Selection"]:
     from corecast.phases.samples import read_samples, require_studied
     from corecast.readers.input_file import InputFile
@@ -65,7 +91,8 @@ def _read(trace: "str | Path | pd.DataFrame") -> tuple[str, "Selection"]:
             file = InputFile(trace)
         else:
             file = InputFile(Path(folder, "DataFrame"), "the DataFrame")
-            trace.to_csv(file.path, index=any(trace.index.names))
+            with writing_to(file.path.parents[1]):
+                trace.to_csv(file.path, index=any(trace.index.names))
         selection = read_samples(file.path, file.label, need_cpi=False)
     require_studied(selection, file.label)
     return file.name, selection

@@ -1,7 +1,7 @@
 """`corecast read`."""
 
-import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -21,10 +21,6 @@ def read(file: Annotated[Path, typer.Argument(help="Results, a catalog or a trac
     for rejection in reading.rejected:
         place = f" ({rejection.place})" if rejection.place else ""
         remarks.append(f"Left out {rejection.rows:,}{place}: {rejection.reason}")
-    try:
+    with suppress(BrokenPipeError):  # `head` has what it wants
         print("\n".join(remarks), file=sys.stderr, flush=True)
         spreadsheet_safe(reading.table).to_csv(sys.stdout, index=False, float_format="%.15g")
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # `head` has what it wants. Python flushes once more at exit, which must go nowhere.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,13 +1,15 @@
 """`corecast run`."""
 
-import os
+import runpy
 import sys
+from argparse import ArgumentParser
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from corecast.outputs import check_writable
 from corecast.paths import WORKFLOW_ROOT
 
 OWN_CONFIG = Path("corecast.yaml")
@@ -34,9 +36,17 @@ def run(
     given = list(context.args)
     if "--" in sys.argv:  # Typer swallows it, and Snakemake needs it to end a list of files
         given.insert(len(given) - len(sys.argv[sys.argv.index("--") + 1 :]), "--")
-    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(preset, given)]
-    # In place of this process, so that signals reach Snakemake.
-    os.execv(sys.executable, command)
+    if not {"-h", "-v", "--version"} & set(given):
+        check_writable(_working_folder(given) / ".snakemake")
+    # In this process, so that signals reach Snakemake, and Ctrl-C as it loads gives no traceback.
+    sys.argv[1:] = snakemake_arguments(preset, given)
+    runpy.run_module("snakemake", run_name="__main__", alter_sys=True)
+
+
+def _working_folder(given: list[str]) -> Path:
+    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("-d", "--directory", type=Path, nargs="?")
+    return parser.parse_known_args(given)[0].directory or Path.cwd()
 
 
 def snakemake_arguments(preset: Preset | None, given: list[str]) -> list[str]:

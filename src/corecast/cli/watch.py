@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -24,11 +25,8 @@ def watch(
     from corecast.readers.traces.perf.live import live_intervals
 
     watcher, remarks = Watcher(horizon), list[str]()
-    try:
+    with suppress(BrokenPipeError):  # `head` has what it wants
         for intervals in live_intervals(InputFile("-"), 0, remarks):
             print("\n".join(map(json.dumps, watcher.records(intervals))), flush=True)
-    except BrokenPipeError:
-        # `head` has what it wants. Python flushes once more at exit, which must go nowhere.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     for remark in remarks:
         print(remark, file=sys.stderr)

@@ -10,7 +10,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -20,7 +19,7 @@ from pydantic import ValidationError
 from corecast.config.root import Config
 from corecast.config.sources import Crawl, Example, Git, Pages, Pinned, PinnedList, Source, SpecOrg
 from corecast.errors import InputError
-from corecast.paths import WORKFLOW_ROOT, file_digest, slug
+from corecast.paths import WORKFLOW_ROOT, file_digest, file_stamp, slug
 from corecast.sources.local import expand, listed
 
 Item = dict[str, Any]
@@ -52,7 +51,21 @@ class Groups:
             self.traces[trace_folder(name)] = name
             self.items[f"traces/{trace_folder(name)}"] = [item]
         # Snakemake asks for a job's params several times, and a trace can be gigabytes.
-        self._digest = cache(file_digest)
+        self._planned: dict[str, tuple[list[int], str]] = {}
+
+    def digest(self, path: str) -> str:
+        """Of a file of the user's, as it was when the run was planned."""
+        if path not in self._planned:
+            self._planned[path] = file_stamp(path), file_digest(path)
+        return self._planned[path][1]
+
+    def changed_since_planning(self) -> list[str]:
+        return [
+            path
+            for path, (stamp, digest) in self._planned.items()
+            if file_stamp(path) != stamp
+            if not os.access(path, os.R_OK) or file_digest(path) != digest
+        ]
 
     def named(self, key: str, group: str | None = None) -> list[str]:
         """Each `path`, `example` or `crawl` of one group, or of all."""
@@ -65,7 +78,7 @@ class Groups:
     def fingerprinted(self, group: str) -> list[Item]:
         """The group's items, each local file with the hash of its content."""
         return [
-            {**item, "sha256": self._digest(item["path"])} if "path" in item else item
+            {**item, "sha256": self.digest(item["path"])} if "path" in item else item
             for item in self.items[group]
         ]
 

@@ -19,7 +19,8 @@ class LogFollower:
 
     def __init__(self, path: str) -> None:
         self.path, self._offset = Path(path), 0
-        self.path.unlink(missing_ok=True)
+        with suppress(OSError):  # the job then says what is wrong with the folder
+            self.path.unlink(missing_ok=True)
 
     def news(self) -> list[str]:
         """What the job has said since the last call."""

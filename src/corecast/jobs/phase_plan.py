@@ -1,5 +1,6 @@
 """Which jobs the phase study has, and what each of them depends on."""
 
+from collections.abc import Callable
 from typing import Any
 
 from corecast.config.root import Config
@@ -19,9 +20,11 @@ _LSTM_STEP_S, _OTHERS_S, _TRIES_IN_A_SEARCH = 0.007, 2, 4
 
 
 class PhasePlan:
-    def __init__(self, config: Config, traces: dict[str, str]) -> None:
+    def __init__(
+        self, config: Config, traces: dict[str, str], digest: Callable[[str], str] = file_digest
+    ) -> None:
         """`traces` has each trace's name by its folder name, which is what the methods take."""
-        self.config, self.phases, self.traces = config, config.phases, traces
+        self.config, self.phases, self.traces, self._digest = config, config.phases, traces, digest
         self.labels: dict[str, str | Example] = {}
         for labels in self.phases.labels:
             if labels.trace not in traces.values():
@@ -48,7 +51,7 @@ class PhasePlan:
             "classifiers": [MANUAL] * bool(file) + self.fitted,
             "phases": self.phases.phase_count,
             "seed": self.config.seed,
-            **({"file": file, "sha256": file_digest(file)} if isinstance(file, str) else {}),
+            **({"file": file, "sha256": self._digest(file)} if isinstance(file, str) else {}),
         }
 
     def forecast(self) -> Settings:

@@ -4,12 +4,13 @@ Snakemake's own records are in .snakemake/, and without them it takes every outp
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from corecast.outputs import write_text
+from corecast.outputs import MARKER, write_text, written_in
 from corecast.paths import file_digest
 
 _FOR_PROGRAMS = (".parquet", ".json", ".npz")
@@ -19,33 +20,59 @@ _digest_once = cache(file_digest)
 
 
 class Receipt:
-    def __init__(self, log: str) -> None:
+    """`files` has the hashes that must stay as they are, and `written` those of all outputs."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    def of_log(cls, log: str) -> "Receipt":
         """That of the job which logs to results/NAME/logs/JOB.log."""
         results, name, _, *job = Path(log).with_suffix(".json").parts
-        self.path = Path(results, name, "receipts", *job)
+        return cls(Path(results, name, "receipts", *job))
 
-    def write(self, spec: str, inputs: Iterable[str], outputs: Iterable[str]) -> None:
-        write_text(self.path, json.dumps(_contents(spec, inputs, outputs, file_digest)))
+    def write(
+        self, spec: str, inputs: Iterable[str], read: Mapping[str, str], outputs: Iterable[str]
+    ) -> None:
+        """`read` has the hashes of the inputs' files as the job found them."""
+        written = {str(path): file_digest(path) for path in files_in(outputs)}
+        files = {**read, **{p: h for p, h in written.items() if p.endswith(_FOR_PROGRAMS)}}
+        contents = {"spec": spec, "inputs": sorted(map(str, inputs)), "files": files}
+        write_text(self.path, json.dumps(contents | {"written": written}))
 
     def matches(self, spec: str, inputs: Iterable[str], outputs: Iterable[str]) -> bool:
-        """A file that is gone does not count: Snakemake makes it again when it is needed."""
+        """An output that is gone does not count: Snakemake makes it again when it is needed.
+
+        It cannot see that a file is gone from a folder, so that counts.
+        """
+        inputs, outputs = sorted(map(str, inputs)), list(map(str, outputs))
+        folders = [folder for folder in map(Path, outputs) if folder.is_dir()]
+        files = [*files_in(inputs), *(p for p in files_in(outputs) if p.suffix in _FOR_PROGRAMS)]
+        stored = self._stored()
+        return (
+            (stored.get("spec"), stored.get("inputs")) == (spec, inputs)
+            and all(path.is_file() for folder in folders for path in _inside(folder))
+            and all(stored["files"].get(str(path)) == _digest_once(path) for path in files)
+        )
+
+    def hashes(self) -> dict[str, str]:
+        """Of the files as corecast made them. Earlier releases noted only those for programs."""
+        stored = self._stored()
+        return stored.get("written", stored.get("files", {}))
+
+    def _stored(self) -> dict[str, Any]:
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(self.path.read_bytes())
-            now = _contents(spec, inputs, outputs, _digest_once)
-            same = all(stored["files"].get(path) == hash for path, hash in now["files"].items())
-            return same and (stored["spec"], stored["inputs"]) == (spec, now["inputs"])
-        return False
+            if isinstance(stored["files"], dict):
+                return stored
+        return {}
 
 
-def _contents(
-    spec: str, inputs: Iterable[str], outputs: Iterable[str], digest: Callable[[Path], str]
-) -> dict:
-    inputs = sorted(map(str, inputs))
-    files = [*_files(inputs), *(path for path in _files(outputs) if path.suffix in _FOR_PROGRAMS)]
-    return {"spec": spec, "inputs": inputs, "files": {str(path): digest(path) for path in files}}
-
-
-def _files(paths: Iterable[str]) -> Iterator[Path]:
+def files_in(paths: Iterable[str]) -> Iterator[Path]:
+    """Of a folder, only corecast's files count."""
     for path in (Path(str(path)) for path in paths):
-        inside = path.glob("[!.]*") if path.is_dir() else [path]
-        yield from (file for file in inside if file.is_file())
+        yield from filter(Path.is_file, _inside(path) if path.is_dir() else [path])
+
+
+def _inside(folder: Path) -> list[Path]:
+    return [folder / MARKER, *written_in(folder)]

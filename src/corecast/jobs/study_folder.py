@@ -1,23 +1,39 @@
 """results/NAME belongs to one study, and a run never replaces what is another's or the user's."""
 
 import os
-import shutil
-from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from corecast import locks
-from corecast.config.root import Config
+import yaml
+
+from corecast import locks, public_advisor, rerun
+from corecast.config.root import Config, load_config
 from corecast.errors import InputError
-from corecast.outputs import STUDY_OUTPUTS, read_marker, write_marker
+from corecast.jobs.earlier import rescue, set_aside
+from corecast.jobs.receipts import Receipt
+from corecast.outputs import (
+    STUDY_OUTPUTS,
+    is_as_written,
+    read_marker,
+    write_marker,
+    writing_to,
+    written_in,
+)
+from corecast.paths import WORKFLOW_ROOT
 
 _OWN_NAME = "Give this study a folder of its own with `name:` in its config."
+_PUBLIC_CONFIG = "config/public.yaml"
 
 
 class StudyFolder:
-    def __init__(self, config: Config, config_files: Sequence[str | Path]) -> None:
+    def __init__(
+        self, config: Config, config_files: Sequence[str | Path], overrides: Mapping[str, Any]
+    ) -> None:
         self.config, self.path = config, Path("results", config.name)
         self.config_files = [os.path.relpath(file) for file in config_files] or ["the command line"]
+        self._recipe = rerun.recipe(config_files, overrides)
 
     def check(self, inputs: Iterable[str]) -> None:
         """Refuse a run that would lose something."""
@@ -26,7 +42,9 @@ class StudyFolder:
         for path in inputs:
             if f"{os.path.realpath(path)}{os.sep}".startswith(inside):
                 raise InputError(f"{path}: is an input, and lies among the outputs. {_OWN_NAME}")
-        if not marker and (taken := [path for path in ours if path.exists()]):
+        if isinstance(marker.get("outputs"), dict):
+            raise InputError(f"{self.path} holds the output of `corecast phases`. {_OWN_NAME}")
+        if not marker and (taken := [path for path in ours if os.path.lexists(path)]):
             raise InputError(f"{taken[0]}: corecast did not write it. Move it away. {_OWN_NAME}")
         if marker and self.config.synthetic and not marker.get("synthetic"):
             raise InputError(
@@ -41,20 +59,68 @@ class StudyFolder:
 
     def claim(self, outputs: Collection[str]) -> list[str]:
         """Lock and mark the folder for a run whose config makes `outputs`. Returns remarks."""
-        self.path.mkdir(parents=True, exist_ok=True)
         try:
-            self._lock = locks.acquire(self.path / ".lock", wait=False)
+            with writing_to(self.path):
+                self.path.mkdir(parents=True, exist_ok=True)
+                self._lock = locks.acquire(self.path / ".lock", wait=False)
         except locks.Timeout as error:
             raise InputError(
                 f"another run is writing {self.path}. Wait for it. If it was on another host and "
                 f"is over, delete {error.lock_file}."
             ) from None
-        was_synthetic = read_marker(self.path).get("synthetic") and not self.config.synthetic
-        orphans = [self.path / name for name in STUDY_OUTPUTS] if was_synthetic else []
-        remarks = self._set_aside(orphans or self._summaries_without(outputs))
-        facts = {"config": self.config_files[0], "synthetic": self.config.synthetic}
-        write_marker(self.path, STUDY_OUTPUTS, **facts)
+        marker, remarks = read_marker(self.path), []
+        if self._replaces_the_remembered_advisor(marker):
+            remarks.append(
+                f"This study replaces {self.path}, whose advisor the advice commands use in any "
+                "folder. `corecast run --preset public advisor` builds the public one."
+            )
+        if marker.get("synthetic") and not self.config.synthetic:
+            orphans = [self.path / name for name in STUDY_OUTPUTS if name != "earlier"]
+        else:
+            orphans = self._summaries_without(outputs)
+        if orphans := [path for path in orphans if path.exists()]:
+            earlier = set_aside(self.path, orphans)
+            remarks.append(f"Results that this config no longer makes are now in {earlier}.")
+        write_marker(
+            self.path,
+            STUDY_OUTPUTS,
+            config=self.config_files[0],
+            synthetic=self.config.synthetic,
+            name=self.config.name,
+            recipe=self._recipe,
+            public_data=self._has_public_data,
+        )
         return remarks
+
+    def clear_the_way(self, files_by_log: Mapping[str, Iterable[str]]) -> list[str]:
+        """Snakemake deletes a job's output files before it starts, whoever wrote them last."""
+        in_the_way = []
+        for log, files in files_by_log.items():
+            hashes = Receipt.of_log(log).hashes()
+            present = (Path(file) for file in files if os.path.lexists(file))
+            in_the_way += [path for path in present if not _is_ours(path, hashes)]
+        return [rescue(self.path, sorted(in_the_way))] if in_the_way else []
+
+    def remember(self) -> list[str]:
+        """Let the advice commands find a public advisor from any folder. Returns remarks."""
+        if self.config.name != "public" or self.config.synthetic:
+            return []
+        return public_advisor.remember(self.path, self._has_public_data)
+
+    @cached_property
+    def _has_public_data(self) -> bool:
+        if self.config.name != "public":
+            return False
+        preset = yaml.safe_load((WORKFLOW_ROOT / _PUBLIC_CONFIG).read_text(encoding="utf-8"))
+        own = self.config.cpu.sources()
+        return all(source in own for source in load_config(preset).cpu.sources())
+
+    def _replaces_the_remembered_advisor(self, marker: dict[str, Any]) -> bool:
+        if not marker or self._has_public_data or not public_advisor.is_remembered(self.path):
+            return False
+        owner = marker.get("config", _PUBLIC_CONFIG)
+        was_public = marker.get("public_data", owner.endswith(_PUBLIC_CONFIG))
+        return was_public or owner not in self.config_files
 
     def _is_of_another_config(self, owner: str | None) -> bool:
         """A config that is gone has been renamed. One with a `name` means what it says."""
@@ -63,20 +129,24 @@ class StudyFolder:
 
     def _summaries_without(self, outputs: Collection[str]) -> list[Path]:
         """What would pass for this run's results, and the report that goes with it."""
+        # Release 0.1 left no receipts. With them, a table that none names is the user's.
+        receipts = list(self.path.glob("receipts/*.json"))
+        ours = {path for receipt in receipts for path in Receipt(receipt).hashes()}
         tables = [
-            p for part in ("data", "cpu", "phases") for p in self.path.glob(f"{part}/*.parquet")
+            path
+            for part in ("data", "cpu", "phases")
+            for path in self.path.glob(f"{part}/*.parquet")
+            if str(path) not in outputs and (str(path) in ours or not receipts)
         ]
-        folders = [self.path / name for name in ("advisor", "figures/cpu", "figures/phases")]
-        orphans = [path for path in tables + folders if path.exists() and str(path) not in outputs]
-        twins = [path.with_suffix(".csv") for path in orphans if path in tables]
-        return orphans and [*orphans, *twins, self.path / "report.html"]
+        orphans = [*tables, *(path.with_suffix(".csv") for path in tables)]
+        for folder in (self.path / name for name in ("advisor", "figures/cpu", "figures/phases")):
+            if str(folder) not in outputs:
+                is_older = not read_marker(folder) and (folder / ".snakemake_timestamp").exists()
+                orphans += [folder] if is_older else written_in(folder)
+        orphans = [path for path in orphans if path.exists()]
+        return orphans and [*orphans, self.path / "report.html"]
 
-    def _set_aside(self, paths: list[Path]) -> list[str]:
-        earlier = self.path / "earlier" / f"{datetime.now():%Y-%m-%d_%H%M%S}"
-        moved = [path for path in paths if path.exists() and path != earlier.parent]
-        for path in moved:
-            (target := earlier / path.relative_to(self.path)).parent.mkdir(
-                parents=True, exist_ok=True
-            )
-            shutil.move(path, target)
-        return [f"Results that this config no longer makes are now in {earlier}."] * bool(moved)
+
+def _is_ours(path: Path, hashes: Mapping[str, str]) -> bool:
+    is_a_flag = path.parent.name == "checks" and path.is_file() and not path.stat().st_size
+    return is_a_flag or is_as_written(path, hashes.get(str(path)))

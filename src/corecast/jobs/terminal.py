@@ -1,8 +1,13 @@
 """What a run shows: one progress bar, remarks and errors. The detail stays in the logs."""
 
+import errno
 import logging
+import re
+import signal
 import threading
 import time
+from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from rich.console import Console
@@ -12,11 +17,14 @@ from rich.table import Table
 
 from corecast.jobs.job_log import ERROR, LogFollower
 from corecast.jobs.progress import PlannedJob, Progress
+from corecast.outputs import NO_ROOM, NOT_ALLOWED, WriteError, check_writable
 
 _DETAIL = ("workflow_started", "run_info", "resources_info")
 """Snakemake's events before the first job."""
 _ECHOES = ("CalledProcessError", "At least one job did not", "Exiting because a job")
 """Parts of Snakemake's messages that only repeat a job's own."""
+_ROOM_BYTES = 1 << 20
+"""More than a failed job gives back when its files are removed."""
 _TICK_S = 0.5
 _LINES, _LONGEST_SILENCE_S = 10, 600
 """Where there is no terminal, the bar becomes about this many lines."""
@@ -25,11 +33,12 @@ _LINES, _LONGEST_SILENCE_S = 10, 600
 class Terminal(logging.Handler):
     """Takes the records of Snakemake's logger from the first job on."""
 
-    def __init__(self) -> None:
+    def __init__(self, results: Path) -> None:
         super().__init__()
+        self._results = results
         self.console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         self.progress = Progress({})
-        self.started = False
+        self.started = self.interrupted = False
         self._logs: dict[int, LogFollower] = {}
         self._local: set[int] = set()
         self._errors: dict[int, list[str]] = {}
@@ -44,6 +53,8 @@ class Terminal(logging.Handler):
 
     def start(self, jobs: dict[int, PlannedJob], bar: bool) -> None:
         self.progress, self.started, self._bar = Progress(jobs), True, bar
+        logging.raiseExceptions = False  # Snakemake's own log may lie on a disk that is full
+        self._note_interrupts()
         if bar:
             self.say(f"Running {len(jobs):,} job{'s' * (len(jobs) != 1)}.")
         if bar and self.console.is_interactive:
@@ -63,6 +74,10 @@ class Terminal(logging.Handler):
         plain = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
         self.console.print(plain, style=style, soft_wrap=True)
 
+    def remark(self, *remarks: str) -> None:
+        for remark in remarks:
+            self._once(remark)
+
     def emit(self, record: Any) -> None:
         event, message = getattr(record, "event", None), str(record.msg).strip()
         if event == "job_info":
@@ -75,20 +90,42 @@ class Terminal(logging.Handler):
             self._relay(record.job_id)
             self._logs.pop(record.job_id, None)
             self.progress.finish(record.job_id)
+        elif message.startswith("Terminating processes"):
+            self.interrupted = True
+            self.say("Stopping. The same command resumes the run.")
+        elif self.interrupted:  # the jobs that fail now have only been stopped
+            pass
         elif event == "job_error":
             self._relay(record.jobid)
-            killed = (
-                f"{ERROR} a job of {record.rule_name} ended without a message, as when it is "
-                f"killed for its memory or time. Its log is {', '.join(record.log)}. "
-                f"{record.rule_msg or ''}"
-            )
-            self._once("\n".join(self._errors.get(record.jobid, [killed.strip()])), "red")
+            self._once("\n".join(self._errors.get(record.jobid) or [self._why(record)]), "red")
         elif message.startswith("Trying to restart"):
             self.say("Trying that job again, with twice the memory and time.")
-        elif message.startswith("Terminating processes"):
-            self.say("Stopping. The same command resumes the run.")
         elif record.levelno >= logging.WARNING and not any(echo in message for echo in _ECHOES):
-            self._once(message, "yellow")
+            self._once(message, "red" if message.startswith(ERROR) else "yellow")
+
+    def _note_interrupts(self) -> None:
+        """Ctrl-C reaches the jobs too, and they may have ended before Snakemake says so."""
+
+        def note(number: int, frame: FrameType | None) -> None:
+            self.interrupted = True
+            earlier(number, frame)
+
+        earlier: Any = signal.getsignal(signal.SIGINT)
+        if callable(earlier) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, note)
+
+    def _why(self, record: Any) -> str:
+        """For a job that failed without a word."""
+        try:
+            check_writable(self._results, _ROOM_BYTES)
+        except WriteError as error:
+            return f"{ERROR} {error}"
+        if said := (record.rule_msg or "").strip():
+            return f"{ERROR} a job of {record.rule_name} failed. {said}"
+        return (
+            f"{ERROR} a job of {record.rule_name} ended without a message, as when it is killed "
+            f"for its memory or time. Its log is {', '.join(record.log)}."
+        )
 
     def _relay(self, job: int) -> None:
         """Show a job's remarks at once, and keep its error for when it has failed."""
@@ -98,7 +135,7 @@ class Terminal(logging.Handler):
             else:
                 self.say(line)
 
-    def _once(self, message: str, style: str) -> None:
+    def _once(self, message: str, style: str | None = None) -> None:
         if message not in self._shown:
             self._shown.add(message)
             self.say(message, style)
@@ -125,6 +162,26 @@ class Terminal(logging.Handler):
         ):
             self._printed_share, self._printed_at = share, time.monotonic()
             self.say(f"[{share:4.0%}] {progress.stage}: {text}")
+
+
+def without_tracebacks(record: logging.LogRecord) -> bool:
+    """A filter for Snakemake's logger."""
+    if record.levelno >= logging.ERROR and isinstance(record.msg, str):
+        record.msg = _plain(record.msg)
+    return True
+
+
+def _plain(message: str) -> str:
+    """Snakemake adds a traceback to the Snakefile's errors, and to a disk that it cannot use."""
+    if ERROR in message:
+        return message[message.index(ERROR) :].partition('\n  File "')[0]
+    found = re.search(r"\[Errno (\d+)\][^:\n]*(: '(.*)')?", message)
+    if not found or int(found[1]) not in (*NO_ROOM, *NOT_ALLOWED):
+        return message
+    place, number = found[3] or "the run's output", int(found[1])
+    if number == errno.EACCES:  # it may have been reading
+        return f"{ERROR} {place}: cannot be used (Permission denied). Check its permissions."
+    return f"{ERROR} {WriteError(place, OSError(number, ''))}"
 
 
 def _about(seconds: float) -> str:

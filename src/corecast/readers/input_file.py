@@ -57,6 +57,8 @@ class InputFile:
             return self._spool.open() if self._spool else self.path.open("rb")
         except OSError as error:
             raise self.error(f"cannot be opened ({error.strerror}). Check the path.") from error
+        except ValueError as error:  # a NUL, as in a file's content given for its path
+            raise InputError(f"{self.label[:60]!r}: is no path. Name a file.") from error
 
     @cached_property
     def _spool(self) -> Spool | None:

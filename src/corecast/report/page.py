@@ -11,8 +11,10 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from corecast.outputs import written_in
 from corecast.report import cpu_findings, phase_findings
 from corecast.report.findings import Findings
+from corecast.report.private_paths import each_text, without_folders
 from corecast.report.templating import pictures, render
 from corecast.sources.manifest import read_manifest
 from corecast.tables import read_table
@@ -46,30 +48,37 @@ def render_report(
     if config["cpu"]["suites"]:
         page["audit"] = _audit(read_table(results / "data" / "audit.parquet"))
     if suites:
-        every = sorted((figures / "cpu").glob("*.png"))
+        every = _figures_in(figures / "cpu")
         own = {name: [p for p in every if p.stem.rpartition("--")[0] == name] for name in suites}
         common = [path for path in every if not any(path in paths for paths in own.values())]
         page["cpu_figures"] = pictures(common)
         page["skipped"] = _skipped(read_table(results / "cpu" / "skipped.parquet"))
         page["suites"] = {name: pictures(paths) for name, paths in own.items()}
     if traces:
-        page["phase_figures"] = pictures((figures / "phases").glob("*.png"))
+        page["phase_figures"] = pictures(_figures_in(figures / "phases"))
         page["traces"] = {
-            name: pictures((figures / "traces" / folder).glob("*.png"))
+            name: pictures(_figures_in(figures / "traces" / folder))
             for folder, name in traces.items()
         }
+    shown = each_text(config, lambda value: without_folders([str(value)])(value))
     return render(
         "report.html",
         filters={"cell": _cell},
+        finalize=without_folders(entry["origin"] for entry in entries),
         **page,
         name=config["name"],
         synthetic=any(entry["synthetic"] for entry in entries),
         table=lambda name: read_table(results / f"{name}.parquet"),
         sources=_sources(pd.DataFrame(entries)),
-        config=yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=120),
+        config=yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, width=120),
         versions=_versions(),
         today=date.today().isoformat(),
     )
+
+
+def _figures_in(folder: Path) -> list[Path]:
+    """Not the pictures that the user keeps there."""
+    return [path for path in written_in(folder) if path.suffix == ".png"]
 
 
 def _cell(value: object, column: str) -> str:

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
+from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import changes
@@ -83,6 +85,8 @@ class Phases:
         """Write those of FILES that apply, in place of an earlier call's and of nothing else."""
         from corecast.report.phase_page import write_page
 
+        if not isinstance(folder, str | PathLike):
+            raise InputError(f"folder: is of type {type(folder).__name__}. Give a path.")
         with replacing_own_files(Path(folder)) as new:
             for name in TABLES:
                 if len(table := getattr(self, name)):

@@ -17,9 +17,15 @@ class Picture:
 
 
 def render(
-    template: str, /, filters: dict[str, Callable[..., Any]] | None = None, **values: Any
+    template: str,
+    /,
+    filters: dict[str, Callable[..., Any]] | None = None,
+    finalize: Callable[[Any], Any] | None = None,
+    **values: Any,
 ) -> str:
-    pages = jinja2.Environment(loader=jinja2.PackageLoader("corecast.report"), autoescape=True)
+    """`finalize` gets each value just before it goes into the page."""
+    loader = jinja2.PackageLoader("corecast.report")
+    pages = jinja2.Environment(loader=loader, autoescape=True, finalize=finalize)
     pages.filters.update(filters or {})
     return pages.get_template(template).render(**values)
 

@@ -52,15 +52,3 @@ def write_manifest(entries: Iterable[Entry], path: str | Path) -> None:
 
 def read_manifest(path: str | Path) -> list[Entry]:
     return [Entry(**entry) for entry in json.loads(Path(path).read_text(encoding="utf-8"))]
-
-
-def files_of(manifest: str | Path) -> list[Entry]:
-    """The manifest's entries, after checking that the files are still there."""
-    entries = read_manifest(manifest)
-    for entry in entries:
-        if not Path(entry.path).is_file():
-            raise InputError(
-                f"{entry.origin}: its copy at {entry.path} is gone. "
-                f"Delete {manifest} and run again to fetch it."
-            )
-    return entries

@@ -6,8 +6,10 @@ import sys
 import pandas as pd
 import pytest
 from support import command, corecast
+from typer.testing import CliRunner
 
 from corecast import api
+from corecast.cli import app
 from corecast.outputs import write_text
 from corecast.paths import public_advisor_note
 
@@ -87,6 +89,21 @@ def test_the_answer_comes_first_and_the_page_has_every_price(with_programs, tmp_
     said = corecast("compare", "Q1001", "Q1002", "--like", "script", "--results", with_programs)
     assert "times as fast" in said.stdout.split("\n\n")[0].replace("\n", " ")
     assert "build-" in corecast("workloads", "--results", with_programs).stdout
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--html", "index.html"), ("--plot", "fig.png")])
+def test_only_corecasts_own_page_or_plot_is_replaced(with_programs, tmp_path, flag, name):
+    def rank(like):
+        arguments = ["rank", "--like", like, flag, str(path), "--results", str(with_programs)]
+        CliRunner().invoke(app, arguments, catch_exceptions=False)
+        return path.read_bytes()
+
+    path = tmp_path / name
+    assert rank("compile") != rank("script")
+    path.write_text("mine")
+    with pytest.raises(api.InputError, match="corecast did not write it"):
+        rank("compile")
+    assert path.read_text() == "mine"
 
 
 def test_the_public_advisor_is_found_from_any_folder(results, tmp_path, monkeypatch):

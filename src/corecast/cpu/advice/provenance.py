@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from corecast.errors import InputError
-from corecast.paths import file_digest
+from corecast.paths import file_digest, file_stamp
 from corecast.rerun import run_folder
 from corecast.sources.local import expand
 from corecast.sources.manifest import Entry
@@ -20,9 +20,10 @@ from corecast.sources.manifest import Entry
 def record(
     results: Path, tables: Iterable[str], entries: Iterable[Entry], patterns: list[str]
 ) -> dict[str, Any]:
+    local = (entry for entry in entries if entry.path == entry.origin)
     return {
         "tables": {str(Path(path).relative_to(results)): file_digest(path) for path in tables},
-        "files": {e.path: [e.sha256, *_stamp(Path(e.path))] for e in entries if e.path == e.origin},
+        "files": {entry.path: [entry.sha256, *_stamp_if_as_read(entry)] for entry in local},
         "patterns": patterns,
     }
 
@@ -35,7 +36,7 @@ def changes(results: Path, built_from: dict[str, Any]) -> Iterator[str]:
             now |= set(map(Path, expand(pattern, run)))
     before = {run / name: (name, facts) for name, facts in built_from.get("files", {}).items()}
     for path, (name, (digest, *stamp)) in before.items():
-        if path in now and _stamp(path) != stamp and file_digest(path) != digest:
+        if path in now and file_stamp(path) != stamp and file_digest(path) != digest:
             yield f"{name} has changed"
         elif now and path not in now:
             yield f"{name} is gone"
@@ -46,7 +47,9 @@ def changes(results: Path, built_from: dict[str, Any]) -> Iterator[str]:
             yield f"{name} has changed"
 
 
-def _stamp(path: Path) -> list[int]:
-    """Spares reading a file that nobody has written to."""
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+def _stamp_if_as_read(entry: Entry) -> list[int]:
+    """A stamp spares reading a file that nobody has written to. One saved since gets none."""
+    stamp = file_stamp(entry.path)
+    with suppress(InputError):
+        return stamp if file_digest(entry.path) == entry.sha256 else []
+    return []
