@@ -25,3 +25,9 @@ def test_rank_predict_and_read_name_unused_columns(tmp_path):
     for command in (["rank", "runs.csv"], ["predict", "--specs", "specs.csv"]):
         assert REMARK in corecast(*command, "--results", ".", cwd=tmp_path).stdout
     assert REMARK in corecast("read", "runs.csv", cwd=tmp_path).stderr
+
+
+def test_read_shows_a_table_of_instances_and_a_suite_keeps_to_its_cpus(tmp_path, read):
+    (tmp_path / "jobs.csv").write_text("instance,time_ms\nx1.large,1500")
+    assert "x1.large,workload,1.5," in corecast("read", tmp_path / "jobs.csv").stdout
+    assert list(read("cpu,instance,seconds\nR100,x1.large,3").table.cpu) == ["R100"]

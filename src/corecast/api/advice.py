@@ -22,6 +22,7 @@ from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.own_prices import with_prices
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.ranking import Question
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
 from corecast.outputs import check_replaceable
 from corecast.report.advice import worded
@@ -72,7 +73,9 @@ def rank(
     released = len(market.table)
     if isinstance(market, CpuMarket) and specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
-    measured = inputs.measured(market, runs, workload, better, like, remarks)
+    measured = inputs.measured(
+        market, runs, workload, better, 1 if like else FEWEST_TO_CHECK, remarks
+    )
     offers = inputs.read_prices(prices, market, remarks)
     market = with_prices(market, [*runs, *listed, *offers], remarks)
     if measured:
@@ -130,7 +133,7 @@ def compare(
     if isinstance(market, CpuMarket) and specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
     alike = None if like is None else likeness.like(market, like)
-    own = inputs.measured(market, runs, workload, better, like, remarks)
+    own = inputs.measured(market, runs, workload, better, 1, remarks)
     machines = placed(market, listed[0].runs.drop(columns="file"), remarks)
     return worded(comparing.compare(market, machines, own, alike, remarks))
 

@@ -81,6 +81,4 @@ def checked(function: Callable[_P, _R]) -> Callable[_P, _R]:
 def _check(name: str, value: object) -> None:
     fits, wanted = _OF[name]
     if not fits(value):
-        raise InputError(
-            f"{name}: cannot be {value!r:.60} ({type(value).__name__}). Give {wanted}."
-        )
+        raise InputError(f"{name}: cannot be this {type(value).__name__}. Give {wanted}.")

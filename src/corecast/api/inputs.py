@@ -15,10 +15,9 @@ from corecast.cpu.advice.cloud_market import CloudMarket
 from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
-from corecast.cpu.advice.merging import merged, remarks_on
+from corecast.cpu.advice.merging import merged, refuse_unknown_scans, remarks_on
 from corecast.cpu.advice.mix import parse_weights
 from corecast.cpu.advice.placing import placed
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
 from corecast.readers.input_file import InputFile
@@ -72,7 +71,7 @@ def measured(
     sources: list[Source],
     workload: Workloads,
     better: str | None,
-    like: str | None,
+    fewest: int,
     remarks: list[Remark],
 ) -> Measured | None:
     if not isinstance(workload, Mapping):
@@ -84,17 +83,9 @@ def measured(
             raise InputError(f"{option} your measurements. Without any, use --like.")
         return None
     runs = merged(sources, remarks)
-    for source in sources:
-        if (
-            source.scanned
-            and not workload
-            and runs.workload[runs.file == source.label].nunique() > 1
-        ):
-            raise InputError(
-                f"{source.label}: scans the parameter {source.scanned!r}. If that counts threads, "
-                "rename it to `threads` in the file; else choose its values with --workload."
-            )
-    return Measured.of(market, runs, workload, better, 1 if like else FEWEST_TO_CHECK, remarks)
+    if not workload:
+        refuse_unknown_scans(runs, sources)
+    return Measured.of(market, runs, workload, better, fewest, remarks)
 
 
 def market_for(advisor: Advisor, cloud: bool, *groups: list[Source]) -> CpuMarket | CloudMarket:

@@ -23,7 +23,7 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
         columns += ["tdp_w"] if by == "watt" else ["price_usd", "price_kind"]
         columns += [f"performance_per_{by}"] * (by != "performance") + ["evidence"]
     shown = table[columns].rename(columns=lambda name: name.removeprefix("performance_"))
-    scale = "scores" if unit == "score" else f"in {unit}"
+    scale = "in the unit of your numbers" if unit == "score" else f"in {unit}"
     key = f"Estimates are {'relative speeds' if unit == 'relative speed' else scale}"
     shown.attrs["remarks"] = [f"{key}, with 90% intervals.", *table.attrs["remarks"]]
     return shown

@@ -60,7 +60,7 @@ def _of_ranking(ranking: Ranking) -> str:
     best, facts = ranking.table.iloc[0], []
     if best["unit"] != "relative speed":
         interval = f"{number(best['low'])} to {number(best['high'])}"
-        form = "scoring about {0} ({2})" if best["unit"] == "score" else "about {} {} ({})"
+        form = "about {0} ({2})" if best["unit"] == "score" else "about {} {} ({})"
         facts.append(form.format(number(best["estimate"]), best["unit"], interval))
     for column, form in (
         ("cost_usd", "{} a run"),
@@ -82,8 +82,9 @@ def _of_comparison(table: pd.DataFrame) -> str:
     ratio = "{:.2f} times as fast ({:.2f} to {:.2f})".format(
         *other[["relative_speed", "low", "high"]]
     )
+    faster = "probably faster" if other["low"] <= 1 <= other["high"] else "faster"
     if other["chance_faster"] >= _CLEAR and other["relative_speed"] > 1:
-        return f"{name_of(other)} is faster than {first}: {ratio}."
+        return f"{name_of(other)} is {faster} than {first}: {ratio}."
     if other["chance_faster"] <= 1 - _CLEAR and other["relative_speed"] < 1:
-        return f"{first} is faster: {name_of(other)} is {ratio}."
+        return f"{first} is {faster}: {name_of(other)} is {ratio}."
     return f"Too close to call: {name_of(other)} is {ratio} as {first}."

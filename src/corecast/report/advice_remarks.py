@@ -64,6 +64,11 @@ def _on_the_input(remark: a.Remark) -> str | None:
         case a.RowsLeftOut(file, gone):
             place = "first on " * (gone.rows > 1) + gone.place
             return f"{file}: Left out {gone.rows:,} ({place}): {gone.reason}."
+        case a.FailuresCounted(file, heading, place):
+            return (
+                f"{file}: {heading!r} is above 0, most of all on {place}. It is not in the "
+                "ranking, although work that fails may look fast."
+            )
         case a.ExitCodeByDesign(workload, code):
             of = f" of {workload!r}" if workload else ""
             return (
@@ -116,7 +121,7 @@ def _on_the_question(remark: a.Remark) -> str | None:
         case a.CandidateSize(instances, int(threads), None):
             size, what = counted(threads, "thread"), "instance" if instances else "CPU"
             return (
-                f"All measurements ran on {size}, so nothing is known of scaling, and candidates "
+                f"Every machine counts at {size}, so nothing is known of scaling, and candidates "
                 f"are {size} of each {what}, at the price of all of it. To rank whole ones, "
                 "measure one more size."
             )
@@ -163,9 +168,7 @@ def _understood(read: a.Understood) -> str:
 
 
 def _quantity(read: a.Quantity) -> str:
-    name = repr(read.heading)
-    if read.workload and read.workload.replace("{threads}", "") not in read.heading:
-        name += f" of {read.workload!r}"
+    name = " of ".join(map(repr, filter(None, (read.heading, read.workload))))
     is_plain = read.unit.label == "score" or read.unit.label.casefold() in read.heading.casefold()
     unit = "" if is_plain else f"in {read.unit.label}, "
     return f"{name} ({unit}{'lower' if read.unit.lower_is_better else 'higher'} is better)"
@@ -190,7 +193,7 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
             return f"With {count} measured, nothing checks that the workload is of that kind."
         case a.LeftOutError(count, model, mean, worst, worst_error):
             return (
-                f"Leave-one-out error on your {count} machines: {model:.1%} (their average would "
+                f"Leave-one-out error on your {count} results: {model:.1%} (their average would "
                 f"miss by {mean:.1%}). Worst: {worst}, {worst_error:.1%}."
             )
         case a.OddMachine(machine, factor):

@@ -245,3 +245,27 @@ def test_a_page_names_no_folder(results, tmp_path):
 def test_a_wrong_type_gets_a_plain_message(results, call):
     with pytest.raises(api.InputError, match=r"^\w+: cannot be .* Give "):
         call(results=results)
+
+
+def test_two_measured_machines_are_compared_at_their_largest_sizes(results):
+    small, large = (LARGE.query(f"cores == {cores}")["cpu"].iloc[0] for cores in (16, 32))
+    runs = pd.DataFrame({"cpu": [small, small, large, large], "threads": [1, 16, 1, 32]})
+    runs["seconds"] = [250, 20, 300, 12.5]
+    answer = api.compare(small, large, measured=runs.set_index("cpu"), results=results)
+    assert answer["relative_speed"][1] == pytest.approx(1.6, rel=0.03)
+    with pytest.raises(api.InputError, match="cannot be estimated from 2 measured"):
+        api.compare(small, CPUS["cpu"][CPUS["cores"] == 4].iloc[0], measured=runs, results=results)
+
+
+def test_workloads_that_differ_in_an_unknown_options_number_are_not_added_unasked(results):
+    runs = pd.DataFrame({"cpu": "Q1001", "workload": ["zip -p 1", "zip -p 8"], "seconds": [8, 1]})
+    with pytest.raises(api.InputError, match="differ only in a number"):
+        api.rank(runs, like="parse", results=results)
+    answer = api.rank(runs, like="parse", workload=list(runs["workload"]), results=results)
+    assert list(answer["measured"].dropna()) == pytest.approx([9])
+
+
+def test_two_threads_of_large_instances_admit_the_small_ones(results):
+    answer = api.rank(table("seconds", JOBS).assign(threads=2), by="dollar", results=results)
+    assert set(answer["threads"]) == {2} and answer["vcpus"][0] == 4  # the least with 16 GB
+    assert answer["vcpus"].max() == 32

@@ -50,6 +50,7 @@ def test_a_count_of_failures_is_never_a_speed(save, heading):
     )
     assert list(table.value) == [90, 91, 70]
     assert f"does not use: {heading}." in table.attrs["remarks"][0]
+    assert "cache" in heading or "is above 0, most of all on line 4" in table.attrs["remarks"][1]
     with pytest.raises(InputError, match="counts failures"):
         runs_of(save("alone.tsv", f"cpu\t{heading}\nR100\t1\nR200\t2"), "higher")
 
@@ -65,7 +66,7 @@ def test_a_count_of_failures_is_never_a_speed(save, heading):
 )
 def test_nor_is_it_in_a_long_or_a_turned_table(save, content):
     table = runs_of(save("runs.csv", content))
-    assert list(table.value) == [90] and len(table.attrs["remarks"]) == 1
+    assert list(table.value) == [90] and table.attrs["remarks"]
 
 
 def test_a_time_may_have_a_failure_in_its_name(save):
@@ -74,7 +75,7 @@ def test_a_time_may_have_a_failure_in_its_name(save):
 
 
 def test_a_long_tables_latency_is_no_score(save):
-    with pytest.raises(InputError, match="'p99 latency' does not say whether"):
+    with pytest.raises(InputError, match="'score' of 'p99 latency' does not say whether"):
         runs_of(save("runs.csv", "cpu,workload,score\nR100,p99 latency,90"))
 
 
@@ -145,3 +146,40 @@ def test_a_command_may_always_end_with_1_but_not_on_one_machine_alone(save):
 def test_the_k_of_a_number_is_no_unit(save):
     table = runs_of(save("runs.csv", "cpu,score\nR100,1.2k\nR200,900"))
     assert (list(table.value), set(table.unit)) == ([1200, 900], {""})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "cpu,fps,bitrate\nR100,50,4000kbits/s\nR200,20,4012kbits/s",
+        "cpu,frames,crf,speed\nR100,3000,23,50x\nR200,3000,23,20x",
+        "cpu,count,mean,std,min,25%,50%,75%,max\nR100,3,50,1,4,5,5,5,6\nR200,8,20,1,1,2,2,2,3",
+        "cpu,JobID,State,jobs/s\nR100,71,COMPLETED,50\nR100,72,OUT_OF_ME+,1\nR200,73,COMPLETED,20",
+    ],
+)
+def test_settings_and_counts_are_no_workloads(save, content):
+    assert list(runs_of(save("runs.csv", content), "higher").value) == [50, 20]
+
+
+def test_user_and_system_time_are_no_workloads_in_a_long_table(save):
+    path = save("runs.csv", "cpu,workload,seconds\nR100,real,5\nR100,user,40\nR100,sys,2")
+    assert list(runs_of(path).value) == [5]
+
+
+@pytest.mark.parametrize(
+    ("names", "threads"),
+    [
+        (("zstd -T1", "zstd -T8"), [1, 8]),
+        (("mpirun -np 2 a", "mpirun -np 8 a"), [2, 8]),
+        (("sort --parallel=1", "sort --parallel=8"), [1, 8]),
+        (("OMP_NUM_THREADS=1 a", "OMP_NUM_THREADS=8 a"), [1, 8]),
+        (("BM/num_threads:1", "BM/num_threads:8"), [1, 8]),
+        (("1 thread", "8 threads"), [1, 8]),
+        (("make -j1", "make -j"), [1, 0]),
+        (("make -j 2", "make -j$(nproc)"), [2, 0]),
+    ],
+)
+def test_names_that_differ_in_their_threads_are_sizes(save, names, threads):
+    rows = "".join(f"\nR100,{name},{seconds}" for name, seconds in zip(names, (8, 1), strict=True))
+    table = runs_of(save("runs.csv", f"cpu,workload,seconds{rows}"))
+    assert (table.workload.nunique(), list(table.threads.fillna(0))) == (1, threads)

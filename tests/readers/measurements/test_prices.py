@@ -114,3 +114,8 @@ def test_prices_among_measurements(save):
     assert (list(runs.price_usd.fillna(0)), runs.attrs["remarks"]) == ([1250, 0], [])
     with pytest.raises(InputError, match="not in US dollars"):
         runs_of(save("runs.csv", "cpu,seconds,price_eur\nR100,5,450"))
+
+
+def test_a_unit_price_is_that_of_each_socket(save):
+    path = save("runs.csv", "cpu,sockets,seconds,unit price\nR100,2,5,700")
+    assert runs_of(path).price_usd[0] == read_prices(path).runs.price_usd[0] == 1400

@@ -298,3 +298,9 @@ def test_a_suite_refuses_systems_that_differ_in_their_compiler(save):
         )
     with pytest.raises(InputError, match=r"'Compiler: GCC 13', 'Compiler: Clang 18'"):
         read_file(save("composite.xml", content), "results")
+
+
+def test_an_argument_called_threads_is_not_the_librarys(save):
+    entries = [{"name": f"BM/threads:{n}", "threads": 1, "real_time": 8 / n} for n in (1, 8)]
+    table = runs_of(save("R100.json", {"context": {"num_cpus": 8}, "benchmarks": entries}))
+    assert rows(table, "threads", "value", "per_thread") == [[1, 8, 0], [8, 1, 0]]

@@ -92,6 +92,13 @@ class RowsLeftOut(Remark):
     rejection: Rejection
 
 
+class FailuresCounted(Remark):
+    file: str
+    heading: str
+    place: str
+    """Of the row with the most."""
+
+
 class ExitCodeByDesign(Remark):
     workload: str | None
     code: int

@@ -9,7 +9,7 @@ from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.placing import at_size
-from corecast.cpu.advice.user_workload import UserWorkload
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload
 from corecast.errors import InputError
 
 MOST_COMPARED = 200
@@ -27,6 +27,12 @@ def compare(
     if not 2 <= len(machines) <= MOST_COMPARED:
         raise InputError(
             f"Name 2 to {MOST_COMPARED} CPUs or instances to compare, not {len(machines)}."
+        )
+    rows = set(measured.machines["row"]) if measured and not likeness else None
+    if rows and len(rows) < FEWEST_TO_CHECK and not rows >= set(machines["row"]):
+        raise InputError(
+            f"Other machines cannot be estimated from {len(rows)} measured. Measure "
+            f"{FEWEST_TO_CHECK}, or say what the workload is `--like`."
         )
     named, machines = machines, _as_measured(market, machines, measured) if measured else machines
     resized = (named["configuration"] != machines["configuration"]).any()
@@ -59,7 +65,7 @@ def compare(
 
 
 def _as_measured(market: Market, named: pd.DataFrame, measured: Measured) -> pd.DataFrame:
-    """A name without a size means the user's own machine, if the sizes then compare."""
+    """If all were measured, a name without a size means the largest measured size."""
     own = measured.machines[measured.machines["row"].isin(named["row"])]
     # Of a CPU that was measured on one socket and on two, the plain name means one.
     own = own[own["sockets"] == own.groupby("row")["sockets"].transform("min")]
@@ -71,9 +77,6 @@ def _as_measured(market: Market, named: pd.DataFrame, measured: Measured) -> pd.
     else:
         meant = at_size(market, rows, pd.DataFrame({"sockets": sockets}))
     if named["row"].isin(own["row"]).all():
-        common = own.groupby("enabled_threads")["row"].transform("nunique") == own["row"].nunique()
-        if common.any() and not own.drop_duplicates("row")["whole"].all():
-            own = own[common]
         meant = own.drop_duplicates("row").set_index("row", drop=False).loc[rows]
     columns = meant.columns.intersection(named.columns)
     meant = meant[columns].set_axis(named.index)

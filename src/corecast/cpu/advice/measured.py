@@ -18,6 +18,7 @@ from corecast.cpu.advice.repeats import average_repeats, without_wild
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload
 from corecast.errors import InputError
 from corecast.readers.measurements.source import MACHINE, in_one_unit, refuse_unlike
+from corecast.readers.tabular.headings import plain
 from corecast.readers.tabular.units import HIGHER, LOWER
 
 MOST_MACHINES = 300
@@ -67,7 +68,7 @@ class Measured:
             machines, unit = mix.mixed(results, weights)
         else:
             machines, unit = results, next(iter(quantities.values())).unit
-        sizes = [] if machines["whole"].all() else machines["enabled_threads"].dropna().unique()
+        sizes = [] if results["whole"].all() else results["enabled_threads"].dropna().unique()
         remarks.append(
             answers.Understood(
                 [quantities[name] for name in weights.index] or list(quantities.values()),
@@ -139,7 +140,17 @@ def _results(
     means = average_repeats(runs.result, runs.log_speed.to_numpy())
     first = runs.drop_duplicates("result").reset_index(drop=True)
     is_time = (first.better == LOWER) & first.dimension.str.match(r"s(?:/|$)")
-    kept = ["workload", "quantity", "unit", "dimension", "better", "sign", "file", "place"]
+    kept = [
+        "workload",
+        "written",
+        "quantity",
+        "unit",
+        "dimension",
+        "better",
+        "sign",
+        "file",
+        "place",
+    ]
     results = machines.iloc[first.machine].reset_index(drop=True).assign(**first[kept])
     values = {"log_speed": means["value"].to_numpy(), "noise": means["noise"].to_numpy()}
     return results.assign(seconds=first["size"].where(is_time), **values), wild
@@ -167,9 +178,11 @@ def _default_label(seconds: float) -> str:
 
 def _quantity(run: pd.Series) -> answers.Quantity:
     unit = Unit(run.unit or _default_label(run.seconds), run.better == LOWER, run.seconds)
-    return answers.Quantity(
-        run.quantity, _or_none(run.workload), unit, not run.unit and run.seconds > 0
-    )
+    # In a wide table, the heading has the workload's name. Several headings may be its sizes.
+    workload, heading = _or_none(run.workload), run.quantity
+    if workload and plain(_or_none(run.written) or workload) in plain(heading):
+        heading, workload = workload if "{threads}" in workload else heading, None
+    return answers.Quantity(heading, workload, unit, not run.unit and run.seconds > 0)
 
 
 def _or_none(name: object) -> str | None:

@@ -12,14 +12,17 @@ from corecast.readers.measurements import failures
 from corecast.readers.measurements.source import Source
 
 _THREADS_IN_A_NAME = re.compile(
-    r"(?:(?<!\S)-?j ?|(?<!\S)--?(?:jobs|threads)[= ]?|_THREADS=|\bthreads?[:= _]*)(\d{1,5})\b"
+    r"(?:(?<!\S)-?j ?|(?<!\S)(?-i:-T) ?|(?<![a-z])(?:n?threads?|jobs|workers|np|parallel)[:= _]*)"
+    r"(\d{1,5}\b|\$\(nproc\)|(?<=-j)(?!\S))"
     r"|(?<![^\W_])(\d{1,5})[ _-]?(?:threads?|cores?|t)(?![^\W_])",
     re.IGNORECASE,
 )
+_OPTION_WITH_A_NUMBER = re.compile(r"((?<!\S)(?:--?[a-z][a-z-]*[= ]?|t))\d+\b", re.IGNORECASE)
 
 
 def remarks_on(source: Source) -> list[Remark]:
     said: list[Remark] = [answers.OfFile(source.label, sentence) for sentence in source.remarks]
+    said += [answers.FailuresCounted(source.label, *found) for found in source.failures]
     return said + [answers.RowsLeftOut(source.label, gone) for gone in source.rejected]
 
 
@@ -56,22 +59,39 @@ def _one_spelling(runs: pd.DataFrame, sources: list[Source]) -> pd.Series:
 
 def _with_sizes_from_names(runs: pd.DataFrame) -> pd.DataFrame:
     """Workloads such as `make -j1` and `make -j8` are sizes of one."""
-    found = {name: _THREADS_IN_A_NAME.search(name) for name in runs.workload.dropna().unique()}
-    sized = pd.DataFrame(
-        [
-            (name, f"{name[: at.start()]}{{threads}}{name[at.end() :]}", float(at[1] or at[2]))
-            for name, at in found.items()
-            if at and int(at[1] or at[2])
-        ],
-        columns=["name", "common", "threads"],
-    ).set_index("name")
+    found = []
+    for name in runs.workload.dropna().unique():
+        if at := _THREADS_IN_A_NAME.search(name):
+            start, end = at.span(at.lastindex or 0)
+            count = int(name[start:end]) if name[start:end].isdecimal() else 0
+            common = f"{name[:start].rstrip()}{{threads}}{name[end:]}"
+            found.append((name, re.sub(r"(?i)(}[ _-]?(?:thread|core))s?", r"\1s", common), count))
+    sized = pd.DataFrame(found, columns=["name", "common", "threads"]).set_index("name")
     sized = sized[sized.threads.groupby(sized.common).transform("nunique") > 1]
     if sized.empty:
         return runs
     return runs.assign(
         workload=runs.workload.map(sized.common).fillna(runs.workload).astype(str),
-        threads=runs.workload.map(sized.threads).fillna(runs.threads),
+        # As `make -j` and `xz -T0` do, a run without a count has the whole machine.
+        threads=runs.workload.map(sized.threads[sized.threads > 0]).fillna(runs.threads),
     )
+
+
+def refuse_unknown_scans(runs: pd.DataFrame, sources: list[Source]) -> None:
+    """Workloads that differ only in one number may be sizes, and must not be added up unasked."""
+    for source in sources:
+        names = pd.Series(runs.workload[runs.file == source.label].dropna().unique(), dtype=str)
+        forms = names.map(lambda name: _OPTION_WITH_A_NUMBER.sub(r"\1", name))
+        if source.scanned and len(names) > 1:
+            raise InputError(
+                f"{source.label}: scans the parameter {source.scanned!r}. If that counts threads, "
+                "rename it to `threads` in the file; else choose its values with --workload."
+            )
+        if len(alike := names[forms.duplicated(keep=False)]):
+            raise InputError(
+                f"{source.label}: {some_of(alike)} differ only in a number. If that counts "
+                "threads, write it as in `build threads=4`; else choose them with --workload."
+            )
 
 
 def _one_name(runs: pd.DataFrame, sources: list[Source], remarks: list[Remark]) -> pd.Series:

@@ -101,9 +101,9 @@ def _safe(
     """Where the user sets none, the limits that the measurements vouch for."""
     own = measured.machines
     if own["enabled_threads"].nunique() == 1 and filters.vcpus is None:
-        filters = replace(filters, vcpus=(own["vcpus"].min(), own["vcpus"].max()))
-        if said.threads is None:
-            said = answers.CandidateSize(True, int(own["vcpus"][0]), _other_size(every, own))
+        size = int(own["enabled_threads"][0])
+        filters = replace(filters, vcpus=(size, every["vcpus"].max() if said.threads else size))
+        said = said if said.threads else answers.CandidateSize(True, size, _other_size(every, own))
     if filters.min_memory is None and (least := own["memory_gb"].min()) > 0:
         filters = replace(filters, min_memory=least)
         remarks.append(answers.MemoryFloor(least))

@@ -8,8 +8,8 @@ from corecast.readers.measurements.source import where
 
 _RUN_NOISE = 0.02
 """The deviation of log time between runs, until repeats show another."""
-_FAR = np.log(1.4)
-"""From the median. Two runs are so far from it when one takes about twice as long."""
+_FAR, _FAR_OF_TWO = np.log(1.4), np.log(1.5) / 2
+"""From the median. Two runs are so far from it when one takes half as long again."""
 
 
 def average_repeats(names: pd.Series, log_speed: np.ndarray) -> pd.DataFrame:
@@ -25,7 +25,9 @@ def average_repeats(names: pd.Series, log_speed: np.ndarray) -> pd.DataFrame:
 def without_wild(runs: pd.DataFrame) -> tuple[pd.DataFrame, answers.WildRepeats | None]:
     """Runs that are far from most of their repeats are left out. If there is no such majority,
     nothing says which is right, and all are. `runs` has `result`, `name` and `log_speed`."""
-    far = (runs.log_speed - runs.log_speed.groupby(runs.result).transform("median")).abs() > _FAR
+    repeats = runs.log_speed.groupby(runs.result)
+    limit = np.where(repeats.transform("size") == 2, _FAR_OF_TWO, _FAR)
+    far = (runs.log_speed - repeats.transform("median")).abs() > limit
     if not far.any():
         return runs, None
     far |= far.groupby(runs.result).transform("mean") >= 0.5

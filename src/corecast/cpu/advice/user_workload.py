@@ -82,7 +82,9 @@ class UserWorkload:
     def worth(self, names: pd.Series) -> list[Remark]:
         """What the measurements, on the machines of these names, show and cannot show."""
         remarks: list[Remark] = [self.objection] if self.objection else []
-        remarks += [answers.FewMachines(len(names))] * (len(names) <= FEWEST_TO_CHECK)
+        remarks += [answers.FewMachines(len(names))] * (
+            len(names) == FEWEST_TO_CHECK or (len(names) < FEWEST_TO_CHECK and bool(self.likeness))
+        )
         if len(names) < FEWEST_TO_CHECK:
             return remarks
         errors = self.left_out["model"]

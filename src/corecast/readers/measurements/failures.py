@@ -26,14 +26,23 @@ _CODES = re.compile(r"(?:exit|return|ret|error)(?:code|status|value|val)s?|exit|
 _STATES = re.compile(r"(?:job|run|test|task|build)?(?:status|state|outcome|result)|conclusion")
 _ENDED_WELL = re.compile(r"ok|success(?:ful)?|succeeded|pass(?:ed)?|completed?|done|finished|valid")
 _ENDED_BADLY = re.compile(
-    r"(?:is|was|node)?(?:fail(?:ed|ure)?|error|(?:oom)?killed|oom|outofmemory|timed?out|crash(?:ed)?|"
-    r"aborted|cancell?ed(?:by\d+)?|terminated|preempted|segfault|sig(?:nal|kill|term|segv|abrt))"
+    r"(?:is|was|node)?(?:fail(?:ed|ure)?|error|(?:oom)?killed|oom|outofme\w*|timed?out|crash(?:ed)?|"
+    r"aborted|cancell?ed(?:by\d*)?|terminated|preempted|segfault|sig(?:nal|kill|term|segv|abrt))"
 )
 
 
 def counts_failures(text: str) -> bool:
     """As `errors/s` does. A time, such as `fault injection (s)`, does not."""
     return bool(_FAILURES.search(words_of(text))) and not parse_heading(text).is_time
+
+
+def counted_failures(sheet: Sheet) -> list[tuple[str, str]]:
+    counts = {
+        text: pd.to_numeric(sheet.cells[at].str.replace(",", ".").str.extract(r"(\d+\.?\d*)")[0])
+        for at, text in enumerate(sheet.headings)
+        if counts_failures(text) and not re.fullmatch(r"(?i)err(or)?|.*(cache|branch|page).*", text)
+    }
+    return [(text, sheet.place(own.idxmax())) for text, own in counts.items() if own.max() > 0]
 
 
 def exit_codes(sheet: Sheet, at: int) -> pd.Series | None:
@@ -58,7 +67,8 @@ def exit_codes(sheet: Sheet, at: int) -> pd.Series | None:
 
 
 def notes_a_failure(notes: pd.Series) -> pd.Series:
-    failure = r"\b(?<!\bno )(?<!\bnot )(?:killed|oom|crashed|timed out|failed|aborted|segfault)\b"
+    failure = r"\b(?<!\bno )(?<!\bnot )(?:killed|oom|crashed|timed out|failed|aborted|segfault|"
+    failure += r"(?:not|n.t) (?:finish|complete)\w*|dnf|incomplete|unfinished|cancell?ed)\b"
     noted = [note for note in notes.unique() if re.search(failure, note, re.IGNORECASE)]
     return notes.isin(noted)
 

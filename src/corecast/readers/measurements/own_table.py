@@ -7,6 +7,7 @@ import pandas as pd
 
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements import roles
+from corecast.readers.measurements.failures import counted_failures
 from corecast.readers.measurements.roles import INSTANCE, Role
 from corecast.readers.measurements.runs import read_runs
 from corecast.readers.measurements.source import Source
@@ -41,9 +42,11 @@ def read_measurements(given: Table) -> Source:
     prices = prices_in(sheet, instances, [*_job_costs(sheet, instances), *units])
     machines = table[_MACHINE][~table.index.duplicated()]
     unused = columns.remark_on(sheet, runs.unused(machines, prices.columns))
-    table = table.assign(price_usd=prices.usd).dropna(subset="value")
+    table = table.assign(price_usd=prices.of_rows(machines.sockets)).dropna(subset="value")
     found = Source(sheet.label, table, runs.rejected + blank, unused)
-    return replace(found, instances=instances, rents=prices.are_rents)
+    return replace(
+        found, instances=instances, rents=prices.are_rents, failures=counted_failures(sheet)
+    )
 
 
 def read_machines(given: Table) -> Source:
@@ -99,7 +102,8 @@ def _listed(sheet: Sheet, rents: bool, are_prices: bool) -> Source:
     name, instances = roles.name_column(sheet)
     sheet, totals = columns.cpu_rows(sheet, name)
     prices = prices_in(sheet, rents or instances, _job_costs(sheet, instances and not are_prices))
-    table = columns.machines(sheet, name).assign(price_usd=prices.usd, file=sheet.label)
+    table = columns.machines(sheet, name)
+    table = table.assign(price_usd=prices.of_rows(table.sockets), file=sheet.label)
     table["place"] = f"{sheet.row_word} " + table.index.astype(str)
     unused = columns.other_columns(sheet, [name, sheet.position(columns.SOCKETS), *prices.columns])
     remarks = columns.remark_on(sheet, unused)

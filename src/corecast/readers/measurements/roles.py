@@ -55,7 +55,7 @@ WORKLOAD = _column(
     "workload workloadname benchmark benchmarkname test testname program application task taskname "
     "testcase app bench workloads"
 )
-RUN_ID = _column("run runid runno runnumber repeat repetition rep trial id")
+RUN_ID = _column("run runid runno runnumber repeat repetition rep trial id jobid")
 MHZ, MEMORY_GB = _column("mhz ghz clock frequency", "MHz"), _column("memorygb memory ram", "GB")
 PARALLEL, SUITE = _column("parallel multithreaded"), _column("suite version")
 NOTES = _column("note notes comment comments remarks")
@@ -79,9 +79,10 @@ _GENERIC = re.compile(
 )
 _BY_PRODUCT = re.compile(
     r"(user|usr|sys|system)?(cpu)?(time)?|(max|peak)(rss|memory|mem)(kb|mb)?|rss|energyj?|powerw?|"
-    r"(cpu)?temp(erature)?c?|rank|speedup|index|unnamed0|datetime|(start|end)(time|ed)?|no|nr|runs"
+    r"(cpu)?temp(erature)?c?|rank|speedup|index|unnamed0|datetime|(start|end)(time|ed)?|no|nr|runs|"
+    r"count|samples"
 )
-_SETTING = re.compile(r"\b(?:timeout|limit|warm ?up|deadline|target|offered)\b")
+_SETTING = re.compile(r"\b(?:timeout|limit|warm ?up|deadline|target|offered|bit ?rate|network)\b")
 _RUN_NUMBER = re.compile(r"(?<![a-z])(?:run|trial|try|rep|repeat|iteration)[ _#-]*\d+$", re.I)
 _FIRST_ROWS = 200
 
@@ -164,7 +165,7 @@ def transposed(sheet: Sheet) -> Sheet:
     )
 
 
-def name_column(sheet: Sheet) -> tuple[int, bool]:
+def name_column(sheet: Sheet, only_cpus: bool = False) -> tuple[int, bool]:
     """Where the machines are named, and whether as instances, which beat a column of CPUs."""
     # Under such a heading, bare numbers count copies or repeats.
     found = [
@@ -172,7 +173,7 @@ def name_column(sheet: Sheet) -> tuple[int, bool]:
         for at, text in enumerate(sheet.headings)
         if INSTANCE.is_in([text]) and sheet.text_at(at).str.contains("[A-Za-z]", na=False).any()
     ]
-    if found:  # beside `instance type`, `instance` is one machine's own name
+    if found and not only_cpus:  # beside `instance type`, `instance` is one machine's own name
         return max(
             found, key=lambda at: sheet.headings[at].lower().endswith(("type", "size"))
         ), True
@@ -270,11 +271,9 @@ def _measures(first: Sheet, roles: list[Role | None]) -> list[Measure]:
     rates = [at for at, text in enumerate(texts) if _is_bandwidth(text)]
     rates *= sum(describes_cpus([text]) for text in texts) == 1
     found = [_measure(first, at) for at in sorted(set(signed)) or rates or bare]
-    found = [m for m in found if not _is_by_product(m.text)] or found
-    # Beside other measurements, a duration that never varies is how long they were taken for.
-    if first.cells[roles.index(Role.NAME)].nunique() > 1:
-        fixed = [m for m in found if not m.workload and first.text_at(m.at).nunique(False) == 1]
-        found = [m for m in found if m not in fixed or m.heading.implied > 0] or found
+    found = [m for m in found if not is_by_product(m.text)] or found
+    machines = first.cells[roles.index(Role.NAME)].nunique()
+    found = [m for m in found if not _is_setting(first, m, machines)] or found
     summaries = summaries_among(m.workload or m.heading.name for m in found)
     found = [m for m in found if (m.workload or m.heading.name) not in summaries]
     if generic := [m for m in found if _is_generic(m.text)]:
@@ -294,6 +293,12 @@ def _measure(sheet: Sheet, at: int) -> Measure:
     if heading.unit is None:
         name = re.sub(r"(?<=\S)[ _](run)?time$", "", name, flags=re.IGNORECASE)
     return Measure(at, text, heading, name)
+
+
+def _is_setting(first: Sheet, measure: Measure, machines: int) -> bool:
+    """What is the same on all machines, such as a duration or a count of frames, is no result."""
+    is_unsure = not (measure.workload and _way(measure))
+    return machines >= (2 if is_unsure else 3) and first.text_at(measure.at).nunique(False) == 1
 
 
 def _one_of_each_kind(sheet: Sheet, generic: list[Measure]) -> list[Measure]:
@@ -326,9 +331,10 @@ def _is_generic(text: str) -> bool:
     return bool(_GENERIC.fullmatch(plain(stem)))
 
 
-def _is_by_product(text: str) -> bool:
+def is_by_product(text: str) -> bool:
     name = plain(heading_of(text).name)
-    return bool(name and _BY_PRODUCT.fullmatch(name)) and not _is_generic(text)
+    is_quantile = re.fullmatch(r"\d+ ?%", text)
+    return bool(is_quantile or (name and _BY_PRODUCT.fullmatch(name))) and not _is_generic(text)
 
 
 def _is_statistic(sheet: Sheet, at: int) -> bool:
@@ -337,7 +343,7 @@ def _is_statistic(sheet: Sheet, at: int) -> bool:
     if not text.strip("#"):
         return cells.is_unique and bool(cells.str.isdigit().all())
     name = heading_of(text).name
-    return _is_by_product(text) or is_summary(name) or bool(summaries_among([name]))
+    return is_by_product(text) or is_summary(name) or bool(summaries_among([name]))
 
 
 def _is_bandwidth(text: str) -> bool:

@@ -54,7 +54,7 @@ class Runs:
         return sorted(rest)
 
 
-def read_runs(sheet: Sheet) -> Runs:
+def read_runs(sheet: Sheet, only_cpus: bool = False) -> Runs:
     turned = has_cpu_columns(sheet.headings) and not columns.CPU.is_in(sheet.headings)
     if sheet.cells.empty:
         raise sheet.error("has no measurements. Add one row for each run.")
@@ -64,7 +64,7 @@ def read_runs(sheet: Sheet) -> Runs:
             "Give it the columns cpu, workload, and seconds or score."
         )
     sheet = transposed(sheet) if turned else sheet
-    name, instances = name_column(sheet)
+    name, instances = name_column(sheet, only_cpus)
     sheet, rejected = columns.cpu_rows(sheet, name)
     roles = resolve(sheet, name, instances)
     sheet, codes = _sound_rows(sheet, roles, rejected)
@@ -110,6 +110,8 @@ def _sound_rows(sheet: Sheet, roles: Roles, rejected: list[Rejection]) -> tuple[
         names = {cell: heading_of(cell).name or cell for cell in cells[workload].unique()}
         summaries = summaries_among(names.values())
         total |= cells[workload].isin([cell for cell, name in names.items() if name in summaries])
+        parts = cells[workload].str.lower().isin(["user", "sys", "system", "usr"])
+        total |= parts & cells[workload].str.lower().isin(["real", "wall", "elapsed"]).any()
     for at in roles.at(Role.REPEAT):
         words = cells[at][~cells[at].str.match(r"\d")].unique()
         summary = cells[at].isin([cell for cell in words if is_summary(cell)])

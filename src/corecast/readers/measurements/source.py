@@ -49,6 +49,8 @@ class Source:
     instances: bool = False
     rents: bool = False
     """Whether its prices are for an hour."""
+    failures: list[tuple[str, str]] = field(default_factory=list)
+    """Each column that counts some failures, and the place of the most."""
     scanned: str = ""
     """A parameter that runs over whole numbers, and may or may not count threads."""
 
@@ -91,9 +93,10 @@ def refuse_undirected(runs: pd.DataFrame, has_option: bool) -> None:
     if len(unsure := runs[runs.better == 0]):
         run = unsure.iloc[0]
         is_named = pd.notna(run.workload) and run.workload not in run.quantity
+        name = repr(run.quantity) + f" of {run.workload!r}" * is_named
         remedy = "Say so with --better, or write" if has_option else "Write"
         raise InputError(
-            f"{where(run)}: {run.workload if is_named else run.quantity!r} does not say whether "
+            f"{where(run)}: {name} does not say whether "
             f"lower or higher is better. {remedy} '(seconds)', '(higher is better)' or the like "
             "after it."
         )

@@ -1,6 +1,8 @@
 """The user's own results: one measurement a row (long), or one run a row (wide)."""
 
 import re
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -27,8 +29,10 @@ def _is_header(headings: list[str]) -> bool:
     return roles.is_header(headings, may_be_catalog=True) and not vendor_table.is_header(headings)
 
 
-def read(file: InputFile) -> Reading:
-    runs = read_runs(columns.read_cpu_sheet(file, _is_header))
+def read(file: InputFile, only_cpus: bool = True) -> Reading:
+    runs = read_runs(
+        columns.read_cpu_sheet(file, _is_header if only_cpus else roles.is_header), only_cpus
+    )
     sheet, suite, rows = runs.sheet, _suite_column(runs.sheet), runs.table
     described = _described(sheet, suite)
     machines = rows[["cpu", "sockets", "cores", "vcpus", "threads"]][~rows.index.duplicated()]
@@ -117,3 +121,7 @@ FORMAT = Format(
     lambda file: has_header(file, _is_header),
     read,
 )
+OF_INSTANCES = replace(
+    FORMAT, name="your own table of instances, for `rank`", read=partial(read, only_cpus=False)
+)
+"""Only `corecast read` takes it, since a suite is of CPUs."""

@@ -28,20 +28,24 @@ def _count_of(nouns: str, *others: str) -> Column:
     return Column((*(form.format(noun) for noun in nouns.split() for form in forms), *others))
 
 
-_CPU_HEADINGS = "cpu cpuname cpumodel cputype processor processorname processormodel prozessor"
+_CPU_HEADINGS = (
+    "cpu cpuname cpumodel cputype processor processorname processormodel prozessor cpuinfo"
+)
 SURE_CPU = Column(tuple(_CPU_HEADINGS.split()))
 CPU = Column((*SURE_CPU.headings, "modelname", "model", "sku", "name"))
 SOCKETS = _count_of("socket cpusocket", "chips", "ofchips", "packages", "physicalcpus")
 CORES = _count_of("core cpucore physicalcore", "kerne")
+CORES = Column(tuple(name for name in CORES.headings if "used" not in name))
+_ALSO_THREADS = "jobs j workers np procs processes coresused usedcores alloccpus"
 VCPUS = _count_of(
     "vcpu vcore cputhread hwthread hardwarethread logicalcpu logicalcore logicalprocessor "
     "virtualcpu",
     "nproc",
 )
 """The logical CPUs that the machine has."""
-THREADS = _count_of("thread workerthread ompthread", "ompnumthreads")
+THREADS = _count_of("thread workerthread ompthread", "ompnumthreads", *_ALSO_THREADS.split())
 """The threads that the program ran."""
-ANY_THREADS = Column(THREADS.headings + VCPUS.headings)
+ANY_THREADS = Column(_count_of("thread").headings + VCPUS.headings)
 CORES_PER_SOCKET = Column(("corespersocket", "coressocket", "corespercpu", "coresperchip"))
 THREADS_PER_CORE = Column(("threadspercore", "threadscore"))
 SIZES = (SOCKETS, CORES, VCPUS, THREADS, CORES_PER_SOCKET, THREADS_PER_CORE)
@@ -174,7 +178,7 @@ def other_columns(sheet: Sheet, used: Iterable[int | None]) -> list[int]:
 
 
 def name_of(sheet: Sheet, at: int) -> str:
-    return sheet.headings[at] or f"number {at + 1}"
+    return sheet.headings[at] or f"column {at + 1}"
 
 
 def remark_on(sheet: Sheet, unused: list[int]) -> list[str]:

@@ -42,7 +42,7 @@ _RATE_WITHOUT_SLASH = re.compile(
     re.IGNORECASE,
 )
 # Outside brackets these are more often something else: a size class, a weekday, 3D.
-_NO_UNITS = {"b", "d", "day", "hour", "j", "m", "mark", "marks", "point", "try", "php", "cad"}
+_NO_UNITS = {"b", "d", "day", "hour", "j", "m", "mark", "marks", "point", "try", "php", "cad", "x"}
 _LONGEST = 200
 
 

@@ -18,7 +18,10 @@ from corecast.readers.tabular.headings import words_of
 from corecast.readers.tabular.sheet import Column, Sheet, plain
 
 _PRICES = "priceusd price prices listprice unitprice streetprice cpuprice cost costusd msrp rrp"
-_PRICE = Column((*_PRICES.split(), "usdprice", "usd", "preis"), DOLLARS, whole=True)
+_EACH = ("unitprice", "pricepercpu", "priceeach", "pricepersocket")
+_PRICE = Column(
+    (*_PRICES.split(), *_EACH[1:], "spotprice", "usdprice", "usd", "preis"), DOLLARS, whole=True
+)
 _CURRENCY = Column(("currency", "pricecurrency", "currencycode", "ccy", "curr", "cur", "währung"))
 _PERIOD_COLUMN = Column(("period", "per", "priceperiod", "priceunit", "billingperiod", "unit"))
 _HOURS = {
@@ -48,6 +51,11 @@ class Prices:
     are_rents: bool
     columns: list[int]
     """The positions that were read."""
+    each: bool = False
+    """Whether the heading says that they are those of one CPU."""
+
+    def of_rows(self, sockets: pd.Series) -> pd.Series:
+        return self.usd * sockets.fillna(1) if self.each else self.usd
 
 
 def is_price(heading: str) -> bool:
@@ -95,12 +103,13 @@ def prices_in(sheet: Sheet, rents: bool, taken: Collection[int | None] = ()) -> 
         usd <= 0,
         lambda row: f"the price is {usd[row]:g}. Write one above 0, or leave the cell empty.",
     )
-    return Prices(usd, rents, read)
+    return Prices(usd, rents, read, plain(bare[at]).startswith(_EACH))
 
 
 def _without_period(text: str) -> tuple[str, float | None]:
     """`price_usd` and 730 hours, of `price_usd_per_month`."""
-    if not (found := _PERIOD.search(text[:200])):
+    # In `price (3 years)` a period has a count, which is not understood.
+    if not (found := _PERIOD.search(text[:200])) or re.search(r"\(\d", text):
         return text, None
     rest = f"{text[: found.start()]} {text[found.end() :]}"
     rest = re.sub(r"(?i)on[ _-]?demand|\brate\b|\(? *\)$(?<!\w\))|\[ *\]| (?=[)\]])", "", rest)

@@ -49,6 +49,8 @@ class Sheet:
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, label: str) -> "Sheet":
         """A table given in Python. Its rows are counted from 1."""
+        if any(name and name not in frame for name in frame.index.names):
+            frame = frame.reset_index([n for n in frame.index.names if n and n not in frame])
         rows = [[cell_text(value) for value in row] for row in frame.itertuples(index=False)]
         index, columns = range(1, len(rows) + 1), range(frame.shape[1])
         cells = pd.DataFrame(rows, index=index, columns=columns, dtype=str)

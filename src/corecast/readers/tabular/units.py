@@ -122,6 +122,8 @@ def _simple(text: str) -> Unit | None:
         return Unit(text, "s", TIME_UNITS[lower], LOWER)
     if re.fullmatch(r"(\[?hh?\]?:)?\[?mm?\]?:ss?([.,]\w+)?|\[?hh?\]?:mm|min:sec", lower):
         return Unit(text, "s", 3600.0 if lower.endswith("mm") else 1.0, LOWER)
+    if lower in ("x", "×"):
+        return Unit(text, "ratio")
     if re.fullmatch(_POINTS, lower):
         return Unit(text, "score")
     if text in ("k", "K", "M", "G", "T") or (len(text) > 4 and lower.rstrip("s") in _PREFIXES):

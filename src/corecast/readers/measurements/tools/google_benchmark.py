@@ -29,6 +29,12 @@ def _runs(file: InputFile, remarks: list[str]) -> Iterator[Run]:
         remarks.append("The benchmark library was a debug build, which may slow the timings.")
     kinds = [_kind(entry) for entry in entries]
     present = {kind for kind, entry in zip(kinds, entries, strict=True) if not _failed(entry)}
+    # An argument may be called `threads` too. The benchmark then starts those itself.
+    own_threads = {
+        _THREADS.sub("", name)
+        for (name, _), entry in zip(kinds, entries, strict=True)
+        if (found := _THREADS.search(name)) and entry.get("threads", int(found[1])) != int(found[1])
+    }
     for number, (entry, (name, statistic)) in enumerate(zip(entries, kinds, strict=True), start=1):
         best = next((usable for usable in _USABLE if (name, usable) in present), None)
         label, problem = entry.get("time_unit", "ns"), ""
@@ -39,10 +45,19 @@ def _runs(file: InputFile, remarks: list[str]) -> Iterator[Run]:
         unit = Unit(label, "s", TIME_UNITS[label], LOWER)
         time, counted = positive(entry.get("real_time")), _THREADS.search(name)
         threads = positive(int(counted[1])) if counted else nan
-        if threads > 1 and _divides_by_threads(file, context):
+        if (
+            threads > 1
+            and _THREADS.sub("", name) not in own_threads
+            and _divides_by_threads(file, context)
+        ):
             time *= threads
         run = Run(_THREADS.sub("", name), time, unit, f"benchmark {number}", machine, problem)
-        yield replace(run, threads=threads, per_thread=bool(counted), written=name)
+        yield replace(
+            run,
+            threads=threads,
+            per_thread=bool(counted) and run.workload not in own_threads,
+            written=name,
+        )
 
 
 def _divides_by_threads(file: InputFile, context: dict[str, Any]) -> bool:
