@@ -14,6 +14,8 @@ from corecast.jobs.job_ids import submitted
 PBS, SGE = "12.head-1.site", 'Your job 12 ("job.3.sh") has been submitted'
 LSF, SLURM = "Job <12> is submitted to default queue <normal>.", "Submitted batch job 12"
 BANNER = "Welcome to cluster 7, it's 99.5 % full\n2027\n2027.01.02\nYour job 5 of 10 is free\n"
+BANNER += "2.5h\n3.5TB\n1.2.3rc1\n"
+OLD_ERROR = "echo 'job_number: 12'; echo 'error reason    1: no folder'"
 
 
 @pytest.fixture
@@ -45,7 +47,18 @@ def test_the_id_comes_from_a_known_format(banner, line):
     assert submitted(job.words) == job and "'" not in job.words
 
 
-@pytest.mark.parametrize("output", ["", "Quota: 77 GB", "Request 12 queued", "3.14", "job 12"])
+@pytest.mark.parametrize("output", [f"{PBS}\n12", f"{PBS}\n2.5h", f"{SLURM}\n{SLURM}\n12\n\n"])
+def test_lines_that_agree_give_the_fullest_id(output):
+    assert submitted(output).words == output.splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        *("", "Quota: 77 GB", "Request 12 queued", "3.14", "job 12", "2.5h", "2027\nQueued"),
+        *("1.Welcome\n12", f"{SLURM}\n{SLURM}3", f"{LSF}\n13", f"12.other\n{PBS}"),
+    ],
+)
 def test_any_other_number_is_neither_asked_after_nor_cancelled(install, monkeypatch, output):
     install(bjobs=": > called", bkill=": > called")
     with pytest.raises(SystemExit, match="gave no job id"):
@@ -65,17 +78,28 @@ def test_any_other_number_is_neither_asked_after_nor_cancelled(install, monkeypa
         (
             PBS,
             "qstat",
-            "[ $1 = -x ] && echo 'job_state = F Exit_status = 1' && exit\n"
+            "[ $1 = -x ] && echo 'job_state = F' && echo 'Exit_status = 1' && exit\n"
             + fails("qstat: 12 Job has finished, use -x or -H", 35),
             "failed",
         ),
+        (PBS, "qstat", fails("qstat: Unknown Job Id Error 12.head-1.site.org", 153), "success"),
+        (
+            PBS,
+            "qstat",
+            "[ $1 = -x ] && exit 2\n" + fails("12.srv Job has finished, use -x or -H", 35),
+            "success",
+        ),
+        (PBS, "qstat", "echo 'job_state = R'; echo 'comment = was job_state = F'", "running"),
         (SGE, "qstat", "echo 'job_number: 12'", "running"),
-        (SGE, "qstat", "echo 'job_number: 12'; echo 'error reason 1: no folder'", "failed"),
+        (SGE, "qstat", f"{OLD_ERROR}; echo 'job_state      1:    r'", "running"),
+        (SGE, "qstat", f"{OLD_ERROR}; echo 'usage    1:  cpu=00:00:07'", "running"),
+        (SGE, "qstat", f"{OLD_ERROR}; echo 'job_state      1:    Eqw'", "failed"),
+        (SGE, "qstat", OLD_ERROR, "failed"),
         (SGE, "qstat", fails("Following jobs do not exist: 12"), "success"),
         (
             "12",
             "qstat",
-            "[ $1 = -j ] || exit 2\n" + fails("Following jobs do not exist"),
+            "[ $1 = -j ] || exit 2\n" + fails("Following jobs do not exist: \n12"),
             "success",
         ),
         (LSF, "bjobs", "echo PEND", "running"),
@@ -83,6 +107,7 @@ def test_any_other_number_is_neither_asked_after_nor_cancelled(install, monkeypa
         (LSF, "bjobs", fails("Job <12> is not found", 0), "success"),
         (SLURM, "squeue", "echo OUT_OF_MEMORY", "failed"),
         (SLURM, "squeue", "echo COMPLETING", "running"),
+        (SLURM, "squeue", fails("Welcome! Report errors to the help desk.", 0), "success"),
         (SLURM, "squeue", fails("slurm_load_jobs error: Invalid job id specified"), "success"),
         ("12;north", "squeue", "[ $5 = --clusters=north ] && echo RUNNING", "running"),
     ],
@@ -100,6 +125,11 @@ def test_a_jobs_state(install, capsys, job, program, answer, status):
         fails("slurm_load_jobs error: Unexpected message received"),
         fails("libauth.so: not found", 127),
         fails("Please try again later", 0),
+        fails("squeue: error: Unable to contact slurm controller", 0),
+        fails("Seeing Unknown Job Id? Ask us.\nqstat: cannot connect to server", 255),
+        fails("If you get Invalid job id specified, wait.\nConnection refused"),
+        fails("Job <123> is not found\nqstat: Unknown Job Id 123.head-1.site", 255),
+        fails("Following jobs do not exist: 123\nqstat: 112.srv Job has finished"),
         r"printf '\377'; exit 1",
         "exit 1",
         "kill -9 $$",

@@ -68,8 +68,8 @@ def status_of(submission: str) -> str:
     """A job that its scheduler does not know has ended. Snakemake then judges it by its files."""
     if not (job := submitted(submission)):
         sys.exit(
-            f"{ERROR} the submit command gave no job id in a format of PBS, SGE, LSF or Slurm. "
-            "Cancel its jobs by hand, and let it print the id alone on its last line."
+            f"{ERROR} the submit command gave no job id in a format of PBS, SGE, LSF or Slurm, "
+            "or two that differ. Cancel its jobs by hand, and let it print only the id."
         )
     if not (candidates := _candidates(job)):
         sys.exit(

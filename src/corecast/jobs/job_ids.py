@@ -6,14 +6,15 @@ from dataclasses import dataclass
 PBS, SGE, LSF, SLURM = "PBS", "SGE", "LSF", "Slurm"
 ANY = (PBS, SGE, LSF, SLURM)
 _SUBMIT_COMMANDS = {"qsub": (PBS, SGE), "bsub": (LSF,), "sbatch": (SLURM,)}
-# From the most telling to the least, since a site's banner may hold any number.
+# From the most telling to the least.
 _FORMATS = (
     (r"Job <(?P<id>\d+)> is submitted", (LSF,)),
     (r'Your job (?P<id>\d+)(?= \(".*"\) has been submitted|$)', (SGE,)),
     (r"Submitted batch job (?P<id>\d+)( on cluster (?P<cluster>[\w.-]+))?$", (SLURM,)),
     (r"^(?P<id>\d+);(?P<cluster>[\w.-]+)$", (SLURM,)),
-    (r"^(?P<id>\d+\.(?=[\w.-]*[A-Za-z])\w[\w.-]*)$", (PBS,)),
-    (r"^(?P<id>\d+)$", ANY),
+    # A server's name starts with a letter or is a container's, unlike the rest of 2.5h or 3.5TB.
+    (r"^(?P<id>\d+\.([A-Za-z][\w.-]*|(?=\d*[a-f])[\da-f]{12}))$", (PBS,)),
+    (r"^(?P<id>\d+)\Z", ANY),  # only on the last line, since a banner may hold any number
 )
 
 
@@ -26,16 +27,22 @@ class Submitted:
     words: str
     """The part of the output that says all this. It is safe between a shell's quotes."""
 
+    @property
+    def number(self) -> str:
+        """Without PBS's server, which its messages may spell otherwise."""
+        return self.id.partition(".")[0]
+
 
 def submitted(output: str) -> Submitted | None:
-    """Of several lines in one format the last counts, as a banner comes first."""
-    lines = [line.strip() for line in reversed(output.splitlines())]
-    for pattern, schedulers in _FORMATS:
-        for line in lines:
-            if found := re.search(pattern, line, re.ASCII):
-                cluster = found.groupdict().get("cluster")
-                return Submitted(found["id"], schedulers, cluster, found[0])
-    return None
+    """None also if the output names two jobs: the wrong one may be another of the user's."""
+    text = "\n".join(line.strip() for line in output.strip().splitlines())
+    jobs = [
+        Submitted(found["id"], schedulers, found.groupdict().get("cluster"), found[0])
+        for pattern, schedulers in _FORMATS
+        for found in re.finditer(pattern, text, re.ASCII | re.MULTILINE)
+    ]
+    agree = all(job.id in (jobs[0].id, jobs[0].number) for job in jobs)
+    return jobs[0] if jobs and agree else None
 
 
 def schedulers_of(submit_command: str) -> tuple[str, ...]:

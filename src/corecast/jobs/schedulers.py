@@ -1,13 +1,15 @@
 """What PBS, SGE, LSF and Slurm say of a job.
 
 Only a closed list of answers means that it has ended, or that the scheduler does not know it.
-Anything else is no answer.
+Each is a line of its own, and names this job if the scheduler's wording does. Anything else is no
+answer.
 """
 
 import os
 import re
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from corecast.jobs.job_ids import LSF, PBS, SGE, SLURM, Submitted
@@ -19,6 +21,7 @@ _LSF_STATES = {
     **{"DONE": SUCCESS, "EXIT": FAILED, "ZOMBI": FAILED},
 }
 _SLURM_FAILED = "BOOT_FAIL CANCELLED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED TIMEOUT"
+_SLURM_TROUBLE = r"(\S+ )?(error|fatal):|.*try again"
 
 
 class NoAnswerError(Exception):
@@ -50,8 +53,16 @@ class _Reply:
         self.answer = "" if done.returncode else done.stdout
         self.lines = [line.strip() for line in self.answer.splitlines()]
 
-    def unknown_if(self, pattern: str) -> str:
-        if re.search(pattern, self.text, re.IGNORECASE):
+    def field(self, name: str) -> str | None:
+        """The value in the answer's line `name = value` or `name: value`."""
+        found = re.search(rf"(?im)^[ \t]*{name}[ \t]*[=:][ \t]*(\S*)", self.answer)
+        return found[1] if found else None
+
+    def says(self, start_of_line: str) -> bool:
+        return bool(re.search(rf"(?im)^[ \t]*(?:{start_of_line})", self.text))
+
+    def unknown_if(self, start_of_line: str) -> str:
+        if self.says(start_of_line):
             return UNKNOWN
         said = " ".join(self.text.split())[-200:] or f"nothing, with exit code {self.code}"
         raise NoAnswerError(f"{self._command} said: {said}")
@@ -59,30 +70,33 @@ class _Reply:
 
 def _pbs(job: Submitted) -> str:
     reply = _Reply("qstat", "-f", job.id)
-    if "job_state" not in reply.answer:
-        reply.unknown_if("Unknown Job Id|Job has finished")
-        # PBS Professional shows finished jobs only with -x.
-        is_finished = "has finished" in reply.text
-        if "job_state =" not in (reply := _Reply("qstat", "-x", "-f", job.id)).answer:
-            return reply.unknown_if("Unknown Job Id") if is_finished else UNKNOWN
-    if not re.search(r"job_state = [CF]\b", reply.answer):
-        return RUNNING
-    return FAILED if re.search(r"(?i)exit_status = (?!0\b)", reply.answer) else SUCCESS
+    if not reply.field("job_state"):
+        this = rf"{job.number}\b\S*"
+        reply.unknown_if(rf"(qstat: )?(Unknown Job Id( Error)?:? {this}|{this} Job has finished)")
+        # It has ended. PBS Professional may still say how, but only with -x.
+        with suppress(NoAnswerError):
+            reply = _Reply("qstat", "-x", "-f", job.id)
+    if (state := reply.field("job_state")) not in ("C", "F"):
+        return RUNNING if state else UNKNOWN
+    return SUCCESS if reply.field("exit_status") in (None, "0") else FAILED
 
 
 def _sge(job: Submitted) -> str:
     reply = _Reply("qstat", "-j", job.id)
-    if "error reason" in reply.answer:
-        return FAILED
-    if "job_number" in reply.answer:
-        return RUNNING
-    return reply.unknown_if("Following jobs do not exist")
+    if reply.field("job_number") != job.id:
+        return reply.unknown_if(rf"Following jobs do not exist[^:\n]*:\s*{job.number}\b")
+    if state := reply.field(r"job_state *\d*"):
+        return FAILED if "E" in state else RUNNING
+    # Older versions give no state. A cleared error keeps its reason, and a started job has a usage.
+    is_stuck = reply.field(r"error reason *\d*") and not reply.field(r"usage *\d*")
+    return FAILED if is_stuck else RUNNING
 
 
 def _lsf(job: Submitted) -> str:
     reply = _Reply("bjobs", "-noheader", "-o", "stat", job.id)
-    states = [_LSF_STATES[line] for line in reply.lines if line in _LSF_STATES]
-    return states[-1] if states else reply.unknown_if(r"Job <\d+> is not found")
+    if states := [_LSF_STATES[line] for line in reply.lines if line in _LSF_STATES]:
+        return RUNNING if RUNNING in states else states[-1]
+    return reply.unknown_if(f"Job <{job.number}> is not found")
 
 
 def _slurm(job: Submitted) -> str:
@@ -91,9 +105,10 @@ def _slurm(job: Submitted) -> str:
     if states := [line for line in reply.lines if re.fullmatch("[A-Z_]+", line)]:
         ended = {"COMPLETED": SUCCESS} | dict.fromkeys(_SLURM_FAILED.split(), FAILED)
         return ended.get(states[-1], RUNNING)
-    if not reply.code and re.fullmatch(r"(CLUSTER: \S+)?", reply.text):  # an empty list
+    is_an_empty_list = not reply.code and re.fullmatch(r"(CLUSTER: \S+)?", reply.answer.strip())
+    if is_an_empty_list and not reply.says(_SLURM_TROUBLE):
         return UNKNOWN
-    return reply.unknown_if("Invalid job id specified")
+    return reply.unknown_if(r"(\S+ error: )?Invalid job id specified")
 
 
 SCHEDULERS = {
