@@ -28,8 +28,11 @@ STUDY_OUTPUTS = [
 ]
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NOT_ALLOWED = (errno.EACCES, errno.EPERM, errno.EROFS)
+NO_FOLDER = (errno.ENOTDIR, errno.EEXIST)
 _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"\0\0\0\0IEND\xaeB`\x82"
 _LONGEST_MARK = 200
+BEFORE_REPLACING: list[Callable[[Path, Path], None]] = []
+"""`atomic` calls each with the finished file and its place. A job guards its outputs so."""
 
 
 class WriteError(InputError):
@@ -45,7 +48,14 @@ class WriteError(InputError):
             remedy = "Make room on that disk, or write to another."
         elif number in NOT_ALLOWED:
             remedy = "Use a folder that you can write to."
+        elif number in NO_FOLDER and (file := _file_on_the_way_to(Path(self.place))):
+            cause, remedy = f"{file} is a file, not a folder", "Rename that file."
         return f"{self.place}: cannot be written to ({cause}). {remedy}"
+
+
+def _file_on_the_way_to(place: Path) -> Path | None:
+    there = next(filter(os.path.lexists, (place, *place.parents)), None)
+    return None if there is None or there.is_dir() else there
 
 
 @contextmanager
@@ -71,6 +81,8 @@ def atomic(path: str | Path) -> Iterator[Path]:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
+            for guard in BEFORE_REPLACING:
+                guard(partial, target)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

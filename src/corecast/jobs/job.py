@@ -18,7 +18,8 @@ from corecast.jobs.earlier import rescue
 from corecast.jobs.job_log import ERROR, say
 from corecast.jobs.reads import Reads
 from corecast.jobs.receipts import Receipt, files_in
-from corecast.outputs import replacing_own_files, writing_to
+from corecast.jobs.writes import Writes
+from corecast.outputs import BEFORE_REPLACING, replacing_own_files, writing_to
 
 # Collecting garbage while the libraries load, and again at exit, takes a third of a short job.
 gc.set_threshold(200_000)
@@ -47,13 +48,14 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     spec, log, reads = snakemake.params.spec, snakemake.log[0], Reads()
     settings = {key: value for key, value in json.loads(spec).items() if key != "code"}
     try:
-        # Until here Ctrl-C ends the job on the spot; see rules/run.smk. Now it may tidy up.
-        if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
         receipt = Receipt.of_log(log)
         with writing_to(log):
             receipt.path.unlink(missing_ok=True)
             _print_to(log)
+        # Until here Ctrl-C ends the job on the spot; see rules/run.smk. Now it may tidy up.
+        if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        BEFORE_REPLACING.append(Writes(receipt, snakemake.output).guard)
         read = {str(path): reads.digest(path) for path in files_in(snakemake.input)}
         try:
             main(Job(snakemake.input, snakemake.output, snakemake.wildcards, settings, reads))

@@ -4,13 +4,14 @@ Snakemake's own records are in .snakemake/, and without them it takes every outp
 """
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from corecast.outputs import MARKER, write_text, written_in
+from corecast.outputs import MARKER, is_as_written, write_text, written_in
 from corecast.paths import file_digest
 
 _FOR_PROGRAMS = (".parquet", ".json", ".npz")
@@ -31,11 +32,16 @@ class Receipt:
         results, name, _, *job = Path(log).with_suffix(".json").parts
         return cls(Path(results, name, "receipts", *job))
 
+    def write_unfinished(self, written: Mapping[str, str]) -> None:
+        """This matches no job, but what a failed or killed one leaves is known as corecast's."""
+        write_text(self.path, json.dumps({"files": {}, "written": written}))
+
     def write(
         self, spec: str, inputs: Iterable[str], read: Mapping[str, str], outputs: Iterable[str]
     ) -> None:
         """`read` has the hashes of the inputs' files as the job found them."""
-        written = {str(path): file_digest(path) for path in files_in(outputs)}
+        early = self.hashes()  # the user may have edited an output already
+        written = {p: early.get(p) or file_digest(p) for p in map(str, files_in(outputs))}
         files = {**read, **{p: h for p, h in written.items() if p.endswith(_FOR_PROGRAMS)}}
         contents = {"spec": spec, "inputs": sorted(map(str, inputs)), "files": files}
         write_text(self.path, json.dumps(contents | {"written": written}))
@@ -60,6 +66,11 @@ class Receipt:
         stored = self._stored()
         return stored.get("written", stored.get("files", {}))
 
+    def others_among(self, files: Iterable[str]) -> list[Path]:
+        """Those that exist, and are not known to be as the job wrote them."""
+        hashes, present = self.hashes(), map(Path, filter(os.path.lexists, map(str, files)))
+        return [p for p in present if not (_is_a_flag(p) or is_as_written(p, hashes.get(str(p))))]
+
     def _stored(self) -> dict[str, Any]:
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(self.path.read_bytes())
@@ -76,3 +87,8 @@ def files_in(paths: Iterable[str]) -> Iterator[Path]:
 
 def _inside(folder: Path) -> list[Path]:
     return [folder / MARKER, *written_in(folder)]
+
+
+def _is_a_flag(path: Path) -> bool:
+    """Snakemake makes these, after the job has ended."""
+    return path.parent.name == "checks" and path.is_file() and not path.stat().st_size
