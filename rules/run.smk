@@ -1,9 +1,13 @@
 # The start and the end of a run. This is the only file that reaches into Snakemake's internals,
 # for which pyproject.toml pins its version. tests/workflow/ has a test of each use.
 
+import shlex
+import signal
 import sys
+from functools import cache
 from pathlib import Path
 
+from snakemake.dag import DAG
 from snakemake.io import _IOFile
 from snakemake.jobs import Job
 from snakemake.script import PythonScript
@@ -37,19 +41,87 @@ async def outputs_without_a_receipt(job):
             yield path
 
 
+@cache
+def makers():
+    return {str(path): job for job in workflow.dag.jobs for path in job.output}
+
+
+def is_anothers(output):
+    is_a_folder = output.is_directory and os.path.isdir(output)
+    return not is_a_folder and Receipt.of_log(makers()[str(output)].log[0]).others_among([output])
+
+
 async def remove_only_what_is_ours(output, remove=_IOFile.remove, **options):
-    """Before a job and after a failed one, Snakemake deletes a directory() with all that is in it."""
-    if not (output.is_directory and output.startswith(f"{OUT}/")):
-        return await remove(output, **options)
-    if os.path.isdir(output):
+    """Before a job and after a failed one, Snakemake deletes its outputs, whoever wrote them."""
+    if str(output) not in makers():  # a log
+        await remove(output, **options)
+    elif output.is_directory and os.path.isdir(output):
         Path(output, ".snakemake_timestamp").unlink(missing_ok=True)
         remove_own_files(Path(output))
+    elif not is_anothers(output):
+        await remove(output, **options)
+
+
+async def delete_all_output(dag, only_temp=False, dryrun=False):
+    """Snakemake's own would say that it deletes the files that stay. No output is temporary."""
+    outputs = [] if only_temp else [path for job in dag.jobs for path in job.output]
+    for output in filter(os.path.lexists, outputs):
+        if is_anothers(output):
+            TERMINAL.say(f"Keeping {output}, in case it holds work of yours.")
+        elif await output.protected():
+            TERMINAL.say(f"Keeping {output}, which is write-protected.")
+        else:
+            part = "corecast's files in " * output.is_directory
+            TERMINAL.say(f"{'Would delete' if dryrun else 'Deleting'} {part}{output}")
+            if not dryrun:
+                await output.remove()
+
+
+async def refuse_protected_output(job):
+    for output in job.output:
+        if await output.protected():
+            raise WorkflowError(
+                f"corecast: error: {output}: is write-protected, and this run has to make it "
+                f"again. Allow that with `chmod -R u+w {shlex.quote(output)}`, or move it away."
+            )
+
+
+def start_with_ctrl_c_held(script, *arguments, start=PythonScript.execute_script, **options):
+    """Ctrl-C gives a traceback while Python starts up. The job inherits this thread's mask."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        start(script, *arguments, **options)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def write_script_that_ends_quietly(script, preamble, file, write=PythonScript.write_script):
     """Until a job's output goes to its log, Ctrl-C would print a traceback on the terminal."""
     quietly = "s.getsignal(s.SIGINT) == s.SIG_IGN or s.signal(s.SIGINT, s.SIG_DFL)"
-    write(script, f"import signal as s; {quietly}; del s\n{preamble}", file)
+    release = "s.pthread_sigmask(s.SIG_UNBLOCK, [s.SIGINT])"
+    write(script, f"import signal as s; {quietly}; {release}; del s\n{preamble}", file)
+
+
+def note_advisor_once_current():
+    """Now, or as its job ends. The rest of the run may take hours, or be killed."""
+
+    def note():
+        TERMINAL.remark(*FOLDER.note_current_advisor())
+
+    job = makers().get(f"{OUT}/advisor")
+    if job and not workflow.dag.needrun(job):
+        note()
+    elif job and not workflow.touch:
+        TERMINAL.when_finished[job.jobid] = note
+
+
+def execute_and_tidy(*arguments, execute=workflow.execute, **options):
+    """A run with nothing to do has neither a start nor an end."""
+    execute(*arguments, **options)
+    if not (SHOWN.dryrun or any(workflow.dag.needrun_jobs(exclude_finished=False))):
+        with plain_errors():
+            TERMINAL.remark(*FOLDER.claim_with_nothing_to_do(set(map(str, STUDY_TARGETS))))
+        note_advisor_once_current()
 
 
 def output_files(job):
@@ -81,7 +153,6 @@ def planned(job):
 
 def show_results(succeeded):
     TERMINAL.stop()
-    TERMINAL.remark(*FOLDER.remember())
     findings = FOLDER.path / "findings.txt"
     reports = [job for job in workflow.dag.jobs if job.rule.name == "report_page"]
     marked = " (synthetic data)" * CONFIG.synthetic
@@ -101,7 +172,10 @@ def show_results(succeeded):
 # In place of comparing timestamps with the script's, which a new clone or install would change.
 assert Job.outputs_older_than_script_or_notebook
 Job.outputs_older_than_script_or_notebook = outputs_without_a_receipt
+Job.check_protected_output = refuse_protected_output
 _IOFile.remove = remove_only_what_is_ours
+DAG.clean = delete_all_output
+PythonScript.execute_script = start_with_ctrl_c_held
 PythonScript.write_script = write_script_that_ends_quietly
 
 if workflow.is_main_process:
@@ -114,20 +188,19 @@ if workflow.is_main_process:
             "This is the example: all its data is SYNTHETIC. For real data, add "
             "`--configfile config/public.yaml`, or run `corecast run --preset public`."
         )
-    # Here too, since a run with nothing to do has neither a start nor an end.
-    if not SHOWN.dryrun:
-        TERMINAL.remark(*FOLDER.remember())
+    workflow.execute = execute_and_tidy
 
 
 onstart:
     jobs = list(workflow.dag.needrun_jobs())
     with plain_errors():
         check_writable(FOLDER.path)
-        TERMINAL.remark(*FOLDER.claim({str(path) for path in STUDY_TARGETS}))
+        TERMINAL.remark(*FOLDER.claim(set(map(str, STUDY_TARGETS))))
         scripts = (job for job in jobs if job.rule.script)
         TERMINAL.remark(
             *FOLDER.clear_the_way({job.log[0]: output_files(job) for job in scripts})
         )
+    note_advisor_once_current()
     lift_rate_limit()
     # For the status and cancel commands of the generic cluster profile.
     os.environ.update(

@@ -1,9 +1,10 @@
-"""The command that runs a study again, so that a message can give it as its remedy."""
+"""How a study would run again: its config now, and the command that a message can give."""
 
 import json
 import os
 import shlex
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +14,44 @@ from corecast.paths import WORKFLOW_ROOT
 _PRESETS = ("public", "paper")
 
 
-def recipe(config_files: Sequence[str | Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
+def recipe(files: Sequence[str | Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """How a run got its config, for the study's marker. It stays true when folders move."""
     shipped = {(WORKFLOW_ROOT / f"config/{name}.yaml").resolve(): name for name in _PRESETS}
-    preset = shipped.get(Path(config_files[0]).resolve()) if config_files else None
+    preset = shipped.get(Path(files[0]).resolve()) if files else None
     return {
         "preset": preset,
-        "files": [os.path.relpath(file) for file in config_files[bool(preset) :]],
+        "files": [os.path.relpath(file) for file in files[bool(preset) :]],
         "config": [
             f"{key}={value if isinstance(value, str) else json.dumps(value)}"
             for key, value in overrides.items()
         ],
     }
+
+
+def config_files(made: Mapping[str, Any], folder: Path) -> list[Path]:
+    """Those of a recipe, for a run in `folder`."""
+    preset = [WORKFLOW_ROOT / f"config/{made['preset']}.yaml"] if made["preset"] else []
+    return [*preset, *(folder / file for file in made["files"])]
+
+
+def config_values(made: Mapping[str, Any], folder: Path) -> dict[str, Any] | None:
+    """As Snakemake would merge them now, and not validated. None if a file cannot be read."""
+    import yaml  # the advice commands seldom need it
+
+    try:
+        layers = [yaml.safe_load(path.read_bytes()) for path in config_files(made, folder)]
+        pairs = (pair.partition("=") for pair in made["config"])
+        layers += [{key: json.loads(text) if text[:1] == "{" else text} for key, _, text in pairs]
+        values: Any = reduce(_merged, layers, {})
+        return json.loads(json.dumps(values, default=str)) if isinstance(values, dict) else None
+    except (OSError, ValueError, TypeError, yaml.YAMLError):
+        return None
+
+
+def _merged(base: Any, over: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(over, dict)):
+        return over
+    return base | {key: _merged(base.get(key), value) for key, value in over.items()}
 
 
 def run_folder(results: Path) -> Path | None:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,9 @@ import yaml
 
 from corecast import api, public_advisor, rerun
 from corecast.config.root import load_config
+from corecast.config.suites import CpuData, Suite
+from corecast.cpu.advice.provenance import changes
+from corecast.jobs.earlier import set_aside
 from corecast.jobs.receipts import Receipt
 from corecast.jobs.study_folder import StudyFolder
 from corecast.outputs import STUDY_OUTPUTS, write_marker, write_text
@@ -30,7 +34,7 @@ def run_in(tmp_path, monkeypatch):
         folder = StudyFolder(config, [PRESET if preset else "own.yaml"], {})
         remarks = folder.claim(["results/public/advisor"])
         write_text("results/public/advisor/advisor.json", "")
-        return " ".join(remarks + folder.remember())
+        return " ".join(remarks + folder.note_current_advisor())
 
     return run
 
@@ -81,3 +85,78 @@ def test_only_its_own_tables_pass_for_results_that_a_config_no_longer_makes(tmp_
     )
     StudyFolder(load_config(OWN), [], {}).claim([])
     assert users.exists() and not ours.exists()
+
+
+def test_a_preset_does_not_take_over_another_configs_study(run_in):
+    def check():
+        StudyFolder(load_config(yaml.safe_load(PRESET.read_text())), [PRESET], {}).check([])
+
+    run_in("preset", preset=True)
+    check()
+    run_in("toy", preset=False)
+    with pytest.raises(api.InputError, match=r"study of own\.yaml, which the preset would replace"):
+        check()
+
+
+def test_a_file_in_the_place_of_a_folder_is_to_be_renamed(tmp_path):
+    for name in ("earlier", "report.html"):
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(api.InputError, match=r"/earlier is a file, .* Rename that file"):
+        set_aside(tmp_path, [tmp_path / "report.html"])
+
+
+SUITE = {"name": "s", "files": ["a.csv"]}
+DOWNLOAD = {"url": "https://example.org/cpus.csv", "sha256": "0" * 64}
+CPU = {"catalogs": [DOWNLOAD], "suites": [SUITE]}
+
+
+def claimed(values):
+    write_text("own.yaml", yaml.safe_dump(values))
+    (folder := StudyFolder(load_config(values), ["own.yaml"], {})).claim([])
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("edit", "changed"),
+    [
+        ({"suites": [SUITE | {"files": ["b.csv"]}]}, "suites"),
+        ({"suites": [SUITE | {"benchmark": "v2"}]}, "suites"),
+        ({"catalogs": [DOWNLOAD, "b.csv"]}, "catalogs"),
+        ({"catalogs": [DOWNLOAD | {"sha256": "1" * 64}]}, "catalogs"),
+        ({"cloud": {"results": ["b.csv"]}}, "cloud"),
+        ({"models": ["lr"], "repetitions": 2}, None),
+        ({"catalogs": [DOWNLOAD | {"credit": "Us"}]}, None),
+        ({"suites": [SUITE | {"files": ["./a.csv", "a.*"]}]}, None),
+        (CpuData(catalogs=[DOWNLOAD], suites=[Suite(**SUITE)]).model_dump(), None),
+    ],
+)
+def test_an_advisor_is_older_than_a_config_of_other_data(tmp_path, monkeypatch, edit, changed):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "b.csv"):
+        Path(name).touch()
+    claimed({"cpu": CPU}).note_current_advisor()
+    results, edited = Path("results/mine"), {"cpu": CPU | edit, "seed": 1}
+    expected = [f"cpu.{changed} has changed in own.yaml"] if changed else []
+    write_text("own.yaml", yaml.safe_dump(edited))
+    assert list(changes(results, {})) == expected
+    for of_no_use in ("cpu: [", yaml.safe_dump(edited | {"name": "other"})):
+        write_text("own.yaml", of_no_use)
+        assert not list(changes(results, {}))
+    folder = claimed(edited)
+    assert list(changes(results, {})) == expected
+    folder.note_current_advisor()
+    assert not list(changes(results, {}))
+
+
+def test_a_missing_advisor_does_not_give_way_to_the_remembered_one(run_in, tmp_path, monkeypatch):
+    run_in("public", preset=True)
+    monkeypatch.chdir(tmp_path)
+    claimed({"phases": {"traces": ["a.csv"]}})
+    with pytest.raises(api.InputError, match="public/advisor: the model is damaged"):
+        api.workloads()
+    claimed({"cpu": CPU})
+    for results in (None, "results/mine", None):
+        with pytest.raises(api.InputError, match=r"^results/mine: holds no .*file own\.yaml`"):
+            api.workloads(results=results)
+        if results:
+            shutil.rmtree("state")

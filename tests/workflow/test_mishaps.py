@@ -5,7 +5,6 @@ import shlex
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -13,8 +12,10 @@ import pytest
 import yaml
 from support import BIN, corecast
 
-from corecast import api
+from corecast import api, public_advisor
 from corecast.example import write_example
+from corecast.jobs.receipts import Receipt
+from corecast.outputs import write_text
 
 pytestmark = pytest.mark.workflow
 CONFIG = {
@@ -87,6 +88,38 @@ def test_a_file_saved_during_a_run_is_noticed_and_the_users_files_stay(folder):
     assert notes.read_text() == plot.read_text() == "mine"
 
 
+def test_outputs_that_the_user_saves_during_a_run_are_never_deleted():
+    table, flawed = OUT / "data/catalog.csv", OUT / "data/catalog.parquet"
+    (OUT / "sources/catalogs.json").unlink()
+    flawed.unlink()
+    save = f"[open(path, 'a').write('mine') for path in {[str(table), str(flawed)]}]"
+    done = run(flawed, env=mishap("gather.py", save))
+    assert f"Moved {table} and 1 more" in done.stderr and "Warning" not in done.stderr
+    assert [path.read_text()[-4:] for path in OUT.glob("earlier/*/data/*")] == ["mine"] * 2
+
+    table.write_text("mine")
+    assert f"Keeping {table}" in run("advisor", "--delete-all-output").stderr
+    assert table.read_text() == "mine"
+    assert not flawed.exists() and not (OUT / "advisor").exists()
+
+
+def test_a_write_protected_output_gets_a_remedy():
+    even_for_root = "os.access = lambda path, mode, **_: not str(path).endswith('/advisor')"
+    done = run("advisor", "-R", "fit_advisor", env=mishap("corecast", even_for_root), check=False)
+    assert done.returncode and f"`chmod -R u+w {OUT}/advisor`" in done.stderr
+    assert "Exception" not in done.stderr
+
+
+def test_a_run_with_nothing_to_do_still_follows_the_config():
+    write_text(table := OUT / "phases/traces.parquet", "")
+    Receipt(OUT / "receipts/trace_table.json").write("", [], {}, [str(table)])
+    Path("study.yaml").write_text(yaml.safe_dump(CONFIG | {"cpu": CONFIG["cpu"] | {"suites": []}}))
+    assert "(cpu.suites has changed in study.yaml)" in remarks()
+    Path("study.yaml").write_text(yaml.safe_dump(CONFIG | {"phases": {}}))
+    assert "Nothing to be done" in run("advisor").stderr and "older" not in remarks()
+    assert not table.exists() and list(OUT.glob("earlier/*/phases/traces.parquet"))
+
+
 def test_a_file_that_changes_before_its_job_and_changes_back_leaves_no_wrong_numbers():
     """Each job finds its own file changed: results, a catalog, a trace and labels."""
     files = {"catalog.py": "catalog.csv", "samples.py": "a.csv"}
@@ -123,24 +156,21 @@ def test_the_remembered_advisor_is_mended_as_its_messages_say(built, folder, tmp
     assert len(api.workloads()) and not (folder / OUT / "earlier").exists()
 
 
-def test_ctrl_c_in_a_job_is_not_taken_for_a_kill():
-    """It comes as Snakemake's own lines of the script run, before the job has a log."""
-    wait = (
-        "import time; sys.addaudithook(lambda event, args: event == 'import' and args[0] == "
-        "'pickle' and (open('waiting', 'w').close(), time.sleep(600)))"
-    )
-    with subprocess.Popen(
+@pytest.mark.parametrize(
+    "when",
+    ["STOP", "sys.addaudithook(lambda event, a: event == 'import' and a[0] == 'pickle' and STOP)"],
+    ids=["as Python starts", "before the job has a log"],
+)
+def test_ctrl_c_as_a_job_starts_stops_the_run_quietly_and_notes_no_advisor(when):
+    stop = when.replace("STOP", f"os.killpg(0, {signal.SIGINT:d})")
+    done = subprocess.run(
         [BIN / "corecast", "run", "advisor", "-R", "fit_advisor", "--configfile", "study.yaml"],
-        env=os.environ | mishap("advisor.py", wait),
+        env=os.environ | mishap("advisor.py", stop),
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as started:
-        while not Path("waiting").exists():
-            assert started.poll() is None
-            time.sleep(0.02)
-        os.killpg(started.pid, signal.SIGINT)
-        said = started.stderr.read()
-    assert started.returncode == 130 and "The same command resumes" in said
-    assert "Traceback" not in said and "error" not in said
+    )
+    assert done.returncode == 130 and "The same command resumes" in done.stderr
+    assert "Traceback" not in done.stderr and "error" not in done.stderr
+    assert public_advisor.remembered() is None

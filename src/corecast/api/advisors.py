@@ -33,8 +33,7 @@ def open_advisor(results: str | Path | None) -> Opened:
     folder = _found() if results is None else Path(results)
     if not _has_a_model(folder):
         remedy = f"Build one from public data with {_BUILD_PUBLIC}, or check --results."
-        is_study = isinstance(read_marker(folder).get("outputs"), list)
-        if is_study and (folder / "data/catalog.parquet").exists():
+        if _should_have_a_model(folder):
             remedy = _remedy(folder)
         raise InputError(f"{folder}: holds no fitted model. {remedy}")
     try:
@@ -46,14 +45,15 @@ def open_advisor(results: str | Path | None) -> Opened:
 
 
 def _found() -> Path:
-    found = sorted(folder for folder in Path("results").glob("*") if _has_a_model(folder))
-    found = [folder for folder in found if folder.name != "example"] or found
+    studies = sorted(filter(_should_have_a_model, Path("results").glob("*")))
+    found = [folder for folder in studies if folder.name != "example"]
+    found = found or list(filter(_has_a_model, studies))
     if len(found) > 1:
         raise InputError(f"Choose with --results among: {', '.join(map(str, found))}.")
     if found:
         return found[0]
     if (public := public_advisor.remembered()) is None:
-        return Path("results/NAME")
+        return Path("results")
     if not os.path.isdir(public):  # noqa: PTH112
         raise InputError(
             f"{public}: the public advisor is no longer there. Run {_BUILD_PUBLIC}: in the folder "
@@ -63,8 +63,16 @@ def _found() -> Path:
 
 
 def _has_a_model(folder: Path) -> bool:
-    """Whole or not: a damaged one must not give way to another study's without a word."""
+    """Whole or not."""
     return any(os.path.isfile(folder / "advisor" / name) for name in (INDEX, "arrays.npz"))  # noqa: PTH113
+
+
+def _should_have_a_model(folder: Path) -> bool:
+    """A damaged or missing one must not give way to another study's without a word."""
+    marker = read_marker(folder)
+    # Earlier releases did not note it.
+    makes_one = marker.get("makes_advisor", os.path.exists(folder / "data/catalog.parquet"))  # noqa: PTH110
+    return _has_a_model(folder) or (isinstance(marker.get("outputs"), list) and makes_one)
 
 
 def _remedy(folder: Path) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,13 @@ import yaml
 
 from corecast import locks, public_advisor, rerun
 from corecast.config.root import Config, load_config
+from corecast.cpu.advice.provenance import ADVISOR_CONFIG, config_record
 from corecast.errors import InputError
 from corecast.jobs.earlier import rescue, set_aside
 from corecast.jobs.receipts import Receipt
 from corecast.outputs import (
     STUDY_OUTPUTS,
-    is_as_written,
+    WriteError,
     read_marker,
     write_marker,
     writing_to,
@@ -34,6 +36,8 @@ class StudyFolder:
         self.config, self.path = config, Path("results", config.name)
         self.config_files = [os.path.relpath(file) for file in config_files] or ["the command line"]
         self._recipe = rerun.recipe(config_files, overrides)
+        self._as_planned = config_record(self._recipe, Path())
+        self._lock: object = None
 
     def check(self, inputs: Iterable[str]) -> None:
         """Refuse a run that would lose something."""
@@ -51,6 +55,11 @@ class StudyFolder:
                 f"{self.path} holds a study of real data, which the synthetic example would "
                 "replace: the config names no data of its own. Name the data, or change `name`."
             )
+        if self._is_not_the_presets(marker.get("config")) and not marker.get("synthetic"):
+            raise InputError(
+                f"{self.path} holds the study of {marker['config']}, which the preset would "
+                "replace. Move that folder away, or run the preset in another folder."
+            )
         if self._is_of_another_config(marker.get("config")) and not marker.get("synthetic"):
             raise InputError(
                 f"{self.path} holds the study of {marker['config']}. {_OWN_NAME} To replace that "
@@ -62,7 +71,7 @@ class StudyFolder:
         try:
             with writing_to(self.path):
                 self.path.mkdir(parents=True, exist_ok=True)
-                self._lock = locks.acquire(self.path / ".lock", wait=False)
+                lock = locks.acquire(self.path / ".lock", wait=False)
         except locks.Timeout as error:
             raise InputError(
                 f"another run is writing {self.path}. Wait for it. If it was on another host and "
@@ -72,7 +81,8 @@ class StudyFolder:
         if self._replaces_the_remembered_advisor(marker):
             remarks.append(
                 f"This study replaces {self.path}, whose advisor the advice commands use in any "
-                "folder. `corecast run --preset public advisor` builds the public one."
+                "folder. `corecast run --preset public advisor` in another folder builds the "
+                "public one."
             )
         if marker.get("synthetic") and not self.config.synthetic:
             orphans = [self.path / name for name in STUDY_OUTPUTS if name != "earlier"]
@@ -89,20 +99,36 @@ class StudyFolder:
             name=self.config.name,
             recipe=self._recipe,
             public_data=self._has_public_data,
+            makes_advisor=bool(self.config.cpu.suites),
+            **{ADVISOR_CONFIG: marker.get(ADVISOR_CONFIG)},
         )
+        self._lock = lock
         return remarks
 
+    def claim_with_nothing_to_do(self, outputs: Collection[str]) -> list[str]:
+        """Such a run may find the folder locked or read-only, unless it has summaries to move."""
+        try:
+            return self.claim(outputs)
+        except InputError:
+            if self._summaries_without(outputs):
+                raise
+            return []
+
     def clear_the_way(self, files_by_log: Mapping[str, Iterable[str]]) -> list[str]:
-        """Snakemake deletes a job's output files before it starts, whoever wrote them last."""
-        in_the_way = []
-        for log, files in files_by_log.items():
-            hashes = Receipt.of_log(log).hashes()
-            present = (Path(file) for file in files if os.path.lexists(file))
-            in_the_way += [path for path in present if not _is_ours(path, hashes)]
+        """Each job would do this for itself, but with a remark and a folder of its own."""
+        in_the_way = [
+            path
+            for log, files in files_by_log.items()
+            for path in Receipt.of_log(log).others_among(files)
+        ]
         return [rescue(self.path, sorted(in_the_way))] if in_the_way else []
 
-    def remember(self) -> list[str]:
-        """Let the advice commands find a public advisor from any folder. Returns remarks."""
+    def note_current_advisor(self) -> list[str]:
+        """Tell the advice commands its config, and where a public one is. Returns remarks."""
+        if self._lock:
+            marker = read_marker(self.path) | {ADVISOR_CONFIG: self._as_planned}
+            with suppress(WriteError):  # the next job says so, or the next run makes up for it
+                write_marker(self.path, **marker)
         if self.config.name != "public" or self.config.synthetic:
             return []
         return public_advisor.remember(self.path, self._has_public_data)
@@ -127,6 +153,12 @@ class StudyFolder:
         is_named = "name" in self.config.model_fields_set
         return not is_named and owner not in self.config_files and Path(owner or "").is_file()
 
+    def _is_not_the_presets(self, owner: str | None) -> bool:
+        """The user did not choose a preset's `name`, so it is no consent to replace a study."""
+        name = self.config.name
+        is_anothers = owner is not None and not owner.endswith(f"config/{name}.yaml")
+        return self._recipe["preset"] == name and is_anothers
+
     def _summaries_without(self, outputs: Collection[str]) -> list[Path]:
         """What would pass for this run's results, and the report that goes with it."""
         # Release 0.1 left no receipts. With them, a table that none names is the user's.
@@ -145,8 +177,3 @@ class StudyFolder:
                 orphans += [folder] if is_older else written_in(folder)
         orphans = [path for path in orphans if path.exists()]
         return orphans and [*orphans, self.path / "report.html"]
-
-
-def _is_ours(path: Path, hashes: Mapping[str, str]) -> bool:
-    is_a_flag = path.parent.name == "checks" and path.is_file() and not path.stat().st_size
-    return is_a_flag or is_as_written(path, hashes.get(str(path)))

@@ -6,6 +6,7 @@ import re
 import signal
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -17,12 +18,15 @@ from rich.table import Table
 
 from corecast.jobs.job_log import ERROR, LogFollower
 from corecast.jobs.progress import PlannedJob, Progress
-from corecast.outputs import NO_ROOM, NOT_ALLOWED, WriteError, check_writable
+from corecast.outputs import NO_FOLDER, NO_ROOM, NOT_ALLOWED, WriteError, check_writable
 
 _DETAIL = ("workflow_started", "run_info", "resources_info")
 """Snakemake's events before the first job."""
-_ECHOES = ("CalledProcessError", "At least one job did not", "Exiting because a job")
-"""Parts of Snakemake's messages that only repeat a job's own."""
+_ECHOES = (
+    *("CalledProcessError", "At least one job did not", "Exiting because a job"),
+    "were not present when the DAG was created",
+)
+"""Parts of Snakemake's messages that only repeat a job's own error or remark."""
 _ROOM_BYTES = 1 << 20
 """More than a failed job gives back when its files are removed."""
 _TICK_S = 0.5
@@ -39,6 +43,7 @@ class Terminal(logging.Handler):
         self.console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         self.progress = Progress({})
         self.started = self.interrupted = False
+        self.when_finished: dict[int, Callable[[], None]] = {}
         self._logs: dict[int, LogFollower] = {}
         self._local: set[int] = set()
         self._errors: dict[int, list[str]] = {}
@@ -90,11 +95,15 @@ class Terminal(logging.Handler):
             self._relay(record.job_id)
             self._logs.pop(record.job_id, None)
             self.progress.finish(record.job_id)
+            if record.job_id in self.when_finished:
+                self.when_finished[record.job_id]()
         elif message.startswith("Terminating processes"):
             self.interrupted = True
             self.say("Stopping. The same command resumes the run.")
         elif self.interrupted:  # the jobs that fail now have only been stopped
             pass
+        elif "died with <Signals.SIGINT" in message:
+            time.sleep(_TICK_S)  # this is the job's thread, and the main one has yet to note Ctrl-C
         elif event == "job_error":
             self._relay(record.jobid)
             self._once("\n".join(self._errors.get(record.jobid) or [self._why(record)]), "red")
@@ -176,7 +185,7 @@ def _plain(message: str) -> str:
     if ERROR in message:
         return message[message.index(ERROR) :].partition('\n  File "')[0]
     found = re.search(r"\[Errno (\d+)\][^:\n]*(: '(.*)')?", message)
-    if not found or int(found[1]) not in (*NO_ROOM, *NOT_ALLOWED):
+    if not found or int(found[1]) not in (*NO_ROOM, *NOT_ALLOWED, *NO_FOLDER):
         return message
     place, number = found[3] or "the run's output", int(found[1])
     if number == errno.EACCES:  # it may have been reading
