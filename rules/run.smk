@@ -43,17 +43,18 @@ async def outputs_without_a_receipt(job):
 
 @cache
 def makers():
-    return {str(path): job for job in workflow.dag.jobs for path in job.output}
+    """The job of each output that gets a receipt."""
+    return {str(path): job for job in workflow.dag.jobs if job.rule.script for path in job.output}
 
 
 def is_anothers(output):
-    is_a_folder = output.is_directory and os.path.isdir(output)
-    return not is_a_folder and Receipt.of_log(makers()[str(output)].log[0]).others_among([output])
+    job, is_a_folder = makers().get(str(output)), output.is_directory and os.path.isdir(output)
+    return job and not is_a_folder and Receipt.of_log(job.log[0]).others_among([output])
 
 
 async def remove_only_what_is_ours(output, remove=_IOFile.remove, **options):
     """Before a job and after a failed one, Snakemake deletes its outputs, whoever wrote them."""
-    if str(output) not in makers():  # a log
+    if str(output) not in makers():  # such as a log
         await remove(output, **options)
     elif output.is_directory and os.path.isdir(output):
         Path(output, ".snakemake_timestamp").unlink(missing_ok=True)
