@@ -1,12 +1,11 @@
 """`phases` for Python programs."""
 
-from numbers import Integral
 from os import PathLike, fsdecode
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import NoneType
 from typing import TYPE_CHECKING, Any
 
+from corecast.api.arguments import checked
 from corecast.errors import InputError
 from corecast.outputs import writing_to
 from corecast.phases.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from corecast.report.phase_result import Phases
 
 
+@checked
 def phases(
     trace: "str | Path | pd.DataFrame",
     other: "str | Path | pd.DataFrame | None" = None,
@@ -37,9 +37,8 @@ def phases(
     from corecast.readers.input_file import InputFile
     from corecast.report.phase_result import Phases
 
-    _check_types(trace=trace, other=other, count=count, horizon=horizon, labels=labels)
     trace, other, labels = _as_path(trace), _as_path(other), _as_path(labels)
-    if not isinstance(classifier, str) or classifier not in CLASSIFIERS:
+    if classifier not in CLASSIFIERS:
         raise InputError(f"--classifier: no {classifier!r}. Use one of {', '.join(CLASSIFIERS)}.")
     if count and (labels or classifier == "table"):
         raise InputError("--count does not apply to --labels or to the table classifier. Omit it.")
@@ -60,22 +59,6 @@ def phases(
         raise InputError(f"{' and '.join(names)} count different events. Record both alike.")
     runs = tuple(analyse(found, classifier, count, horizon, labels) for found in selections)
     return Phases(names, with_common_phases(*runs) if other is not None else runs)
-
-
-def _check_types(**arguments: object) -> None:
-    import pandas as pd
-
-    path, table = (str, PathLike), "a path or a DataFrame"
-    wanted: dict[str, tuple[tuple[type, ...], str]] = {
-        "trace": ((*path, pd.DataFrame), table),
-        "other": ((*path, pd.DataFrame, NoneType), table),
-        "count": ((Integral, NoneType), "a whole number"),
-        "horizon": ((Integral,), "a whole number"),
-        "labels": ((*path, NoneType), "a path"),
-    }
-    for name, value in arguments.items():
-        if not isinstance(value, wanted[name][0]) or isinstance(value, bool):
-            raise InputError(f"{name}: is of type {type(value).__name__}. Give {wanted[name][1]}.")
 
 
 def _as_path(given: Any) -> Any:
