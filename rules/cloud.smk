@@ -1,4 +1,4 @@
-# In: the manifests of instances' results and prices. Out: the instance catalog and its results.
+# In: the manifests of instances' results and prices, and the CPUs. Out: the instances and scores.
 
 CLOUD_TABLES, CLOUD_AUDITS = [], []
 if CONFIG.cpu.cloud.results:
@@ -10,6 +10,7 @@ rule instances:
     input:
         results=f"{OUT}/sources/cloud/results.json",
         prices=f"{OUT}/sources/cloud/prices.json",
+        listed=f"{OUT}/data/catalogs/listed.parquet",
     output:
         instances=f"{OUT}/data/instances.parquet",
         csv=f"{OUT}/data/instances.csv",
@@ -20,7 +21,7 @@ rule instances:
     benchmark:
         timing_file("instances")
     resources:
-        **limits(mb=500, seconds=6),
+        **limits(mb=800, seconds=20),
     params:
         spec=spec(
             named=named_one_by_one(CONFIG.cpu.cloud.sources()),

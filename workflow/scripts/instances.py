@@ -6,13 +6,14 @@ from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.instances import CLOUD, INSTANCE_RESULTS, INSTANCES, build_instances
 from corecast.cpu.data.schemas import AUDIT
 from corecast.sources.manifest import files_of
-from corecast.tables import write_table
+from corecast.tables import read_table, write_table
 
 
 def main(job: Job) -> None:
     audit = Audit(CLOUD)
     files = files_of(job.input.results), files_of(job.input.prices)
-    instances, results = build_instances(*files, audit, **job.settings)
+    catalog = read_table(job.input.listed)
+    instances, results = build_instances(*files, catalog, audit, **job.settings)
     audit.summarise(job.say)
     if unpriced := instances.price_usd_per_hour.isna().sum():
         job.say(f"{CLOUD}: no price for {unpriced:,} of {len(instances):,} instances.")

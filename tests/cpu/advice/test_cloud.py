@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import planted
 import pytest
 
@@ -88,3 +89,10 @@ def test_one_bad_run_borrows_from_its_family():
     market = CloudMarket.of_results(planted.instances(), scores)
     single = dict(zip(market.table["instance"], market.products.traits[:, 0], strict=True))
     assert abs(single["bee.8x"] - single["bee.4x"]) < abs(np.log(0.7)) / 2
+
+
+def test_runs_on_a_part_of_an_instance_are_left_out():
+    scores = planted.instance_results()
+    partial = scores[scores["workload"] == "render"].assign(threads=1.0, score=1.0)
+    market = CloudMarket.of_results(planted.instances(), pd.concat([scores, partial]))
+    assert len(market.results) == len(scores)

@@ -5,8 +5,10 @@ from git_server import git_server, pin_of
 from support import ROOT, snakemake
 
 from corecast.config.root import load_config
+from corecast.cpu.data.microarchitectures import known
 from corecast.errors import InputError
 from corecast.example import cpus, instances
+from corecast.facts import facts
 from corecast.jobs.groups import Groups
 
 SOURCE = {"git": "https://example.org/a/b", "commit": "c" * 40, "sha256": "f" * 64, "paths": ["x"]}
@@ -47,14 +49,24 @@ def test_the_public_instances(mirror, tmp_path):
     target = "results/public/data/instances.parquet"
     snakemake(tmp_path, public, target, env={"CORECAST_MIRROR": str(mirror)})
     table = pd.read_parquet(tmp_path / target).set_index("instance")
-    assert table.index.is_unique and len(table) == 2723
+    assert table.index.is_unique and len(table) == 3765 and table.sibling.count() == 151
     priced = table.groupby("provider").price_usd_per_hour.count()
-    assert priced.to_dict() == {"aws": 1123, "azure": 0, "gcp": 382}
+    assert len(priced) == 8 and priced[priced > 0].to_dict() == {"aws": 1154, "gcp": 502}
     shown = table[["family", "cpu", "vcpus", "cores", "memory_gb"]]
     assert list(shown.loc["c7g.xlarge"]) == ["c7g", "Graviton3", 4, 4, 8]
     assert list(shown.loc["Standard_D4ps_v6"]) == ["Dps_v6", "Cobalt 100", 4, 4, 16]
     assert list(shown.loc["n1-standard-4"].drop("cpu")) == ["n1-standard", 4, 2, 15]
-    assert table.price_date["n2-standard-4"] == "2026-08"
+    assert list(shown.loc["c4a-standard-4"]) == ["c4a-standard", "Axion", 4, 4, 16]
+    assert list(shown.loc["ccx33"]) == ["ccx3", "AMD EPYC (Zen 3, hetzner)", 8, 4, 32]
+    assert table.price_date["n2-standard-4"] == "2026-07-30"
+    assert table.cpu["c4-standard-4"] == "Intel Xeon Platinum 8581C"
+    assert set(table.microarchitecture) - set(known("launch_year")) == {"Cortex-A72"}
+    scores = pd.read_parquet(tmp_path / target.replace("instances", "instance_results"))
+    chosen = {row["program"] for row in facts("cloud_programs.csv")}
+    assert (scores.workload.value_counts()[sorted(chosen)] > 150).all()
+    # The first of Graviton3's cores reads memory at 29 GB/s, and all 64 at 283.
+    read = scores[scores.workload == "memory-read"].set_index("instance").score
+    assert list((read[["c7g.medium", "c7g.16xlarge"]] / 1000).round()) == [29, 283]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,14 +19,22 @@ XEON = "Intel(R) Xeon(R) Gold 6999X CPU @ 2.10GHz"
 TESTS = "SUMM_CPU CPU_INTEGER_MATH CPU_FLOATINGPOINT_MATH CPU_PRIME CPU_SORTING CPU_ENCRYPTION "
 TESTS += "CPU_COMPRESSION CPU_PHYSICS CPU_MATRIX_MULT_SSE CPU_SINGLETHREAD SUMM_ME ME_ALLOC_S "
 TESTS += "ME_READ_S ME_READ_L ME_WRITE ME_THREADED ME_LARGE"
+UNPLACED = "a price whose instance has no results, is ambiguous, or cannot be placed by its family"
 OWN = "instance,provider,vcpus,workload,score\nbox-2,home,2,zip,10\nbox-4,home,4,zip,18\n"
+
+
+CATALOG = pd.DataFrame(
+    [["AMD EPYC 7999", "AMD", "Zen 3"]], columns=["cpu", "vendor", "microarchitecture"]
+)
 
 
 def files(place, vcpus=4, cpu=XEON, rps=1000, **passmark):
     is_arm = cpu.startswith("Neoverse")
     fields = {"Architecture": "aarch64" if is_arm else "x86_64", "CPU(s)": vcpus, "Model name": cpu}
     fields |= {"Vendor ID": "GenuineIntel", "CPU family": 6, "Model": 106, "Stepping": 6}
-    fields |= {"Thread(s) per core": 1 if is_arm else 2}
+    fields |= {"Thread(s) per core": 1 if is_arm else 2, "Socket(s)": 1}
+    fields |= {"L3 cache": "50331648 (2 instances)"}
+    fields |= {"Flags": "fp asimddp sha2 svei8mm" if is_arm else "fpu avx2 avx512_vnni sha_ni"}
     lscpu = [{"field": f"{name}:", "data": str(value)} for name, value in fields.items()]
     run = dict.fromkeys(TESTS.split(), 500) | {"ME_LATENCY": 40, "Major": 11, "Memory": 15990}
     run |= {"Results Complete": "true", "NumTestProcesses": vcpus}
@@ -57,7 +66,7 @@ def build(tmp_path):
     def build_from(results, prices=None):
         audit, prices = Audit(CLOUD), prices or {}
         instances, scores = build_instances(
-            list(entries(results)), list(entries(prices)), audit, [*results, *prices]
+            list(entries(results)), list(entries(prices)), CATALOG, audit, [*results, *prices]
         )
         counts = audit.table().groupby("reason").rows.sum().to_dict()
         return instances.set_index("instance"), scores.set_index(["instance", "workload"]), counts
@@ -71,6 +80,12 @@ def test_an_instance_from_its_four_files(build):
         **{"provider": "azure", "family": "Bxs_v9", "cpu": "Intel Xeon Gold 6999X"},
         **{"microarchitecture": "Ice Lake", "architecture": "x86_64", "vcpus": 4, "cores": 2},
         **{"memory_gb": 16, "burstable": True, "gpu": False, "bare_metal": False},
+        **{
+            "vendor": "Intel",
+            "extensions": "avx2 dot sha",
+            "visible_sockets": 1,
+            "visible_l3_mb": 48,
+        },
     }
     rows = scores.droplevel(0)[["suite", "parallel", "score"]]
     assert list(rows.loc["CPU Mark"]) == ["passmark", True, 500]
@@ -85,7 +100,10 @@ def test_an_instance_from_its_four_files(build):
     [
         ("aws/x.large", "Neoverse-V2", "Graviton4"),
         ("gcp/x-2", "Neoverse-V2", "Axion"),
-        ("gcp/x-2", "Intel(R) Xeon(R) CPU @ 2.10GHz", "Intel Xeon (Ice Lake)"),
+        ("gcp/x-2", "Intel(R) Xeon(R) CPU @ 2.10GHz", "Intel Xeon (Ice Lake, 2.1 GHz, gcp)"),
+        ("ovh/x-2", "Intel Core Processor (Icelake, no TSX)", "Intel Core (Ice Lake, ovh)"),
+        ("hcloud/x21", "Neoverse-N1", "Ampere Altra Q80-30"),
+        ("vultr/x-2", "Neoverse-V2", "Arm (Neoverse V2, vultr)"),
     ],
 )
 def test_cpus_get_readable_names(build, place, written, name):
@@ -135,7 +153,7 @@ def test_a_throttled_run_goes_but_a_slow_family_stays(build):
 
 
 def test_prices_of_both_providers_and_the_users_own(build):
-    offer = {"Instance Type": "x.large", "price": "0.25", "Memory": "15.25 GiB"}
+    offer = {"Instance Type": "x.large", "price": "0.25", "Memory": "15.25 GiB", "vCPU": "4"}
     offers = {
         "a": offer | {"Operating System": "Linux"},
         "b": offer | {"Operating System": "Windows", "price": "0.5"},
@@ -155,7 +173,72 @@ def test_prices_of_both_providers_and_the_users_own(build):
     assert list(shown.loc["y-4"]) == [0.125, "us-central1", "2020-02-02", 16]
     assert shown.price_usd_per_hour["y-8"] == 0.275
     assert audit["an instance without a price"] == audit["a later file gives the price"] == 1
-    assert audit["a price whose instance has no results, or is ambiguous"] == 1
+    assert audit[UNPLACED] == 1
+
+
+def test_a_priced_type_without_a_benchmark_takes_after_the_nearest_size(build):
+    offer = "    {}: {{cpu: {}, ram: {}, cost: {{{}: {{hour: 0.5, hour_spot: 0.1}}}}}}\n".format
+    prices = "---\nabout:\n  timestamp: 86400\ncompute:\n  instance:\n"
+    for name, vcpus in (("y-2", 2), ("y-48", 48), ("y-64-metal", 64), ("z-4", 4), ("y-3", 0.5)):
+        prices += offer(name, vcpus, 7.5, "us-central1")
+    prices += offer("y-8", 8, 30, "asia-x1")
+    large = XEON.replace("6999X", "6888X")
+    texts = files("gcp/y-1", 1) | files("gcp/y-4") | files("gcp/y-64", 64, large)
+    instances, scores, audit = build(texts, {"pricing.yml": prices})
+    placed = instances.dropna(subset="sibling")
+    shown = placed[["sibling", "vcpus", "cores", "visible_l3_mb", "bare_metal"]].fillna(0)
+    assert shown.T.to_dict("list") == {
+        "y-2": ["y-4", 2, 1, 0, False],
+        "y-48": ["y-64", 48, 24, 0, False],
+        "y-64-metal": ["y-64", 64, 32, 48, True],
+    }
+    shown = placed[["cpu", "extensions", "memory_gb", "price_usd_per_hour", "price_date"]]
+    assert list(shown.loc["y-48"]) == [
+        *("Intel Xeon Gold 6888X", "avx2 dot sha", 7.5, 0.5, "1970-01-02")
+    ]
+    assert set(scores.index.unique(0)) == {"y-1", "y-4", "y-64"}
+    assert audit[UNPLACED] == 2 and audit["the type has no price in us-central1"] == 1
+
+
+def test_the_catalog_names_a_cpu_that_it_has(build):
+    own = "instance,provider,vcpus,cpu,workload,score\nbox,hcloud,2,epyc 7999,zip,10\n"
+    shown = build({"own.csv": own})[0][["provider", "cpu", "vendor", "microarchitecture"]]
+    assert list(shown.loc["box"]) == ["hetzner", "AMD EPYC 7999", "AMD", "Zen 3"]
+
+
+def test_small_providers_share_a_name_and_make_up_their_caches(build):
+    texts = files("ovh/c2-15") | files("hcloud/c2-15", Memory=15600)
+    instances = build(texts | files("alicloud/c2-15", Memory=15050))[0].set_index("provider")
+    assert instances.memory_gb.to_dict() == {"alicloud": 16, "hetzner": 16, "ovh": 15}
+    assert instances.visible_l3_mb.dropna().to_dict() == {"alicloud": 48}
+
+
+def test_vcpus_that_scale_like_cores_are_cores(build):
+    llm = {"gpu_info": "", "backends": "CPU", "cpu_info": XEON, "n_threads": 2, "avg_ts": 9}
+    llm |= {"model_filename": "llama-7b.Q4_K_M.gguf", "n_prompt": 128, "n_gen": 0}
+    texts = {}
+    for place, all_four in (("vultr/tied-4", 220), ("vultr/free-4", 390)):
+        texts |= files(place) | {f"{place}/llm/stdout": json.dumps(llm)}
+        texts[f"{place}/stressngfull/stdout"] = f"1,100\n2,200\n3,210\n4,{all_four}\n"
+    instances, scores, audit = build(texts)
+    assert instances.cores.to_dict() == {"free-4": 4, "tied-4": 2}
+    threads = scores.threads.fillna(0).sort_index()
+    assert threads[:, "llm-7b-prompt"].to_dict() == {"free-4": 2, "tied-4": 0}
+    sweep = scores.sort_index().loc["tied-4", "stress-ng-sweep"].fillna(0)
+    assert dict(zip(sweep.threads, sweep.score, strict=True)) == {1: 100, 2: 200, 0: 220}
+    assert audit["a number of threads that is no power of two"] == 2
+
+
+def test_a_program_that_stops_scaling_stays_but_a_stalled_or_alien_run_goes(build):
+    texts = {}
+    sizes = {"x.2": 2, "x.8": 8, "x.32": 32, "x.128": 128, "a.8": 8, "b.8": 8, "c.8": 8}
+    for name, vcpus in sizes.items():
+        texts |= files(f"aws/{name}", vcpus)
+        texts[f"aws/{name}/bw_mem/stdout"] = f"rd 256.00 {30 if name == 'c.8' else 100}\n"
+        texts[f"aws/{name}/stressngfull/stdout"] = f"1,{150 if name == 'x.32' else 100}\n"
+    scores = build(texts)[1].reset_index().groupby("workload").instance
+    assert set(sizes) - set(scores.get_group("memory-read")) == {"c.8"}
+    assert set(sizes) - set(scores.get_group("stress-ng-sweep")) == {"x.32"}
 
 
 def test_an_own_table_with_seconds_repeats_and_prices(build):
@@ -196,6 +279,8 @@ def test_a_spreadsheet_with_units_a_total_and_its_own_dates(build, day):
         (OWN, "instance,price\nbox-2,0.1\nbox-2,0.2\n", "line 3: gives box-2 another price"),
         (OWN, "instance,price,date\nbox-2,0.1,01/02/2024\n", "Write it as 2026-08-31"),
         (OWN, '{"prices": {"mars": {}}}', "neither AWS's"),
+        (OWN, "about:\n  a: [", "neither AWS's"),
+        (OWN, "about: {}\ncompute: {instance: {}}", "neither AWS's"),
     ],
 )
 def test_bad_tables_are_explained(build, results, prices, message):
@@ -215,6 +300,20 @@ def test_bad_tables_are_explained(build, results, prices, message):
         ("gcp", "g1-small", "g1-small", ["burstable"]),
         ("gcp", "a2-highgpu-4g", "a2-highgpu", ["gpu"]),
         ("gcp", "c4-standard-288-lssd-metal", "c4-standard-lssd", ["bare_metal"]),
+        ("alicloud", "ecs.g7se.4xlarge", "g7se", []),
+        ("alicloud", "ecs.mn4.large", "mn4", ["burstable"]),
+        ("alicloud", "ecs.sn1.large", "sn1", []),
+        ("alicloud", "ecs.gn7i-c8g1.2xlarge", "gn7i-c8g1", ["gpu"]),
+        ("hetzner", "cpx42", "cpx2", ["burstable"]),
+        ("hetzner", "ccx43", "ccx3", []),
+        ("hetzner", "PX62-NVMe", "PX62-NVMe", ["bare_metal"]),
+        ("ovh", "t1-le-45", "t1-le", ["gpu"]),
+        ("ovh", "d2-8", "d2", ["burstable"]),
+        ("upcloud", "4xCPU-8GB", "general", ["burstable"]),
+        ("upcloud", "GPU-8xCPU-64GB-1xL4", "GPU-L4", ["burstable", "gpu"]),
+        ("vultr", "voc-c-4c-8gb-75s-amd", "voc-c-amd", []),
+        ("vultr", "vhp-2c-4gb-intel", "vhp-intel", ["burstable"]),
+        ("vultr", "vbm-6c-32gb", "vbm-6c-32gb", ["bare_metal"]),
     ],
 )
 def test_what_a_name_says(provider, instance, family, traits):

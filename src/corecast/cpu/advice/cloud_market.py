@@ -10,7 +10,10 @@ import pandas as pd
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import Market, blank_products
 from corecast.cpu.advice.model.fitted import Products
+from corecast.cpu.data.schemas import INSTANCE_RESULTS, INSTANCES
+from corecast.cpu.data.spellings import unaliased
 from corecast.errors import InputError
+from corecast.tables import conform
 
 SPECIAL = {"burstable": "burstable", "gpu": "GPU", "bare_metal": "bare metal"}
 """Types whose price buys something other than steady CPU time."""
@@ -22,6 +25,8 @@ class CloudMarket(Market):
 
     @classmethod
     def of_results(cls, instances: pd.DataFrame, results: pd.DataFrame) -> Self:
+        instances, results = conform(instances, INSTANCES), conform(results, INSTANCE_RESULTS)
+        results = results[results["threads"].isna()]  # the model knows only whole instances
         # Commands know an instance by its name alone, which two providers may share.
         keys = ["provider", "instance"]
         table = instances.merge(results[keys].drop_duplicates())
@@ -39,7 +44,7 @@ class CloudMarket(Market):
         return cls.fit(table, results)
 
     def with_programs(self, cpus: Market | None) -> Self:
-        """With the real programs known from CPUs, as only benchmarks have run on instances."""
+        """With the real programs known from CPUs, as few have run on instances."""
         if cpus is None or not (real := cpus.real_programs()).any():
             return self
         workloads = pd.concat([self.workloads, cpus.workloads[real]], ignore_index=True)
@@ -99,7 +104,7 @@ class InstanceIndex:
         return next(iter(types.sort_values(["apart", "price_usd_per_hour"])["instance"]), None)
 
     def _on(self, cpu: str) -> pd.DataFrame:
-        wanted = _plain(cpu).removeprefix("aws")
+        wanted = _plain(unaliased(cpu)).removeprefix("aws")
         return self._instances[self._cpus.str.endswith(wanted) & (len(wanted) > 3)]
 
     def find(self, text: str) -> str:

@@ -1,7 +1,13 @@
-"""What an instance type's name and its own description of itself say about it."""
+"""What an instance type's name and its own description of itself say about it.
+
+In `instance_traits.csv`, most cells are patterns for a provider's names: `size` is what a family
+leaves out, and `memory_gb` catches the memory. `hidden_memory` is the largest share of the memory
+sold that the hypervisor keeps.
+"""
 
 import re
-from math import ceil, floor, log2
+from functools import cache
+from math import ceil, floor, log2, nan
 
 from corecast.cpu.data.microarchitectures import from_code_name, from_cpuid
 from corecast.cpu.data.names import parse_name
@@ -9,44 +15,47 @@ from corecast.facts import facts
 
 TRAITS = ("burstable", "gpu", "bare_metal")
 
-_SIZE = {"aws": r"\..*", "gcp": r"-\d+g?(?=-|$)|-metal$"}
-_NITRO = 1.035  # AWS's hypervisor keeps up to 3% of the memory that it sells
 _ANY_SIZE = r"\..*|[-_ ]\d+$"
+
+
+@cache
+def _fact(provider: str, column: str) -> str:
+    rows = facts("instance_traits.csv")
+    return next((row[column] for row in rows if row["provider"] == provider), "")
 
 
 def family_of(provider: str, instance: str) -> str:
     """The name without the size: `c7g`, `n2-standard`, `Ds_v5`."""
     if provider == "azure":
         return re.sub(r"^(?:Standard_)?([A-Z]+)\d+(?:-\d+)?", r"\1", instance)
-    return re.sub(_SIZE.get(provider, _ANY_SIZE), "", instance) or instance
+    size = _fact(provider, "size")
+    return re.sub(size or _ANY_SIZE, "", instance) or ("general" if size else instance)
 
 
 def has_trait(provider: str, instance: str, trait: str) -> bool:
-    return any(
-        row["provider"] == provider and row[trait] and re.search(row[trait], instance)
-        for row in facts("instance_traits.csv")
-    )
+    return bool((pattern := _fact(provider, trait)) and re.search(pattern, instance))
 
 
 def describe_cpu(provider: str, written: str, cpuid: str) -> tuple[str, str | None]:
     """A readable name and the microarchitecture, from what lscpu prints."""
-    for row in facts("cloud_cpus.csv"):
-        if (row["provider"], row["core"]) == (provider, written):
-            return row["cpu"], written.replace("Neoverse-", "Neoverse ")
+    if written.startswith(("Neoverse-", "Cortex-")):
+        core = written.replace("Neoverse-", "Neoverse ")
+        rows = (row for row in facts("cloud_cpus.csv") if row["provider"] == provider)
+        named = (row["cpu"] for row in rows if row["core"] == written)
+        return next(named, f"Arm ({core}, {provider})"), core
     design = from_cpuid(cpuid)[0] or from_code_name(written)
-    if is_masked(written):
-        return f"{'AMD EPYC' if 'AMD' in cpuid else 'Intel Xeon'} ({design or 'unknown'})", design
-    return parse_name(written).text, design
+    name = parse_name(written)
+    if name.model and not is_placeholder(written):
+        return name.text, design
+    # The hypervisor hides the model. Only the clock tells Google's CPUs of one design apart.
+    brand = "AMD EPYC" if "AMD" in cpuid else "Intel Core" if "Core" in written else "Intel Xeon"
+    clock = [f"{float(ghz):.1f} GHz" for ghz in re.findall(r"@ (\d\.\d+)GHz", written)]
+    return f"{brand} ({', '.join([design or 'unknown', *clock, provider])})", design
 
 
-def is_masked(written: str) -> bool:
-    """Whether the hypervisor hides the model: `Intel(R) Xeon(R) CPU @ 2.20GHz`."""
-    return bool(re.fullmatch(r"(genuine)?(intel|amd)(xeon|epyc)?0*(@.*)?", _plain(written)))
-
-
-def is_same_cpu(lscpu: str, passmark: str) -> bool:
+def is_same_cpu(lscpu: str, other: str) -> bool:
     """PassMark adds the maker and the size to the name of an Arm core."""
-    return _plain(lscpu) in _plain(passmark) or is_placeholder(lscpu)
+    return _plain(lscpu) in _plain(other) or is_placeholder(lscpu)
 
 
 def is_placeholder(written: str) -> bool:
@@ -58,6 +67,13 @@ def _plain(written: str) -> str:
     return re.sub(r"\((r|tm)\)|cpu|processor|\s", "", written.lower())
 
 
+def memory_gb(provider: str, instance: str, visible_gb: float) -> float:
+    """By the name where it gives the memory, else by the size that Linux sees."""
+    if (pattern := _fact(provider, "memory_gb")) and (named := re.search(pattern, instance)):
+        return float(named[1])
+    return nominal_memory_gb(provider, visible_gb) if 0 < visible_gb < 1e6 else nan
+
+
 def nominal_memory_gb(provider: str, visible_gb: float) -> float:
     """The size that the provider sells, from the size that Linux sees.
 
@@ -66,7 +82,8 @@ def nominal_memory_gb(provider: str, visible_gb: float) -> float:
     """
     size = (visible_gb + 0.13) * 64 / 63
     coarse = 2.0 ** (floor(log2(size)) - 1)
-    if provider == "aws" and (whole := ceil(size / coarse) * coarse) < size * _NITRO:
+    whole = ceil(size / coarse) * coarse
+    if whole < size * (1 + float(_fact(provider, "hidden_memory") or 0)):
         return whole
     slack = 0.08 + 0.004 * size
     step = 2.0 ** ceil(log2(size))

@@ -7,7 +7,10 @@ import pandas as pd
 
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.instance_runs import KEY, read_runs
+from corecast.cpu.data.instance_siblings import placed_by_family
 from corecast.cpu.data.instance_types import TRAITS, family_of, has_trait
+from corecast.cpu.data.microarchitectures import UNIDENTIFIED
+from corecast.cpu.data.names import CpuIndex, parse_name
 from corecast.cpu.data.schemas import INSTANCE_RESULTS, INSTANCES
 from corecast.readers.base import Reading, UnusableFileError
 from corecast.readers.cloud.own_table import read_own_prices, read_own_results
@@ -30,6 +33,7 @@ _SCORED: Schema = INSTANCE_RESULTS | {"file": str}
 def build_instances(
     results: list[Entry],
     prices: list[Entry],
+    catalog: pd.DataFrame,
     audit: Audit,
     named: Collection[str] = (),
     dates: Mapping[str, str | None] | None = None,
@@ -43,14 +47,21 @@ def build_instances(
     scores = stack([scores, *own], _SCORED)
     offers = stack([*own, *_read(prices, read_prices, audit, named, dates or {})], _DESCRIBED)
 
-    instances = _merged(described, audit)
+    instances = _in_catalog_terms(_merged(described, audit), catalog)
     scores = _one_each(scores, instances, audit)
     if scores.empty:
         raise audit.nothing_left("cpu.cloud.results", "docs/reference/cpu-data.md has the format.")
-    instances = _priced(instances, offers.dropna(subset="price_usd_per_hour"), audit)
+    offers = offers.dropna(subset="price_usd_per_hour")
+    listed = offers[offers.provider.notna() & offers.vcpus.notna()]
+    listed = listed[~_keys(listed).isin(instances.index)].drop_duplicates(KEY, keep="last")
+    placed = placed_by_family(_merged(listed, audit), instances)
+    instances = _priced(pd.concat([instances, placed]).sort_index(), offers, audit)
     instances["memory_gb"] = instances.memory_gb.fillna(instances.estimated_gb)
     is_priced = instances.price_usd_per_hour.notna()
-    audit.record(instances[is_priced], "kept", "an instance with a price")
+    audit.record(placed, "kept", "an instance with a price, placed by its family")
+    audit.record(
+        instances[is_priced & instances.sibling.isna()], "kept", "an instance with a price"
+    )
     audit.record(instances[~is_priced], "kept", "an instance without a price")
     return conform(instances, INSTANCES), conform(scores, INSTANCE_RESULTS)
 
@@ -102,13 +113,30 @@ def _merged(described: pd.DataFrame, audit: Audit) -> pd.DataFrame:
     return table
 
 
+def _in_catalog_terms(instances: pd.DataFrame, catalog: pd.DataFrame) -> pd.DataFrame:
+    """A CPU that the catalog has takes its name, vendor and microarchitecture from there."""
+    index, written = CpuIndex(catalog.cpu), instances.cpu.dropna().unique()
+    # A masked CPU's generation and clock stand in brackets, and are no model number.
+    found = {name: index.matches(name) for name in written if not name.endswith(")")}
+    cpu = instances.cpu.replace({name: fit[0] for name, fit in found.items() if len(fit) == 1})
+    known = catalog.drop_duplicates("cpu").set_index("cpu").reindex(cpu).set_axis(instances.index)
+    by_name = instances.cpu.map({name: parse_name(name).vendor or None for name in written})
+    vendor = known.vendor.where(known.vendor.notna(), by_name)
+    design = known.microarchitecture.where(known.microarchitecture != UNIDENTIFIED)
+    return instances.assign(
+        cpu=cpu,
+        vendor=vendor.mask(vendor.isna() & (instances.architecture == "arm64"), "Arm"),
+        microarchitecture=design.fillna(instances.microarchitecture),
+    )
+
+
 def _one_each(scores: pd.DataFrame, instances: pd.DataFrame, audit: Audit) -> pd.DataFrame:
     """The geometric mean of a workload's repeats."""
     rows = scores.assign(cpu=scores.instance, instance=_keys(scores).map(instances.instance))
     rows = audit.without(rows, rows.instance.isna(), "no vcpus given")
     rows = audit.without(rows, rows.score.isna(), "the cell for the measurement is empty")
-    same = [*KEY, "suite", "workload"]
-    repeats = np.log(rows.score).groupby(rows.groupby(same).ngroup())
+    same = [*KEY, "suite", "workload", "threads"]
+    repeats = np.log(rows.score).groupby(rows.groupby(same, dropna=False).ngroup())
     mean = np.exp(repeats.transform("mean"))
     rows = rows.assign(score=rows.score.where(repeats.transform("size") == 1, mean))
     rows = audit.without(rows, rows.duplicated(same), "a repeat of a workload", "merged")
@@ -123,9 +151,10 @@ def _priced(instances: pd.DataFrame, offers: pd.DataFrame, audit: Audit) -> pd.D
     offers = offers.assign(provider=offers.provider.fillna(offers.instance.str.lower().map(sole)))
     offers = offers.assign(key=_keys(offers), cpu=offers.instance)
     unknown = ~offers.key.isin(instances.index)
-    offers = audit.without(
-        offers, unknown, "a price whose instance has no results, or is ambiguous"
+    reason = (
+        "a price whose instance has no results, is ambiguous, or cannot be placed by its family"
     )
+    offers = audit.without(offers, unknown, reason)
     memory_gb = offers.groupby("key").memory_gb.last()
     offers = offers.drop_duplicates(["key", "file"])  # a table of results repeats it in each row
     replaced = offers.key.duplicated(keep="last")

@@ -1,4 +1,4 @@
-"""The real programs of the OpenBenchmarking suite, and what kind of work each does."""
+"""The real programs of OpenBenchmarking and Spare Cores, and what kind of work each does."""
 
 from functools import cache
 
@@ -15,5 +15,6 @@ def programs() -> pd.DataFrame:
     The kind `synthetic` marks micro-benchmarks. No constant of the advice was chosen on those that
     are `held_out`. Callers share the table, and must not change it.
     """
-    table = pd.DataFrame(facts("programs.csv"))
+    rows = facts("programs.csv") + facts("cloud_programs.csv")
+    table = pd.DataFrame(rows).drop(columns=["tool", "setting"])
     return table.assign(parallel=table.parallel == "yes", held_out=table.held_out == "yes")

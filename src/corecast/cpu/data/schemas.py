@@ -88,11 +88,15 @@ INSTANCES: Schema = {
     "instance": str,  # in the provider's own spelling
     "provider": str,
     "family": str,  # the provider's types that differ only in size
-    "cpu": str,
+    "cpu": str,  # the catalog's name, if it has the CPU
+    "vendor": str,  # Arm for the clouds' own CPUs
     "microarchitecture": str,
     "architecture": str,  # x86_64 or arm64
+    "extensions": str,  # those of resources/extensions.csv that programs may use, between spaces
     "vcpus": int,
-    "cores": float,
+    "cores": float,  # equal to the vCPUs if those are not tied to cores
+    "visible_sockets": float,  # missing where the hypervisor makes them up, as is the next
+    "visible_l3_mb": float,  # over all sockets; other instances may share it
     "memory_gb": float,  # as sold, in GiB
     "price_usd_per_hour": float,
     "price_region": str,
@@ -100,12 +104,14 @@ INSTANCES: Schema = {
     "burstable": bool,  # also types that share a core
     "gpu": bool,  # any accelerator
     "bare_metal": bool,
+    "sibling": str,  # of a type that was never benchmarked: the one that its CPU is taken from
 }
 INSTANCE_RESULTS: Schema = {
     "instance": str,
     "provider": str,
     "suite": str,
     "workload": str,
-    "parallel": bool,  # whether the workload uses all vCPUs
+    "parallel": bool,  # whether the workload can use all of the instance
+    "threads": float,  # of a parallel run that used only a part of the instance, else missing
     "score": float,  # higher is better
 }

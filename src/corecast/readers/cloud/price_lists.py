@@ -1,9 +1,11 @@
 """AWS's and Google Cloud's lists of on-demand prices for Linux."""
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
+import yaml
 
 from corecast.readers.base import Reading, Rejection, UnusableFileError
 from corecast.readers.documents import json_of
@@ -14,14 +16,21 @@ GOOGLE_REGION = "us-central1"
 
 
 def is_price_list(file: InputFile) -> bool:
-    return bool(re.match(r'\s*\{\s*"(manifest|regions|prices)"', file.head))
+    return bool(re.match(r'\s*\{\s*"(manifest|regions|prices)"', file.head)) or _is_yaml(file)
+
+
+def _is_yaml(file: InputFile) -> bool:
+    return bool(re.match(r"(---\s+)?about:\s", file.head))
 
 
 def read_price_list(file: InputFile) -> Reading:
-    document = json_of(file)
     try:
+        if _is_yaml(file):
+            loader = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+            return _google_with_sizes(yaml.load(file.text, loader))
+        document = json_of(file)
         return _google(document) if "prices" in document else _aws(document)
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, yaml.YAMLError) as error:
         raise UnusableFileError(
             file,
             f"is neither AWS's price list of one region in US dollars, nor Google's with "
@@ -38,6 +47,7 @@ def _aws(document: dict[str, Any]) -> Reading:
         {
             "instance": [offer["Instance Type"] for offer in linux],
             "price_usd_per_hour": [float(offer["price"]) for offer in linux],
+            "vcpus": [int(offer["vCPU"]) for offer in linux],
             "memory_gb": [float(o["Memory"].removesuffix("GiB").replace(",", "")) for o in linux],
         }
     )
@@ -51,6 +61,26 @@ def _aws(document: dict[str, Any]) -> Reading:
 
 def _is_plain_linux(offer: dict[str, str]) -> bool:
     return offer["Operating System"] == "Linux" and offer.get("Pre Installed S/W", "NA") == "NA"
+
+
+def _google_with_sizes(document: dict[str, Any]) -> Reading:
+    """The `pricing.yml` of Cyclenerd's calculator. It gives a shared core as a part of a vCPU."""
+    types = document["compute"]["instance"]
+    rows = [
+        (name, float(price), float(facts["cpu"]), float(facts["ram"]))
+        for name, facts in types.items()
+        if (price := facts.get("cost", {}).get(GOOGLE_REGION, {}).get("hour"))
+    ]
+    if not rows:
+        raise ValueError
+    table = pd.DataFrame(rows, columns=["instance", "price_usd_per_hour", "vcpus", "memory_gb"])
+    table["vcpus"] = table.vcpus.where(table.vcpus % 1 == 0)
+    date = f"{datetime.fromtimestamp(document['about']['timestamp'], UTC):%Y-%m-%d}"
+    others = len(types) - len(rows)
+    return Reading(
+        table.assign(provider="gcp", price_region=GOOGLE_REGION, price_date=date),
+        rejected=[Rejection(f"the type has no price in {GOOGLE_REGION}", others)] * bool(others),
+    )
 
 
 def _google(document: dict[str, Any]) -> Reading:

@@ -1,35 +1,12 @@
-"""Spare Cores' inspector data: the output of each tool, under PROVIDER/INSTANCE/TOOL/."""
+"""The runs of PassMark, Geekbench and Redis's benchmark, which are read whole."""
 
 import csv
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 from corecast.readers.base import UnusableFileError
+from corecast.readers.cloud.spare_cores.run import Run, Score
 from corecast.readers.documents import json_of
 from corecast.readers.input_file import InputFile
-
-
-class Score(NamedTuple):
-    workload: str
-    parallel: bool
-    score: float
-
-
-@dataclass
-class Run:
-    """What one file says about the machine that it ran on, and its scores."""
-
-    machine: dict[str, Any] = field(default_factory=dict)
-    scores: list[Score] = field(default_factory=list)
-
-
-class Place(NamedTuple):
-    provider: str
-    instance: str
-    tool: str
-
 
 # Left out: ME_LARGE, which is the amount of free memory, and the parts of two subtests.
 _PASSMARK = {
@@ -55,27 +32,7 @@ _GEEKBENCH_SECTIONS = {"Single-Core Performance": False, "Multi-Core Performance
 _GEEKBENCH_6_WORKLOADS = 16
 
 
-def _lscpu(file: InputFile) -> Run:
-    fields = dict(_fields(json_of(file)["lscpu"]))
-    vcpus = int(fields["CPU(s)"])
-    family, model, stepping = (fields.get(name) for name in ("CPU family", "Model", "Stepping"))
-    machine = {
-        "cpu": fields["Model name"].strip(),
-        "cpuid": f"{fields.get('Vendor ID')} Family {family} Model {model} Stepping {stepping}",
-        "architecture": fields["Architecture"],
-        "vcpus": vcpus,
-        "cores": -(-vcpus // int(fields["Thread(s) per core"])),
-    }
-    return Run(machine)
-
-
-def _fields(entries: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
-    for entry in entries:
-        yield entry["field"].rstrip(":"), entry["data"]
-        yield from _fields(entry.get("children", []))
-
-
-def _passmark(file: InputFile) -> Run:
+def passmark(file: InputFile) -> Run:
     fields = {
         name: value.strip('" \r')
         for name, value in re.findall(r"(?m)^  (\w[\w ]*): (.*)", file.text)
@@ -95,7 +52,7 @@ def _passmark(file: InputFile) -> Run:
     return Run(machine, [Score(*_PASSMARK[key], score) for key, score in scores.items()])
 
 
-def _geekbench(file: InputFile) -> Run:
+def geekbench(file: InputFile) -> Run:
     document, scores = json_of(file), []
     for section, parallel in _GEEKBENCH_SECTIONS.items():
         # The file names no version, but each version has its own number of workloads.
@@ -109,48 +66,10 @@ def _geekbench(file: InputFile) -> Run:
     return Run(scores=scores)
 
 
-def _redis(file: InputFile) -> Run:
+def redis(file: InputFile) -> Run:
     """The whole machine's requests a second. A few runs also tried more client threads."""
     rows = [row for row in csv.DictReader(file.text.splitlines()) if int(row["threads"]) == 1]
     if not rows:
         raise UnusableFileError(file, "is a run without a result.")
     names = (f"{row['operation']}, pipeline {int(row['pipeline'])}" for row in rows)
     return Run(scores=[Score(n, True, float(r["rps"])) for n, r in zip(names, rows, strict=True)])
-
-
-FILES = {
-    "lscpu": "lscpu/stdout",
-    "passmark": "passmark/stdout",
-    "geekbench": "geekbench/results.json",
-    "redis": "redis/stdout",
-}
-_READERS: dict[str, Callable[[InputFile], Run]] = {
-    "lscpu": _lscpu,
-    "passmark": _passmark,
-    "geekbench": _geekbench,
-    "redis": _redis,
-}
-
-
-def place_of(path: str) -> Place | None:
-    """Only its path says which instance a file is about."""
-    match path.split("/"):
-        case [*_, provider, instance, tool, name] if FILES.get(tool) == f"{tool}/{name}":
-            return Place(provider, instance, tool)
-    return None
-
-
-def read_run(file: InputFile, tool: str) -> Run:
-    if not file.head_bytes.strip():
-        raise UnusableFileError(file, "is empty.")
-    try:
-        return _READERS[tool](file)
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        ArithmeticError,
-        csv.Error,
-    ) as error:
-        raise UnusableFileError(file, f"is cut off, or is not the output of {tool}.") from error
