@@ -71,7 +71,8 @@ def test_the_web_server_counts_its_best_sound_run(read):
 
 
 def test_bandwidth_after_a_test_that_ran_out_of_memory_or_paged(read):
-    text = "rd 4.00 5000\nrd 256.00 1000\nrd wr 256.00 700\nwr rdwr 64.00 800\nrdwr 256.00 9\nrdwr "
+    text = "rd 4.00 5000\nrd 256.00 1000\nrd wr 256.00 700\nwr rdwr 64.00 800\nrdwr 256.00 9\n"
+    text += "rdwr free(): invalid pointer\n"
     assert read("bw_mem", text) == (
         {"memory-cache-read": (5000, None), "memory-read": (1000, None)}
         | {"memory-write": (700, None)},

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -119,14 +120,13 @@ def bandwidth(file: InputFile) -> Run:
     """Megabytes a second of lmbench's bw_mem, by the megabytes that each vCPU works on."""
     run, before = _Settings("bw_mem"), dict[str, float]()
     for line in filter(str.strip, file.text.splitlines()):
-        # A test that runs out of memory prints its name alone, and the next follows on that line.
-        words = line.split()
-        tests = [word for word in words if word.isalpha()]
-        numbers = words[len(tests) :]
-        run.left_out["the test ran out of memory"] += len(tests) - bool(numbers)
+        # A test that runs out of memory prints its name, and then an error or the next test.
+        *failed, test = re.findall(r"\b(?:rd|wr|rdwr)\b", line)
+        numbers = re.search(r" ([\d.]+) ([\d.]+)\s*$", line)
+        run.left_out["the test ran out of memory"] += len(failed) + (not numbers)
         if not numbers:
             continue
-        test, (size, rate) = tests[-1], map(float, numbers)
+        size, rate = map(float, numbers.groups())
         if size > _CACHED_MB and rate < _PAGING * before.get(test, 0):
             run.left_out["the working set was paged to disk"] += 1
         else:
