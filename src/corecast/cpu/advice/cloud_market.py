@@ -104,8 +104,9 @@ class InstanceIndex:
         return next(iter(types.sort_values(["apart", "price_usd_per_hour"])["instance"]), None)
 
     def _on(self, cpu: str) -> pd.DataFrame:
-        wanted = _plain(unaliased(cpu)).removeprefix("aws")
-        return self._instances[self._cpus.str.endswith(wanted) & (len(wanted) > 3)]
+        wanted = _plain(cpu).removeprefix("aws")
+        named = self._cpus.str.endswith(wanted) | (self._cpus == _plain(unaliased(cpu)))
+        return self._instances[named & (len(wanted) > 3)]
 
     def find(self, text: str) -> str:
         if found := self.matches(text):
