@@ -5,13 +5,14 @@ from corecast.jobs.job import Job, run
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.instances import CLOUD, INSTANCE_RESULTS, INSTANCES, build_instances
 from corecast.cpu.data.schemas import AUDIT
-from corecast.tables import write_table
+from corecast.tables import read_table, write_table
 
 
 def main(job: Job) -> None:
     audit = Audit(CLOUD)
     files = job.reads.listed_in(job.input.results), job.reads.listed_in(job.input.prices)
-    instances, results = build_instances(*files, audit, **job.settings)
+    catalog = read_table(job.input.listed)
+    instances, results = build_instances(*files, catalog, audit, **job.settings)
     audit.summarise(job.say)
     if unpriced := instances.price_usd_per_hour.isna().sum():
         job.say(f"{CLOUD}: no price for {unpriced:,} of {len(instances):,} instances.")
