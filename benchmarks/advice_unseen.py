@@ -13,16 +13,17 @@ import pandas as pd
 
 from corecast import api
 from corecast.cpu.advice import baselines
+from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.store import load_advisor
 
 DRAWS = 100
 
 
 def main(results: Path, chart: Path) -> None:
-    market, rng = load_advisor(results / "advisor").cpus, np.random.default_rng(0)
+    market, rng = load_advisor(results / "advisor").market, np.random.default_rng(0)
     scores = pd.read_json(chart)
-    scores = scores[[len(market.index.matches(name)) == 1 for name in scores["nameDetail"]]]
-    machines = market.machines(market.rows_named(scores["nameDetail"]))
+    scores = scores[[len(market.cpu_index.matches(name)) == 1 for name in scores["nameDetail"]]]
+    machines = placed(market, pd.DataFrame({"cpu": scores["nameDetail"]}), [])
     machines = machines.assign(log_speed=np.log(scores["mark"].to_numpy())).drop_duplicates("cpu")
     machines, trials = baselines.with_marker_scores(market, machines), []
     for count in (3, 5, 10):

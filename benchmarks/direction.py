@@ -19,7 +19,7 @@ DRAWS = 3
 
 
 def main(results: Path) -> None:
-    market, rng, rows = load_advisor(results / "advisor").cpus, np.random.default_rng(0), []
+    market, rng, rows = load_advisor(results / "advisor").market, np.random.default_rng(0), []
     for column in np.flatnonzero(market.real_programs() & (market.workloads["machines"] >= 40)):
         own = market.results[market.results["column"] == column]
         for count in np.repeat([2, 3, 5, 10], DRAWS):

@@ -20,6 +20,7 @@ cpu:
   advice_trials: 1
   dnn: {epochs: 100, decay: true, fine_tune_steps: 150, jobs: 1}
   gbt: {trees: 40}
+  advisor: {repetitions: 1}
 
 phases:
   traces:

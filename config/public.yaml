@@ -107,6 +107,7 @@ cpu:
   dnn: {repetitions: 3, epochs: 60, decay: true, max_steps: 24000, jobs: 2}
   gbt: {repetitions: 3}
   gp: {repetitions: 5, jobs: 2}
+  advisor: {repetitions: 3, jobs: 2}
 
 phases:
   traces:

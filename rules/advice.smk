@@ -4,8 +4,8 @@
 ADVISOR = [f"{OUT}/advisor"] if SUITES else []
 ADVICE_TABLES = [f"{OUT}/cpu/{name}_evaluation.parquet" for name in ["rank", "plan"] if SUITES]
 TRIALS = CONFIG.cpu.advice_trials
-# Four folds of programs, and the instances. A job for each pays only with several trials.
-TRIAL_JOBS = min(TRIALS, 4 + bool(CLOUD_TABLES))
+# Each fold of hidden workloads fits the model anew. Several jobs pay only with several trials.
+TRIAL_JOBS = min(TRIALS, 4) * (1 + 2 * (bool(CLOUD_TABLES) and TRIALS > 1))
 
 
 rule fit_advisor:
@@ -26,7 +26,7 @@ rule fit_advisor:
         timing_file("fit_advisor")
     priority: 2
     resources:
-        **limits(mb=500, seconds=5),
+        **limits(mb=1200, seconds=20),
     params:
         spec=spec(
             since_year=CONFIG.cpu.since_year,
@@ -48,7 +48,7 @@ rule rank_trials:
         timing_file("rank_trials/{part}")
     priority: 1
     resources:
-        **limits(mb=350, seconds=70 * TRIALS / TRIAL_JOBS),
+        **limits(mb=1200, seconds=150 * TRIALS / TRIAL_JOBS),
     params:
         spec=spec(jobs=TRIAL_JOBS, trials=TRIALS, seed=CONFIG.seed),
     script:

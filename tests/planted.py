@@ -15,6 +15,9 @@ LAWS = {
     "render": (0.9, 0.0, 0.0, 0.9),
     "solve": (0.5, 0.1, 0.3, 0.6),
 }
+CHARTS = {"Single Thread": (1, 0, 0, 0), "CPU Mark": (1, 0, 0, 0.9)}
+GHZ_OF_AN_INSTANCE = 2.5
+"""A core of speed 1 in FAMILIES is as fast as one of the first generation at this clock."""
 PROGRAMS = {
     "build-llvm": (1.0, 0.05, 0, 0.85),
     "build-gcc": (1.0, 0.05, 0, 0.7),
@@ -139,8 +142,8 @@ def instance_speed(scaling):
 
 def instance_results(noise=0.04):
     rng, table = np.random.default_rng(2), instances()[["instance", "provider"]]
-    laws = [("mark", "CPU Mark", 1), ("mark", "Single Thread", 0), ("apps", "parse", 0)]
-    laws += [("apps", "render", 0.95), ("apps", "zip", 0.6), ("store", "set", 0.85)]
+    laws = [("mark", "CPU Mark", 1), ("mark", "Single Thread", 0), ("apps", "lex", 0)]
+    laws += [("apps", "paint", 0.95), ("apps", "zip", 0.6), ("store", "set", 0.85)]
     return pd.concat(
         table.assign(
             suite=suite,

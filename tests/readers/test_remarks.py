@@ -6,7 +6,7 @@ from support import corecast
 
 from corecast import api
 from corecast.cpu.advice.advisor import Advisor
-from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.building import market_of
 from corecast.cpu.advice.store import save_advisor
 
 REMARK = "Columns that corecast does not use: rack."
@@ -14,7 +14,7 @@ REMARK = "Columns that corecast does not use: rack."
 
 def test_rank_predict_and_read_name_unused_columns(tmp_path):
     cpus = planted.catalog()
-    advisor = Advisor(CpuMarket.of_suites(cpus, [planted.suite(cpus[:30])]), None, synthetic=True)
+    advisor = Advisor(market_of(cpus, [planted.suite(cpus[:30])]), synthetic=True)
     save_advisor(advisor, tmp_path / "advisor")
     runs = pd.DataFrame({"cpu": cpus.cpu[:4], "seconds": [90, 70, 50, 30], "rack": "B7"})
     specs = pd.DataFrame({"cpu": ["Next 1"], "cores": 8, "base_ghz": 3, "rack": "B7"})

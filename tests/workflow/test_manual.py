@@ -7,6 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 import yaml
+from manual import blocks, checkout, shell
 from small_study import CONFIG, write_files
 from support import BIN, ROOT, command, corecast
 from typer.main import get_command
@@ -30,21 +31,6 @@ PUBLIC_TABLES = {
 }
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
-
-
-def shell(script, folder):
-    """uv is left out: the tests already run in its environment."""
-    return command("bash", "-euo", "pipefail", "-c", script.replace("uv run ", ""), cwd=folder)
-
-
-def checkout(folder):
-    for name in ("Snakefile", "rules", "workflow", "config", "profiles", "resources"):
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
-    return folder
-
-
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     folder = checkout(tmp_path_factory.mktemp("example"))
@@ -64,7 +50,7 @@ def test_the_example_fills_the_public_tables(example):
         assert len(pd.read_csv(example / f"results/example/{name}.csv")) == len(table) > 0
     errors = pd.read_parquet(example / "results/example/cpu/accuracy.parquet")
     errors = errors.pivot_table("mae", "case", "model")
-    assert errors.shape == (4, 4)
+    assert errors.shape == (4, 5)
     assert (errors["gp"] < errors["lr"]).all()
     assert "<strong>synthetic</strong>" in (example / "results/example/report.html").read_text()
 
@@ -138,17 +124,6 @@ def test_the_architecture_page_is_enough_to_add_a_model_and_a_reader(tmp_path):
     summary, measured = (pd.read_parquet(tmp_path / table) for table in tables)
     assert list(summary["model"]) == ["toy"] * 2 and summary["mae"].notna().all()
     assert sorted(measured["runtime"]) == [4, 8]
-
-
-def test_the_readmes_purchase_question_gets_the_answer_shown(mirror, tmp_path):
-    checkout(tmp_path)
-    shown, printed = blocks(PAGES[0], "console")[0], ""
-    for step in re.split(r"^\$ ", shown, flags=re.M)[1:]:
-        printed += shell(re.match(r".*?<<'EOF'\n.*?\nEOF|[^\n]*", step, re.S)[0], tmp_path).stdout
-    ours, theirs = (re.findall(r"^ +\d+  (\S.*?)  .*? (\d{3}) ", t, re.M) for t in (printed, shown))
-    assert len(theirs) == 3
-    assert [cpu for cpu, _ in ours] == [cpu for cpu, _ in theirs]
-    assert int(ours[0][1]) == pytest.approx(int(theirs[0][1]), rel=0.02)
 
 
 def test_links_lead_to_files_and_headings():

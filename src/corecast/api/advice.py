@@ -11,17 +11,15 @@ from corecast.api import inputs
 from corecast.api.arguments import checked
 from corecast.api.inputs import Names, Runs, Table, Workloads
 from corecast.cpu.advice import compare as comparing
-from corecast.cpu.advice import likeness, rank_cloud
+from corecast.cpu.advice import likeness
 from corecast.cpu.advice import plan as planning
 from corecast.cpu.advice import predict as predicting
 from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.answers import Answer
-from corecast.cpu.advice.cloud_market import CloudMarket
-from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.own_prices import with_prices
 from corecast.cpu.advice.placing import placed
-from corecast.cpu.advice.ranking import Question
+from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
 from corecast.outputs import check_replaceable
@@ -44,7 +42,7 @@ def rank(
     platform_cost: float | None = None,
     candidates: Names | None = None,
     specs: Table | None = None,
-    cloud: bool = False,
+    cloud: bool | None = None,
     html: str | Path | None = None,
     plot: str | Path | None = None,
     results: str | Path | None = None,
@@ -58,41 +56,39 @@ def rank(
         )
     _check_output(html, "the page is HTML", ".html", ".htm")
     _check_output(plot, "the plot is a PNG", ".png")
-    advisor, remarks = inputs.open_advisor(results)
+    market, remarks = inputs.open_market(results)
     runs, listed = inputs.read_runs(measurements), inputs.read_names(candidates, "candidates")
-    market = inputs.market_for(advisor, cloud, runs, listed)
-    filters.check(cloud=isinstance(market, CloudMarket))
+    rented = inputs.is_about_instances(market, cloud, listed, runs)
+    filters.check(rented)
     counts = [int(count) for count in np.ravel(sockets)]
     _check_sockets(counts)
-    if isinstance(market, CloudMarket) and (
-        counts or specs is not None or platform_cost is not None
-    ):
-        raise InputError("--sockets, --specs and --platform-cost are for CPUs. Leave them out.")
+    if rented and (counts or platform_cost is not None or (specs is not None and not listed)):
+        raise InputError(
+            "--sockets, --specs and --platform-cost are for CPUs. Drop them, or add --no-cloud."
+        )
     if not 0 <= (platform_cost or 0) < np.inf:
         raise InputError(f"The platform cannot cost {platform_cost}. Give 0 or more dollars.")
     released = len(market.table)
-    if isinstance(market, CpuMarket) and specs is not None:
+    if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
     measured = inputs.measured(
         market, runs, workload, better, 1 if like else FEWEST_TO_CHECK, remarks
     )
-    offers = inputs.read_prices(prices, market, remarks)
-    market = with_prices(market, [*runs, *listed, *offers], remarks)
+    offers = inputs.read_prices(prices, remarks)
+    market = with_prices(market, [*runs, *listed, *offers], rented, remarks)
     if measured:
         measured = replace(measured, machines=market.repriced(measured.machines))
-    shortlist = inputs.machines(market, listed, remarks)
+    shortlist = inputs.machines(market, listed, cloud, remarks)
     if shortlist is not None and specs is not None:
         new = market.machines(np.arange(released, len(market.table))).assign(sized=False)
         shortlist = pd.concat([shortlist, new], ignore_index=True)
     alike = None if like is None else likeness.like(market, like)
-    question = Question(measured, alike, by, filters, shortlist, released)
+    question = Question(
+        measured, alike, rented, shortlist, by, filters, counts, platform_cost, released
+    )
 
-    def answer(question: Question) -> pd.DataFrame:
-        if isinstance(market, CloudMarket):
-            return worded(rank_cloud.rank(market, question, remarks.copy()))
-        return worded(ranking.rank(market, question, counts, platform_cost, remarks.copy()))
-
-    table = answer(question)
+    answer = ranking.rank(market, question, remarks.copy())
+    table = worded(answer)
     table.attrs |= {"budget": filters.budget, "title": alike.title if alike else "your workload"}
     if plot is not None:
         from corecast.report.price_figure import save_price_figure
@@ -103,7 +99,8 @@ def rank(
 
         # The page has every price, so that its reader can raise the budget too.
         unlimited = replace(question, filters=replace(filters, budget=None))
-        page = table if filters.budget is None else answer(unlimited)
+        answer = answer if filters.budget is None else ranking.rank(market, unlimited, remarks)
+        page = worded(answer.whoever_wins())
         page.attrs = table.attrs | page.attrs
         named = [source.label for source in (*runs, *listed, *offers)]
         save_ranking_page(page, html, [*named, *[str(specs)] * isinstance(specs, str | Path)])
@@ -119,22 +116,22 @@ def compare(
     workload: Workloads = None,
     better: str | None = None,
     specs: Table | None = None,
-    cloud: bool = False,
+    cloud: bool | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
     """The speed of each CPU or instance over that of the first. By default on all real programs."""
-    advisor, remarks = inputs.open_advisor(results)
+    market, remarks = inputs.open_market(results)
     runs = inputs.read_runs(measured)
     names = [*([cpus] if isinstance(cpus, str) else cpus), *others]
     if len(names) < 2:
         raise InputError("Name at least two CPUs or instances to compare.")
     listed = inputs.read_names(names, "names")
-    market = inputs.market_for(advisor, cloud, listed, runs)
-    if isinstance(market, CpuMarket) and specs is not None:
+    inputs.is_about_instances(market, cloud)
+    if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
     alike = None if like is None else likeness.like(market, like)
     own = inputs.measured(market, runs, workload, better, 1, remarks)
-    machines = placed(market, listed[0].runs.drop(columns="file"), remarks)
+    machines = placed(market, listed[0].runs.drop(columns="file"), remarks, bool(cloud))
     return worded(comparing.compare(market, machines, own, alike, remarks))
 
 
@@ -146,27 +143,23 @@ def plan(
     measured: Names | None = None,
     filters: Filters = _NO_FILTERS,
     prices: Table | None = None,
-    cloud: bool = False,
+    cloud: bool | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
     """The `n` CPUs (10) or instances (5) of those `available` that teach most, beyond the ones
     already `measured`."""
-    advisor, remarks = inputs.open_advisor(results)
+    market, remarks = inputs.open_market(results)
     lists = [inputs.read_names(available, "available"), inputs.read_names(measured, "measured")]
-    market = inputs.market_for(advisor, cloud, *lists)
-    offers = inputs.read_prices(prices, market, remarks)
-    market = with_prices(market, [*lists[0], *lists[1], *offers], remarks)
-    filters.check(cloud=isinstance(market, CloudMarket))
+    rented = inputs.is_about_instances(market, cloud, *lists)
+    offers = inputs.read_prices(prices, remarks)
+    market = with_prices(market, [*lists[0], *lists[1], *offers], rented, remarks)
+    filters.check(rented)
     offered, done = (
         None if found is None else found.drop_duplicates("configuration")
-        for found in (inputs.machines(market, names, remarks) for names in lists)
+        for found in (inputs.machines(market, names, None, remarks) for names in lists)
     )
-    if isinstance(market, CloudMarket):
-        table = planning.plan_instances(
-            market, 5 if n is None else n, offered, done, filters, remarks
-        )
-    else:
-        table = planning.plan_cpus(market, 10 if n is None else n, offered, done, filters, remarks)
+    count = (5 if rented else 10) if n is None else n
+    table = planning.plan(market, count, rented, offered, done, filters, remarks)
     return worded(Answer(table, remarks))
 
 
@@ -180,16 +173,15 @@ def predict(
     results: str | Path | None = None,
 ) -> pd.DataFrame:
     """Each workload's result on the named CPUs, and on the unreleased ones in `specs`."""
-    advisor, remarks = inputs.open_advisor(results)
-    market = advisor.cpus
+    market, remarks = inputs.open_market(results)
     if np.ndim(sockets):
         raise InputError("sockets: give one whole number.")
     _check_sockets([sockets])
     names = pd.DataFrame({"cpu": [cpus] if isinstance(cpus, str) else list(cpus)}, dtype=str)
     rows = placed(market, names, remarks)["row"].to_numpy(int)
     if specs is not None:
-        market = inputs.with_unreleased(market, specs, remarks)
-        rows = np.r_[rows, len(advisor.cpus.table) : len(market.table)]
+        released, market = len(market.table), inputs.with_unreleased(market, specs, remarks)
+        rows = np.r_[rows, released : len(market.table)]
     if not len(rows):
         raise InputError("Name a CPU, or give a table of specifications with --specs.")
     return worded(predicting.predict(market, pd.unique(rows), suite, sockets, remarks))
@@ -200,8 +192,10 @@ def workloads(
     word: str | None = None, *, cloud: bool = False, results: str | Path | None = None
 ) -> pd.DataFrame:
     """The programs and benchmarks that `like=word` stands for; without a word, all of them."""
-    advisor, remarks = inputs.open_advisor(results)
-    return worded(Answer(likeness.listing(inputs.market_for(advisor, cloud), word), remarks))
+    market, remarks = inputs.open_market(results)
+    return worded(
+        Answer(likeness.listing(market, word, inputs.is_about_instances(market, cloud)), remarks)
+    )
 
 
 def _check_sockets(counts: Sequence[int]) -> None:

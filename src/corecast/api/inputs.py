@@ -9,14 +9,13 @@ import pandas as pd
 
 from corecast.api import advisors
 from corecast.cpu.advice import answers
-from corecast.cpu.advice.advisor import Advisor
 from corecast.cpu.advice.answers import Remark
-from corecast.cpu.advice.cloud_market import CloudMarket
-from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.instance_index import NO_INSTANCES
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.merging import merged, refuse_unknown_scans, remarks_on
 from corecast.cpu.advice.mix import parse_weights
+from corecast.cpu.advice.naming import is_an_instance
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
@@ -29,15 +28,14 @@ Table: TypeAlias = str | Path | pd.DataFrame
 Runs: TypeAlias = Table | Sequence[str | Path]
 Names: TypeAlias = Table | Sequence[str] | Sequence[Path]
 Workloads: TypeAlias = str | Sequence[str] | Mapping[str, float] | None
-_NAMES_JUDGED = 20
 
 
-def open_advisor(results: str | Path | None) -> tuple[Advisor, list[Remark]]:
+def open_market(results: str | Path | None) -> tuple[Market, list[Remark]]:
     opened = advisors.open_advisor(results)
     remarks: list[Remark] = [answers.Synthetic()] * opened.advisor.synthetic
     remarks += [answers.OldAdvisor(opened.rebuild, None)] * opened.advisor.migrated
     remarks += [answers.OldAdvisor(opened.rebuild, opened.change)] * bool(opened.change)
-    return opened.advisor, remarks
+    return opened.advisor.market, remarks
 
 
 def read_runs(given: Runs | None) -> list[Source]:
@@ -53,17 +51,19 @@ def read_names(given: Names | None, label: str) -> list[Source]:
     return list(map(own_table.read_machines, _tables(given, label)))
 
 
-def read_prices(given: Table | None, market: Market, remarks: list[Remark]) -> list[Source]:
-    rents = isinstance(market, CloudMarket)
-    sources = [own_table.read_prices(table, rents) for table in _tables(given, "prices")]
+def read_prices(given: Table | None, remarks: list[Remark]) -> list[Source]:
+    sources = [own_table.read_prices(table) for table in _tables(given, "prices")]
     remarks += [remark for source in sources for remark in remarks_on(source)]
     return sources
 
 
-def machines(market: Market, lists: list[Source], remarks: list[Remark]) -> pd.DataFrame | None:
+def machines(
+    market: Market, lists: list[Source], cloud: bool | None, remarks: list[Remark]
+) -> pd.DataFrame | None:
+    """If the user has asked for the `cloud`, a CPU's name stands for its usual instance."""
     if not lists:
         return None
-    return placed(market, pd.concat([source.runs for source in lists]), remarks)
+    return placed(market, pd.concat([source.runs for source in lists]), remarks, bool(cloud))
 
 
 def measured(
@@ -88,33 +88,27 @@ def measured(
     return Measured.of(market, runs, workload, better, fewest, remarks)
 
 
-def market_for(advisor: Advisor, cloud: bool, *groups: list[Source]) -> CpuMarket | CloudMarket:
-    """Instances where asked for, or where files have a column of them or mostly their names."""
-    for sources in filter(None, groups):
-        named = pd.concat(
-            [source.table.reindex(columns=["file_name", "cpu"]) for source in sources]
-        )
-        names = named["file_name"].astype(str).fillna(named["cpu"]).drop_duplicates()
-        cloud = cloud or any(source.instances for source in sources)
-        known = [] if cloud else [_is_of_the_cloud(advisor, name) for name in names[:_NAMES_JUDGED]]
-        cloud = cloud or 2 * sum(known) > len(known)
-    return advisor.cloud_market() if cloud else advisor.cpus
+def is_about_instances(market: Market, cloud: bool | None, *groups: list[Source]) -> bool:
+    """Unless the user says, it is if the first of these `groups` that has any names an instance."""
+    if cloud and not market.is_instance.any():
+        raise InputError(NO_INSTANCES)
+    if cloud is not None or not (sources := next(filter(None, groups), None)):
+        return bool(cloud)
+    named = pd.concat([source.table.reindex(columns=["file_name", "cpu"]) for source in sources])
+    names = named.drop_duplicates().stack().dropna().unique()
+    return any(source.instances for source in sources) or any(
+        is_an_instance(market, name) for name in names
+    )
 
 
-def _is_of_the_cloud(advisor: Advisor, name: str) -> bool:
-    """An instance type, or a CPU such as Graviton3 that is known only from instances."""
-    if advisor.cloud is None or advisor.cloud.index.matches(name):
-        return advisor.cloud is not None
-    return not advisor.cpus.index.matches(name) and bool(advisor.cloud.index.usual_on(name, 4))
-
-
-def with_unreleased(market: CpuMarket, specs: Table, remarks: list[Remark]) -> CpuMarket:
+def with_unreleased(market: Market, specs: Table, remarks: list[Remark]) -> Market:
+    cpus = market.table[~market.is_instance]
     if isinstance(specs, pd.DataFrame):
-        label, rows = "specs", specifications_from(specs, "specs", market.table)
+        label, rows = "specs", specifications_from(specs, "specs", cpus)
     else:
-        label, rows = fspath(specs), read_specifications(specs, market.table)
+        label, rows = fspath(specs), read_specifications(specs, cpus)
     remarks += [answers.OfFile(label, remark) for remark in rows.attrs.pop("remarks")]
-    if len(known := rows["cpu"][rows["cpu"].isin(market.table["cpu"])]):
+    if len(known := rows["cpu"][rows["cpu"].isin(list(market.rows))]):
         raise InputError(
             f"{label}: {known.iloc[0]} is already in the catalog. Ask for it by name, or rename it."
         )

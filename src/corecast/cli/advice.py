@@ -44,7 +44,7 @@ def rank(
     ] = None,
     candidates: Annotated[Path | None, Option(help="A shortlist: rank only these.")] = None,
     specs: o.Specs = None,
-    cloud: o.Cloud = False,
+    cloud: o.Cloud = None,
     provider: o.Provider = None,
     architecture: o.Architecture = None,
     vcpus: o.Vcpus = None,
@@ -86,7 +86,7 @@ def compare(
     workload: o.Workload = None,
     better: o.Better = None,
     specs: o.Specs = None,
-    cloud: o.Cloud = False,
+    cloud: o.Cloud = None,
     results: o.Results = None,
     output: o.Output = Format.table,
 ) -> None:
@@ -119,7 +119,7 @@ def plan(
     vendor: o.Vendor = None,
     segment: o.Segment = None,
     prices: o.Prices = None,
-    cloud: o.Cloud = False,
+    cloud: o.Cloud = None,
     provider: o.Provider = None,
     architecture: o.Architecture = None,
     vcpus: o.Vcpus = None,
@@ -156,10 +156,10 @@ def predict(
 
 def workloads(
     word: Annotated[str | None, Argument(help="A kind, a suite or a word of a name.")] = None,
-    cloud: o.Cloud = False,
+    cloud: o.Cloud = None,
     results: o.Results = None,
     output: o.Output = Format.table,
 ) -> None:
     """List the kinds, programs and benchmarks that --like takes."""
-    table = api.workloads(word, cloud=cloud, results=results)
+    table = api.workloads(word, cloud=bool(cloud), results=results)
     show(answers.kinds(table) if word is None and output == Format.table else table, output)

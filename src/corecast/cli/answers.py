@@ -12,7 +12,9 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
     by, unit = table.attrs["by"], table["unit"][0]
     table, estimates = table[:count], ["estimate", "low", "high", "chance_best"]
     estimates = ["threads"] * (not table["whole"].all()) + estimates
-    if "instance" in table:
+    if "instance" in table and "sockets" in table:
+        columns = ["rank", "instance", "cpu", "sockets", "cores", *estimates, "evidence"]
+    elif "instance" in table:
         columns = ["rank", "instance", "provider", "cpu", "vcpus", "memory_gb", *estimates]
         timed = table["cost_usd"].notna().any()
         columns += ["price_usd_per_hour", "cost_usd" if timed else "performance_per_dollar"]

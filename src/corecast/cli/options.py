@@ -32,8 +32,15 @@ Watts = Annotated[float | None, Option(min=0, help="Highest rated power, over al
 Since = Annotated[int | None, Option(help="Earliest launch year.")]
 Vendor = Annotated[list[str] | None, Option(help="Keep this vendor; may be repeated.")]
 Segment = Annotated[list[str] | None, Option(help="server, desktop, mobile or embedded; likewise.")]
-Cloud = Annotated[bool, Option("--cloud", help="Cloud instances instead of CPUs.")]
-Provider = Annotated[list[str] | None, Option(help="aws, azure or gcp; may be repeated.")]
+Cloud = Annotated[
+    bool | None,
+    Option(
+        "--cloud/--no-cloud",
+        help="Instances or CPUs; by default instances if you name any.",
+        show_default=False,
+    ),
+]
+Provider = Annotated[list[str] | None, Option(help="aws, azure, gcp, ...; may be repeated.")]
 Architecture = Annotated[
     list[str] | None, Option("--architecture", "--arch", help="x86_64 or arm64.")
 ]

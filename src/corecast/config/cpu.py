@@ -42,6 +42,7 @@ class Cpu(CpuData):
     dnn: Dnn = Field(default_factory=Dnn)
     gbt: Gbt = Field(default_factory=Gbt)
     gp: Gp = Field(default_factory=Gp)
+    advisor: Model = Field(default_factory=Model)
     selection: Selection = Field(default_factory=Selection)
 
     def settings_of(self, model: str) -> Model:

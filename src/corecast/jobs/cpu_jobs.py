@@ -16,6 +16,7 @@ from corecast.registry import module_of
 Settings = dict[str, Any]
 
 _SECONDS = {"lr": (0.05, 0.01), "gbt": (1, 0.03), "gp": (1, 0.05), "dnn": (0.06, 0.0001)}
+_SECONDS |= {"advisor": (1, 0.05)}
 """Measured, for a fit and for one draw of a new workload; for `dnn`, an epoch and a step."""
 _WORKLOADS, _GENERATIONS = 32, 25
 """The most that a public suite has."""

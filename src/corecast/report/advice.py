@@ -45,7 +45,9 @@ def footnotes(table: pd.DataFrame) -> list[str]:
 
 
 def name_of(row: Any) -> str:
-    name = row.get("instance") or f"{row['sockets']} x " * int(row["sockets"] > 1) + row["cpu"]
+    name = row.get("instance")
+    if not isinstance(name, str):
+        name = f"{row['sockets']} x " * int(row["sockets"] > 1) + row["cpu"]
     is_part = not row["whole"] and pd.notna(row["threads"])
     return f"{name} on {counted(row['threads'], 'thread')}" if is_part else name
 

@@ -14,6 +14,15 @@ _OBJECTIONS = {
     "missed": "a left-out machine is typically missed by more than a factor of two",
 }
 _LOST = {"threads": "too few threads", "sockets": "too few sockets", "unknown": "cores unknown"}
+_BOUNDS = {
+    "bandwidth": "is bound by memory bandwidth",
+    "serial share": "has a serial share: on the largest machine that you measured, about {:.0%} of "
+    "its time would not shrink with more cores",
+    "cache": "gains from a large cache",
+    "vector units": "gains from wide vector and matrix units",
+    "cryptography": "gains from instructions for cryptography",
+    "second threads": "gains more than most from a core's second thread",
+}
 _MOST_QUANTITIES = 4
 
 
@@ -51,8 +60,8 @@ def _on_the_input(remark: a.Remark) -> str | None:
             return "Synthetic example data: none of these machines exists."
         case a.OldAdvisor(rebuild, None):
             return (
-                "The advisor was built by corecast 0.1, which averaged some unlike runs and knew "
-                f"no real programs. For better answers, run `{rebuild}`."
+                "The advisor was built by an earlier corecast, and lacks data that this one reads. "
+                f"For better answers, run `{rebuild}`."
             )
         case a.OldAdvisor(rebuild, change):
             return (
@@ -115,17 +124,20 @@ def _on_the_question(remark: a.Remark) -> str | None:
             return text
         case a.RelativeTo(machine):
             return f"Estimates are speeds relative to {machine}, so higher is better."
-        case a.CandidateSize(instances, None):
-            what = "instances" if instances else "CPUs"
+        case a.CandidateSize(instances, cpus, None):
+            what = " and ".join(["CPUs"] * cpus + ["instances"] * instances)
             return f"Candidates are whole {what}, with all their threads."
-        case a.CandidateSize(instances, int(threads), None):
-            size, what = counted(threads, "thread"), "instance" if instances else "CPU"
+        case a.CandidateSize(instances, cpus, int(threads), None):
+            size, what = (
+                counted(threads, "thread"),
+                " or ".join(["CPU"] * cpus + ["instance"] * instances),
+            )
             return (
                 f"Every machine counts at {size}, so nothing is known of scaling, and candidates "
                 f"are {size} of each {what}, at the price of all of it. To rank whole ones, "
                 "measure one more size."
             )
-        case a.CandidateSize(_, vcpus, instead):
+        case a.CandidateSize(_, _, vcpus, instead):
             return (
                 f"All measurements have {vcpus} vCPUs, so nothing is known of scaling, and only "
                 f"that size is ranked. To rank others, measure {instead} too."
@@ -209,11 +221,17 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
                 f"{name} ({share:.0%})" for name, share in resembles if share >= 0.005
             )
             return _scaling(chance) + f" It most resembles {named}." * bool(named)
-        case a.SizesGuessed(vcpus):
+        case a.Bound(traits, serial_share):
+            named = " and that ".join(_BOUNDS[trait].format(serial_share) for trait in traits)
+            return f"Your measurements point to a workload that {named}."
+        case a.BeyondMeasured(machine, threads, fewest, most):
+            sizes = f"{fewest} to {most}" if fewest < most else f"only {most}"
             return (
-                f"All measurements have {vcpus} vCPUs, so nothing is known of scaling, and the "
-                "estimates for other sizes are guesses."
+                f"{machine} has {counted(threads, 'thread')}, and you measured {sizes}, so its "
+                "estimate is an extrapolation. Measure that size before you rely on it."
             )
+        case a.LittleEvidence(machine):
+            return f"{machine} has few results or none, so its estimate stays near its siblings'."
         case a.Burstable(instance):
             return f"{instance} is burstable, so its result depends on its credit."
     return None
@@ -263,15 +281,21 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
         case a.SpecialTypesLeftOut(counts):
             named = ", ".join(f"{count} {name}" for name, count in counts.items())
             return f"Left out {named} types; --include brings them in."
-        case a.MemoryFloor(gb):
+        case a.MemoryUnknown(machine, gb):
             return (
-                f"Instances with under {gb:g} GB, the least that you measured, are left out; "
+                f"Nothing says how much memory the workload needs, and {machine} has {gb:g} GB. "
+                "Set --min-memory."
+            )
+        case a.MemoryFloor(gb, is_measured):
+            why = "that you measured" if is_measured else "on which such a program has run"
+            return (
+                f"Instances with under {gb:g} GB, the least {why}, are left out; "
                 "--min-memory changes that."
             )
         case a.HeldBack(machine):
             return (
-                f"{machine} may be better still, but has no results and a wide interval, so it "
-                "does not lead."
+                f"{machine} may be better still, but has few results or none and a wide "
+                "interval, so it does not lead."
             )
         case a.UnseenGeneration(cpu):
             return f"{cpu}: no CPU of its generation was benchmarked, so intervals are wide."

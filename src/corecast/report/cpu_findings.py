@@ -92,9 +92,8 @@ def _against_baselines(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _of_advice(advice: pd.DataFrame) -> Iterator[str]:
-    for row in advice[advice["candidates"] != "all sizes"].itertuples():
-        among = "" if row.candidates == "all" else f" of {row.candidates}"
+    for row in advice[advice["candidates"].isin(["all", "all sizes"])].itertuples():
         yield (
-            f"For {row.hidden}{among}, rank's median error from {_MEASURED} machines is "
+            f"For {row.hidden}, rank's median error from {_MEASURED} machines is "
             f"{row.error:.1%} ({row.baseline}: {row.baseline_error:.1%})."
         )

@@ -17,6 +17,8 @@ _LINES = 20
 
 def save_price_figure(ranking: pd.DataFrame, path: Path) -> None:
     cloud = "instance" in ranking
+    if cloud and ranking["instance"].isna().any():
+        raise InputError("Prices to buy and to rent share no axis. Plot CPUs and instances apart.")
     if cloud:
         prices = ranking["price_usd_per_hour"]
         ranking = ranking.assign(price_usd=prices)

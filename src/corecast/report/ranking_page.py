@@ -20,6 +20,7 @@ from corecast.report.templating import render
 
 _SHARED = ["rank", "cpu", "estimate", "low", "high", "measured", "chance_best", "evidence"]
 _SHARED += ["supported", "performance_per_dollar", "threads", "whole", "price_kind"]
+_SHARED += ["beyond_measured"]
 _OF_CPUS = ["sockets", "cores", "price_usd", "price_date", "system_usd", "tdp_w"]
 _OF_CPUS += ["performance_per_watt", "vendor", "segment", "launch_year"]
 _OF_INSTANCES = ["instance", "provider", "vcpus", "memory_gb", "architecture", "cost_usd"]
@@ -34,9 +35,11 @@ def save_ranking_page(table: pd.DataFrame, path: str | Path, inputs: Iterable[st
     """
     if table.empty:
         raise InputError(f"{path}: there is no candidate to show. Loosen the filters.")
-    cloud = "instance" in table
+    cloud = "instance" in table and bool(table["instance"].notna().all())
     shown = table.reindex(columns=_SHARED + (_OF_INSTANCES if cloud else _OF_CPUS))
-    if not cloud:  # a price that is no longer current must not win a budget
+    if not cloud:
+        shown["cpu"] = table.get("instance", table["cpu"]).fillna(table["cpu"])
+        # A price that is no longer current must not win a budget.
         shown["price_usd"] = shown["price_usd"].where(shown["system_usd"].notna())
     budget, private = table.attrs.get("budget"), without_folders(inputs)
     # The command that rebuilds an advisor names its folder, and is of no use to another reader.

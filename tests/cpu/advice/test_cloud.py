@@ -4,7 +4,8 @@ import planted
 import pytest
 
 from corecast import api
-from corecast.cpu.advice.cloud_market import CloudMarket
+from corecast.cpu.advice.building import market_of
+from corecast.cpu.advice.likeness import like, mean_log_speed
 
 INSTANCES = planted.instances().set_index("instance")
 SECONDS = 600 / planted.instance_speed(0.9)
@@ -24,7 +25,7 @@ def test_one_size_keeps_to_that_size_and_to_the_memory_measured(results):
     wider = api.rank(
         runs(ONE_SIZE), filters=api.Filters(min_memory=0, vcpus=(4, 8)), results=results
     )
-    assert len(wider) == 16 and "are guesses" in " ".join(wider.attrs["remarks"])
+    assert len(wider) == 16 and "is an extrapolation" in " ".join(wider.attrs["remarks"])
 
 
 def test_the_cheapest_for_the_job_is_found_among_plain_priced_types(results):
@@ -32,7 +33,9 @@ def test_the_cheapest_for_the_job_is_found_among_plain_priced_types(results):
     assert list(table["instance"].iloc[[0, -1]]) == ["cat.4x", "hen.4x"]
     assert "gnu.4x" not in set(table["instance"])
     assert table["cost_usd"][0] == pytest.approx(SECONDS["cat.4x"] / 3600 * 0.16, rel=0.03)
-    assert "for want of a price: 1 of 6 candidates (1 south)" in " ".join(table.attrs["remarks"])
+    assert "for want of a current price: 1 of 6 candidates (1 south)" in " ".join(
+        table.attrs["remarks"]
+    )
     assert table["chance_best"].sum() == pytest.approx(1)
 
 
@@ -59,7 +62,7 @@ def test_several_sizes_teach_the_scaling(results):
 def test_filters_choose_and_those_of_cpus_are_refused(results):
     filters = api.Filters(provider="North", architecture="aarch64", vcpus=8, min_memory=0)
     assert list(
-        api.rank(like="render", cloud=True, filters=filters, results=results)["instance"]
+        api.rank(like="paint", cloud=True, filters=filters, results=results)["instance"]
     ) == ["cat.8x"]
     with pytest.raises(api.InputError, match="--segment chooses among CPUs"):
         api.rank(runs(ONE_SIZE), filters=api.Filters(segment="server"), results=results)
@@ -83,16 +86,40 @@ def test_a_plan_is_of_cheap_plain_types_and_says_what_it_costs(results):
     assert f"costs ${chosen['price_usd_per_hour'].sum():.2f}" in " ".join(table.attrs["remarks"])
 
 
-def test_one_bad_run_borrows_from_its_family():
-    scores = planted.instance_results()
-    scores.loc[(scores["instance"] == "bee.8x") & (scores["suite"] == "mark"), "score"] *= 0.7
-    market = CloudMarket.of_results(planted.instances(), scores)
-    single = dict(zip(market.table["instance"], market.products.traits[:, 0], strict=True))
-    assert abs(single["bee.8x"] - single["bee.4x"]) < abs(np.log(0.7)) / 2
+def with_instances(instances, scores):
+    cpus = planted.catalog(24)
+    return market_of(cpus, [planted.suite(cpus)], instances, scores)
 
 
-def test_runs_on_a_part_of_an_instance_are_left_out():
+def fitted_speeds(market, *names):
+    machines = market.machines(np.array([market.rows[name] for name in names]))
+    return np.exp(mean_log_speed(market, like(market, "paint"), machines))
+
+
+def test_a_type_without_results_is_placed_by_its_family():
     scores = planted.instance_results()
-    partial = scores[scores["workload"] == "render"].assign(threads=1.0, score=1.0)
-    market = CloudMarket.of_results(planted.instances(), pd.concat([scores, partial]))
-    assert len(market.results) == len(scores)
+    market = with_instances(planted.instances(), scores[scores["instance"] != "bee.8x"])
+    truth = planted.instance_speed(0.95)
+    unknown, known = fitted_speeds(market, "bee.8x", "dog.2x")
+    assert unknown / known == pytest.approx(truth["bee.8x"] / truth["dog.2x"], rel=0.1)
+    assert list(market.evidence(market.machines([market.rows["bee.8x"]]))) == ["same family"]
+
+
+def test_a_sweep_on_an_instance_teaches_its_scaling():
+    """Only the largest size of each family ran, on 1 to all of its cores."""
+    whole = planted.instance_results().query("instance.str.endswith('.32x')")
+    paint = whole[whole["workload"] == "paint"]
+    paint = paint[INSTANCES["cores"][paint["instance"]].to_numpy() == 32]
+    sweep = [
+        paint.assign(threads=n, score=paint["score"] * (n / 32) ** 0.95) for n in (1, 2, 4, 8, 16)
+    ]
+    market = with_instances(planted.instances(), pd.concat([whole, *sweep]))
+    small, large = fitted_speeds(market, "dog.2x", "dog.16x")
+    assert large / small == pytest.approx(8**0.95, rel=0.1)
+
+
+def test_cpus_and_instances_that_share_no_benchmark_are_not_compared(results):
+    with pytest.raises(api.InputError, match="ran on both CPUs and instances"):
+        api.compare("Q1001", "ant.4x", results=results)
+    with pytest.raises(api.InputError, match="ran on both CPUs and instances"):
+        api.rank(runs(ONE_SIZE), cloud=False, results=results)

@@ -49,7 +49,7 @@ def test_plan_reads_a_plain_list_and_a_table(results, runs, tmp_path):
     ("arguments", "message"),
     [
         (["predict", "Q1099"], "Synthetica Q10"),
-        (["predict", "Q1001", "--suite", "nope"], "Choose from: planted, scored"),
+        (["predict", "Q1001", "--suite", "nope"], "Choose from: apps, mark, planted, scored"),
         (["plan", "--vendor", "Nobody"], "Choose from: Planted, Synthetica"),
         (["plan", "--budget", "1"], "No CPU passes"),
         (["rank", "absent.csv"], "absent.csv"),

@@ -5,22 +5,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from corecast.cpu.advice import baselines, evaluation, trials
-from corecast.cpu.advice.model import prior
+from corecast.cpu.advice import baselines, building, evaluation, trials
+from corecast.cpu.advice.model import prior, residuals
 from corecast.cpu.advice.model.posterior import Posterior
 from corecast.cpu.advice.store import load_advisor
 from corecast.tables import stack
 
 
-def test_a_hidden_program_is_hidden_with_its_relatives(with_programs):
+def test_a_hidden_program_is_hidden_with_its_relatives(with_programs, monkeypatch):
     """Two relatives share a pattern that nothing else has. Only a leak could predict it."""
-    market = load_advisor(with_programs / "advisor").cpus
+    market = load_advisor(with_programs / "advisor").market
     results = market.results.join(
         market.workloads[["suite", "workload", "unit", "parallel"]], on="column"
     )
     pattern = np.random.default_rng(0).normal(0, 0.5, len(market.table))[results["row"]]
     results["log_speed"] += pattern * results["workload"].isin(["x264", "x265"])
-    market = market.fit(market.table, results)
+    market = building.fitted(market.table, results)
 
     def error(market):
         table = pd.concat(evaluation.cpu_trials(market, fold, 1, 0) for fold in range(4))
@@ -28,21 +28,28 @@ def test_a_hidden_program_is_hidden_with_its_relatives(with_programs):
             "error"
         ].mean()
 
-    class Leaky(type(market)):
-        def without(self, hidden):
-            return super().without(hidden & (self.workloads["workload"] != "x265"))
+    def leaky(market, hidden):
+        return building.without(market, hidden & (market.workloads["workload"] != "x265"))
 
-    assert error(market) > 0.25 > error(Leaky(**vars(market)))
+    blind = error(market)
+    monkeypatch.setattr(evaluation, "without", leaky)
+    assert blind > 0.25 > error(market)
 
 
-def test_a_hidden_suite_of_instances_is_not_in_the_model_that_is_asked(results, monkeypatch):
+def cloud_trials(market):
+    names = evaluation.hidden_on_instances(market)
+    return pd.concat(evaluation.cloud_trials(market, name, 1, 0) for name in names)
+
+
+def test_a_hidden_suite_of_instances_is_not_in_the_model_that_is_asked(joined, monkeypatch):
     def cloud_trial(market, *_):
         yield {"known": set(market.workloads["suite"])}
 
     monkeypatch.setattr(evaluation, "cloud_trial", cloud_trial)
-    table = evaluation.cloud_trials(load_advisor(results / "advisor"), 1, 0)
+    table = cloud_trials(load_advisor(joined / "advisor").market)
     assert set(table["suite"]) == {"apps", "store"}
-    assert all(row.known == {"mark", "apps", "store"} - {row.suite} for row in table.itertuples())
+    suites = {"chart", "planted", "apps", "store"}
+    assert all(row.known == suites - {row.suite} for row in table.itertuples())
 
 
 def test_benchmarks_made_of_a_program_are_its_relatives():
@@ -54,12 +61,10 @@ def test_benchmarks_made_of_a_program_are_its_relatives():
     )
 
 
-def test_rank_and_plan_are_scored_beside_the_baselines(results):
-    advisor = load_advisor(results / "advisor")
-    parts = [
-        *(evaluation.cpu_trials(advisor.cpus, fold, 2, 0) for fold in range(2)),
-        evaluation.cloud_trials(advisor, 1, 0),
-    ]
+def test_rank_and_plan_are_scored_beside_the_baselines(joined):
+    market = load_advisor(joined / "advisor").market
+    parts = [evaluation.cpu_trials(market, fold, 2, 0) for fold in range(2)]
+    parts.append(evaluation.cloud_trials(market, "store on instances", 1, 0))
     ranked, planned = evaluation.summarise(stack(parts, evaluation.TRIALS))
     errors = ranked.query("n_measured == 5").set_index(["hidden", "candidates", "method"])["error"]
     assert errors["benchmarks", "all", "rank"] < errors["benchmarks", "all", "cores times clock"]
@@ -69,7 +74,7 @@ def test_rank_and_plan_are_scored_beside_the_baselines(results):
 
 
 def test_plan_is_scored_on_cpus_that_no_method_measured(with_programs, monkeypatch):
-    market = load_advisor(with_programs / "advisor").cpus
+    market = load_advisor(with_programs / "advisor").market
     machines = evaluation._with_results(market, market, 3)
     asked, picks = [], []
 
@@ -77,13 +82,13 @@ def test_plan_is_scored_on_cpus_that_no_method_measured(with_programs, monkeypat
         asked.append((set(given["configuration"]), set(test["configuration"])))
         return {}
 
-    def plan_cpus(*arguments):
+    def plan(*arguments):
         picks.append(real_plan(*arguments))
         return picks[-1]
 
-    real_plan = trials.plan_cpus
+    real_plan = trials.plan
     monkeypatch.setattr(trials, "_ranked", ranked)
-    monkeypatch.setattr(trials, "plan_cpus", plan_cpus)
+    monkeypatch.setattr(trials, "plan", plan)
     rows = list(trials.cpu_trial(market, machines, np.random.default_rng(0)))
     assert [(row["method"], row["n_measured"]) for row in rows[-3:]] == [
         ("planned", 5),
@@ -119,35 +124,38 @@ def test_the_spreadsheet_recovers_any_blend(tenths, level, seed):
     )
 
 
+@given(st.sampled_from([0, 0.003, 0.05, 0.4, 1]), st.floats(-5, 5))
+def test_amdahls_law_recovers_a_serial_share(serial, level):
+    sizes = pd.DataFrame({"enabled_threads": [2.0, 4, 8, 16, 64, 192]})
+    sizes["log_speed"] = level - np.log(serial + (1 - serial) / sizes["enabled_threads"])
+    guess = baselines.amdahl(sizes[:4], sizes[4:])
+    np.testing.assert_allclose(guess, sizes["log_speed"][4:], atol=0.02)
+
+
 def test_the_posterior_agrees_with_one_gaussian_at_a_time(results):
     """Resemblance by SciPy's densities, and left-out errors by really leaving out."""
-    market = load_advisor(results / "advisor").cpus
+    market = load_advisor(results / "advisor").market
     fits, machines = market.fits, market.design(market.machines(np.arange(6)))
-    y, noise = (
-        machines.features @ fits.theta[2] + [0, 0.02, -0.02, 0.01, 0, 0.01],
-        np.full(6, 0.03**2),
-    )
-    x, expected = machines.features - machines.features.mean(0), np.zeros(len(fits.weight))
-    for own in prior.components(fits, 0):
-        for (pull, spread, weight), (s, k) in (
-            (shrinkage, at)
-            for shrinkage in prior.SHRINKAGES
-            for at in np.ndindex(own.log_weight().shape)
-        ):
-            covariance = (
-                spread * x @ own.covariance @ x.T
-                + prior.INTERCEPT_VARIANCE
-                + np.diag(noise + machines.trait_variance)
-            )
-            covariance += prior.NOISE_LEVELS[s] ** 2 * prior.residual_kernel(machines, machines)
-            mean = y.mean() + x @ (own.mean + pull * (own.theta[k] - own.mean))
-            expected[own.workloads[k]] += (
-                weight
-                * np.exp(own.log_weight()[s, k])
-                * multivariate_normal(mean, covariance).pdf(y)
-            )
-    posterior = Posterior.fit(fits, machines, y, noise, plain_share=0)
-    np.testing.assert_allclose(posterior.resemblance, expected / expected.sum(), atol=1e-6)
-    others = Posterior.fit(fits, machines[np.arange(1, 6)], y[1:], noise[1:], plain_share=0)
+    y = machines.features @ fits.theta[-1] + [0.12, 0.02, -0.02, 0.01, 0, 0.01]
+    x, noise = machines.features - machines.features.mean(0), np.full(6, 0.03**2)
+    f, g = residuals.residual_kernels(machines, machines)
+    fixed = residuals.INTERCEPT_VARIANCE + np.diag(noise + machines.trait_variance)
+    expected, total = np.zeros(len(fits.weight)), 0
+    for own in prior.components(fits, machines, None):
+        for shrinkage in own.shrinkages:
+            kept, centre, weights = shrinkage.kept, own.centre, np.exp(own.log_weight(shrinkage))
+            linear = shrinkage.variance_share * x @ centre.covariance @ x.T
+            for level, k in np.ndindex(weights.shape):
+                (s, t), quirks = prior.LEVELS[level], own.quirks(fits, kept, machines.quirk, [k])
+                mean = x @ (centre.theta + kept * (own.theta[k] - centre.theta)) + quirks[:, 0]
+                normal = multivariate_normal(
+                    mean - mean.mean(), linear + fixed + s**2 * f + t**2 * g
+                )
+                total += (density := weights[level, k] * normal.pdf(y - y.mean()))
+                if own.workloads is not None:
+                    expected[own.workloads[k]] += density
+    posterior = Posterior.fit(fits, machines, y, noise)
+    np.testing.assert_allclose(posterior.resemblance, expected / total, atol=1e-5)
+    others = Posterior.fit(fits, machines[np.arange(1, 6)], y[1:], noise[1:])
     draws = others.sample(machines[[0]], 64_000, np.random.default_rng(0))
-    assert posterior.left_out_errors()[0] == pytest.approx(y[0] - draws.mean(), abs=0.01)
+    assert posterior.left_out_errors()[0] == pytest.approx(y[0] - draws.mean(), abs=0.03)

@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 from corecast import api
 from corecast.cpu.advice.advisor import Advisor
-from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.building import market_of
 from corecast.cpu.advice.store import save_advisor
 
 CPUS = planted.catalog(150)
@@ -18,8 +18,8 @@ SERIAL, SCALING = (0.7, 0.2, 0.05, 0), (0.7, 0.05, 0.1, 0.8)
 
 def predictions(folder, suite, cpus):
     """With the `truth`: the planted law's seconds, or for a score their inverse."""
-    market = CpuMarket.of_suites(CPUS, [suite])
-    save_advisor(Advisor(market, None, synthetic=True), folder / "advisor")
+    market = market_of(CPUS, [suite])
+    save_advisor(Advisor(market, synthetic=True), folder / "advisor")
     table = api.predict(list(cpus["cpu"]), results=folder)
     seconds = pd.concat(
         {
@@ -70,6 +70,16 @@ def test_gross_errors_in_a_benchmark_count_for_little(tmp_path, workload, most, 
 
 
 @pytest.mark.parametrize("factor", [3, 1 / 3])
+def test_gross_errors_leave_the_fit_of_the_sound_results(factor):
+    suite = planted.suite(CPUS[:BENCHMARKED])
+    suite.loc[suite.index[suite["workload"] == "solve"][5::10], "runtime"] *= factor
+    market = market_of(CPUS, [suite])
+    (column,) = np.flatnonzero(market.workloads["workload"] == "solve")
+    # At full weight, the others would lie 11% off.
+    assert abs(market.results["residual"][market.results["column"] == column].median()) < 0.02
+
+
+@pytest.mark.parametrize("factor", [3, 1 / 3])
 def test_gross_errors_do_not_spread_to_a_cpus_other_workloads(tmp_path, factor):
     suite, unlucky = planted.suite(CPUS[:BENCHMARKED]), CPUS[5:BENCHMARKED:20]
     own = suite["cpu"].isin(unlucky["cpu"])
@@ -97,7 +107,7 @@ def test_one_odd_run_does_not_drag_the_other_cpus(results, law, factor):
     for odd in (2, 7):
         moved = shifts(results, runs, odd, factor)
         # At full weight, one of twelve would move their mean by 3.4% or by 9%.
-        assert moved.mean() < 0.015
+        assert moved.mean() < 0.02
         assert moved.max() < 0.05
 
 

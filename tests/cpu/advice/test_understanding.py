@@ -86,7 +86,8 @@ def test_an_unmeasured_cpu_is_compared_at_the_one_measured_size(results):
 def test_threads_get_a_core_each_and_vcpus_share_theirs(results):
     for heading, cores in (("threads", 8), ("vcpus", 4)):
         runs = table("seconds", part(LARGE, cores)).assign(**{heading: 8})
-        assert set(api.rank(runs, results=results)["cores"]) == {cores}
+        ranked = api.rank(runs, results=results).set_index("cpu")
+        assert set(ranked["cores"][LARGE["cpu"]]) == {cores} and set(ranked["threads"]) == {8}
 
 
 def test_an_instances_run_on_one_thread_tells_of_scaling(results):

@@ -9,7 +9,7 @@ from corecast.readers.tabular.sheet import Sheet
 
 
 def read_prices(path):
-    return own_table.read_prices(InputFile(path), rents=False)
+    return own_table.read_prices(InputFile(path))
 
 
 def test_prices_of_cpus(save):
@@ -80,7 +80,7 @@ def test_a_month_has_730_hours(save, content):
 
 def test_a_frame_gives_prices_too():
     frame = pd.DataFrame({"cpu": ["R100"], "price_usd": [534.375]})
-    table = own_table.read_prices(Sheet.of_frame(frame, "prices"), rents=False).runs
+    table = own_table.read_prices(Sheet.of_frame(frame, "prices")).runs
     assert (table.price_usd[0], table.place[0]) == (534.375, "row 1")
 
 

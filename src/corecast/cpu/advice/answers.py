@@ -1,6 +1,6 @@
 """What the advice gives back: a table, and remarks on it. `report/` puts both into words."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, dataclass_transform
 
 import numpy as np
@@ -63,6 +63,11 @@ class Ranking(Answer):
     chance_of_scaling: float
     leave_one_out_error: float | None
     resembles: list[dict] = field(default_factory=list)
+
+    def whoever_wins(self) -> "Ranking":
+        """Without the remarks on the winner, for a page on which a budget picks another."""
+        own = (BeyondMeasured, LittleEvidence, MemoryUnknown)
+        return replace(self, remarks=[one for one in self.remarks if not isinstance(one, own)])
 
 
 # The advisor.
@@ -170,6 +175,7 @@ class RelativeTo(Remark):
 
 class CandidateSize(Remark):
     instances: bool
+    cpus: bool
     threads: int | None = None
     """None for whole machines."""
     instead: str | None = None
@@ -216,8 +222,20 @@ class Scaling(Remark):
     resembles: list[tuple[str, float]]
 
 
-class SizesGuessed(Remark):
-    vcpus: int
+class Bound(Remark):
+    traits: list[str]
+    serial_share: float
+
+
+class BeyondMeasured(Remark):
+    machine: str
+    threads: int
+    fewest: int
+    most: int
+
+
+class LittleEvidence(Remark):
+    machine: str
 
 
 class Burstable(Remark):
@@ -256,6 +274,12 @@ class SpecialTypesLeftOut(Remark):
 
 
 class MemoryFloor(Remark):
+    gb: float
+    is_measured: bool = True
+
+
+class MemoryUnknown(Remark):
+    machine: str
     gb: float
 
 

@@ -48,6 +48,21 @@ def equal_vcpus(given: pd.DataFrame, rest: pd.DataFrame) -> np.ndarray:
     return _shifted(given, np.log(given["vcpus"]), np.log(rest["vcpus"]))
 
 
+def ratio(score: str, given: pd.DataFrame, rest: pd.DataFrame) -> np.ndarray:
+    return _shifted(given, given[score], rest[score])
+
+
+def amdahl(given: pd.DataFrame, rest: pd.DataFrame) -> np.ndarray:
+    """With the serial share that fits best, by least squares in logs."""
+    serial, unit = np.r_[0, np.geomspace(1e-4, 1, 200)], given["enabled_threads"].min()
+    own, others = (
+        -np.log(serial + np.outer(unit / m["enabled_threads"], 1 - serial)) for m in (given, rest)
+    )
+    residuals = given["log_speed"].to_numpy()[:, None] - own
+    best = residuals.std(axis=0).argmin()
+    return others[:, best] + residuals[:, best].mean()
+
+
 def cpu_mark_line(given: pd.DataFrame, rest: pd.DataFrame) -> np.ndarray:
     """Least squares, in logs."""
     x, y = given["multi"] - given["multi"].mean(), given["log_speed"]
@@ -62,6 +77,7 @@ def _shifted(given: pd.DataFrame, own: pd.Series, others: pd.Series) -> np.ndarr
 
 FOR_CPUS: dict[str, Baseline] = {"spreadsheet": spreadsheet, "cores times clock": cores_times_clock}
 FOR_INSTANCES: dict[str, Baseline] = {
+    "spreadsheet": spreadsheet,
     "line through CPU Mark": cpu_mark_line,
     "equal vCPUs": equal_vcpus,
 }

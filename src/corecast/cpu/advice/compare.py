@@ -5,7 +5,9 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Comparison, Remark
+from corecast.cpu.advice.bounds import bounds
 from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
+from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.placing import at_size
@@ -37,22 +39,35 @@ def compare(
     named, machines = machines, _as_measured(market, machines, measured) if measured else machines
     resized = (named["configuration"] != machines["configuration"]).any()
     remarks.append(answers.ComparedSize(machines["whole"].all(), resized))
+    market.check_comparable(machines, *[measured.machines] if measured else [])
     design = market.design(machines)
     # The estimates are those of `rank`.
     if measured:
         workload = measured.workload(market, likeness)
         remarks += workload.worth(measured.machines["name"])
+        remarks += measured.extrapolations(machines)[-1:]
+        remarks += [] if workload.objection else bounds(workload.posterior)
         middle = workload.posterior.quantiles(design)[:, 0]
     else:
         likeness = likeness or like(market, None)
         workload = UserWorkload.unmeasured(market, design[[0]], likeness)
         middle = mean_log_speed(market, likeness, machines)
     remarks += [answers.JudgedBy(likeness)] if likeness else []
+    remarks += map(
+        answers.LittleEvidence,
+        names_of(machines)[
+            np.isin(market.evidence(machines), ["few results", "same family"])
+            & ~machines["row"].isin(measured.machines["row"] if measured else [])
+        ].unique(),
+    )
     draws = workload.posterior.sample(design, _DRAWS, np.random.default_rng(0))
     others = (machines["configuration"] != machines["configuration"][0]).to_numpy()
     ratios = (draws - draws[:, :1]) * others
+    rented = machines["instance"].notna()
     middle, (low, high) = middle - middle[0], np.quantile(ratios, [0.05, 0.95], axis=0)
-    table = machines[["cpu", "sockets"] if market.name == "cpu" else ["instance", "cpu"]].assign(
+    table = machines[
+        ["instance"] * bool(rented.any()) + ["cpu"] + ["sockets"] * (not rented.all())
+    ].assign(
         relative_speed=np.exp(middle),
         low=np.exp(np.minimum(low, middle)),
         high=np.exp(np.maximum(high, middle)),
@@ -70,7 +85,7 @@ def _as_measured(market: Market, named: pd.DataFrame, measured: Measured) -> pd.
     # Of a CPU that was measured on one socket and on two, the plain name means one.
     own = own[own["sockets"] == own.groupby("row")["sockets"].transform("min")]
     own = own.sort_values(["enabled_threads", "enabled_cores"], ascending=False)
-    rows, size = named["row"].to_numpy(), measured.one_size
+    rows, size = named["row"].to_numpy(), measured.one_size(named["instance"].notna().all())
     sockets = own.groupby("row")["sockets"].first().reindex(rows).fillna(1).to_numpy()
     if size is not None:
         meant = at_size(market, rows, pd.DataFrame({**size, "sockets": sockets}))

@@ -18,6 +18,8 @@ def with_costs(
 ) -> pd.DataFrame:
     """Adds `price` (where it is current) and `watts` for all sockets, and both with the platform.
 
+    An instance's `price` is that of an hour. The `cost` is that, or a CPU's with its platform.
+
     Ages count from the `newest` launch, not from today, so that a stored advisor keeps its answers.
     Who uses a part of a CPU still buys all of it.
     """
@@ -31,7 +33,8 @@ def with_costs(
     return machines.assign(
         price_usd=price,
         tdp_w=watts,
-        price=price.mask(stale),
+        price=price.mask(stale).fillna(machines["price_usd_per_hour"]),
+        cost=(price.mask(stale) + usd).fillna(machines["price_usd_per_hour"]),
         watts=watts,
         system_usd=price.mask(stale) + usd,
         system_w=watts + segments.map(platforms("watts")) * size,

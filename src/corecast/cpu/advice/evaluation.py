@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import baselines
-from corecast.cpu.advice.advisor import Advisor
-from corecast.cpu.advice.cloud_market import SPECIAL
-from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.building import without
+from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.trials import cloud_trial, cpu_trial, like_trials
 from corecast.cpu.data.programs import programs
@@ -38,6 +37,9 @@ PLAN_EVALUATION |= {"error_random_5": float, "error_random_10": float, "ratio_to
 
 FOLDS = 4
 _FEWEST_MACHINES, _FEWEST_OF_A_PROGRAM = 15, 40
+_CLOUD_TRIALS = 16
+"""A suite with fewer workloads has more trials of each."""
+_RELATIVES_KNOWN = "held-out programs on instances, their relatives known"
 
 
 def relatives(workloads: pd.DataFrame, hidden: pd.Series) -> pd.Series:
@@ -49,17 +51,18 @@ def relatives(workloads: pd.DataFrame, hidden: pd.Series) -> pd.Series:
     return families.isin(families[hidden]) | (workloads["kind"].isna() & names.isin(words))
 
 
-def cpu_trials(market: CpuMarket, fold: int, trials: int, seed: int) -> pd.DataFrame:
+def cpu_trials(market: Market, fold: int, trials: int, seed: int) -> pd.DataFrame:
     """Hide one fold of the real programs, or of the benchmarks where there are none."""
     workloads, real = market.workloads, market.real_programs()
-    tested = real & (workloads["machines"] >= _FEWEST_OF_A_PROGRAM)
-    tested = tested if tested.any() else ~workloads["marker"]
+    on_cpus = _counts(market, ~market.is_instance)
+    tested = real & (on_cpus >= _FEWEST_OF_A_PROGRAM)
+    tested = tested if tested.any() else ~workloads["marker"] & (on_cpus > 0)
     families = workloads["family"].fillna(workloads["workload"].map(_program_of))
     order = sorted(families[tested].unique(), key=lambda name: derive_seed(seed, "fold", name))
     tested = tested & families.isin(order[fold::FOLDS])
     if not tested.any() or (hidden := relatives(workloads, tested)).all():
         return pd.DataFrame()
-    blind, rows = market.without(hidden), []
+    blind, rows = without(market, hidden), []
     held_out = set(programs()["program"][programs()["held_out"]])
     for column, workload in workloads[tested].iterrows():
         group = "held-out programs" if workload["workload"] in held_out else "other programs"
@@ -67,7 +70,7 @@ def cpu_trials(market: CpuMarket, fold: int, trials: int, seed: int) -> pd.DataF
             **workload[["suite", "workload"]],
             "hidden": group if real[column] else "benchmarks",
         }
-        machines = _with_results(market, blind, column)
+        machines = _with_results(market, blind, column).query("instance.isna()")
         rng = np.random.default_rng(derive_seed(seed, "trials", workload["workload"]))
         for trial in range(trials * (len(machines) >= _FEWEST_MACHINES)):
             rows += [named | {"trial": trial} | row for row in cpu_trial(blind, machines, rng)]
@@ -81,29 +84,35 @@ def cpu_trials(market: CpuMarket, fold: int, trials: int, seed: int) -> pd.DataF
     return pd.DataFrame(rows)
 
 
-def cloud_trials(advisor: Advisor, trials: int, seed: int) -> pd.DataFrame:
-    """Hide each suite but the markers', and rank the priced, plain instances by work per dollar."""
-    if (market := advisor.cloud) is None:
-        return pd.DataFrame()
+def hidden_on_instances(market: Market) -> dict[str, pd.Series]:
+    """What is tested there: each suite but the markers', and the programs that are held out."""
+    workloads, rented = market.workloads, _counts(market, market.is_instance) > 0
+    tools = workloads["suite"].str.replace(r"[\d-].*", "", regex=True)
+    names = sorted(set(tools[rented]) - set(tools[workloads["marker"]]))
+    held_out = rented & workloads["workload"].isin(programs()["program"][programs()["held_out"]])
+    found = {f"{name} on instances": rented & (tools == name) for name in names}
+    return found | ({_RELATIVES_KNOWN: held_out} if held_out.any() else {})
+
+
+def cloud_trials(market: Market, name: str, trials: int, seed: int) -> pd.DataFrame:
+    """A suite is hidden with all programs of its kinds, and with its results on CPUs."""
     rows, workloads = [], market.workloads
-    for suite in sorted(set(workloads["suite"]) - set(workloads["suite"][workloads["marker"]])):
-        hidden = workloads["suite"] == suite
-        # The CPUs' programs lend their scaling, so the same programs are hidden there too.
-        names = advisor.cpus.workloads["workload"].str.casefold()
-        twins = relatives(advisor.cpus.workloads, names == suite.casefold())
-        cpus = advisor.cpus.without(twins) if twins.any() and not twins.all() else advisor.cpus
-        blind = market.without(hidden).with_programs(cpus)
-        for column, workload in workloads[hidden].iterrows():
-            machines = _with_results(market, blind, column).dropna(subset="price_usd_per_hour")
-            machines = machines[~machines[list(SPECIAL)].any(axis="columns")]
-            named = {**workload[["suite", "workload"]], "hidden": f"{suite} on instances"}
-            rng = np.random.default_rng(derive_seed(seed, "trials", workload["workload"]))
-            for trial in range(trials * max(1, 32 // hidden.sum()) * (len(machines) > 0)):
-                size = machines["vcpus"].iloc[rng.integers(len(machines))]
-                scopes = {"one size": machines[machines["vcpus"] == size], "all sizes": machines}
-                for scope, pool in scopes.items():
-                    key = named | {"trial": trial, "candidates": scope}
-                    rows += [key | row for row in cloud_trial(blind, pool, rng)]
+    hidden = tested = hidden_on_instances(market)[name]
+    if name != _RELATIVES_KNOWN:
+        kinds = set(workloads["kind"][tested].dropna()) - {"synthetic"}
+        text = (workloads["suite"] + " " + workloads["workload"]).str.casefold()
+        hidden = relatives(workloads, tested) | workloads["kind"].isin(kinds)
+        hidden = (hidden | text.str.contains(name.split()[0], regex=False)) & ~workloads["marker"]
+    blind = without(market, hidden)
+    for column, workload in workloads[tested].iterrows():
+        machines = _with_results(market, blind, column)
+        is_special = machines[list(SPECIAL)].eq(True).any(axis="columns")
+        machines = machines[machines["whole"] & ~is_special]
+        named = {**workload[["suite", "workload"]], "hidden": name}
+        rng = np.random.default_rng(derive_seed(seed, "trials", workload["workload"]))
+        for trial in range(trials * max(1, _CLOUD_TRIALS // tested.sum())):
+            found = cloud_trial(blind, machines, workload, rng)
+            rows += [named | {"trial": trial} | row for row in found]
     return pd.DataFrame(rows)
 
 
@@ -130,6 +139,12 @@ def summarise(trials: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     planned["ratio_to_10"] = planned["error_planned_5"] / planned["error_random_10"]
     planned["trials"] = plans[plans["method"] == "planned"].groupby("hidden").size()
     return table.reset_index(), planned.rename_axis("hidden").reset_index()
+
+
+def _counts(market: Market, offers: np.ndarray) -> pd.Series:
+    """Each workload's results on these."""
+    columns = market.results["column"][offers[market.results["row"]]]
+    return pd.Series(np.bincount(columns, minlength=len(market.workloads)))
 
 
 def _program_of(workload: str) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.answers import Lacking, Remark
-from corecast.cpu.advice.cloud_market import SPECIAL
+from corecast.cpu.advice.answers import Lacking, Remark, SpecialTypesLeftOut
+from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.errors import InputError
 
 _OF_CPUS = ("max_watts", "since", "vendor", "segment")
@@ -44,7 +44,11 @@ class Filters:
             raise InputError("vcpus: give a count, or the least and the most.")
         for name in _OF_CPUS if cloud else _OF_INSTANCES:
             if (given := getattr(self, name)) is not None and np.size(given):
-                remedy = "CPUs, not instances. Leave it out" if cloud else "instances. Add --cloud"
+                remedy = (
+                    "CPUs, not instances. Leave it out, or add --no-cloud"
+                    if cloud
+                    else "instances. Add --cloud"
+                )
                 raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
@@ -69,14 +73,30 @@ class Filters:
             ("current price", "price", 1, self.budget),
         ):
             if limit is not None:
-                lacks += lacking(kept, column, what, left_out=True)
-                kept = kept[sign * kept[column] <= sign * limit]
+                # In a mixed list, what only instances have says nothing against a CPU.
+                free = kept["instance"].isna() & (column in ("vcpus", "memory_gb"))
+                lacks += lacking(kept[~free], column, what, left_out=True)
+                kept = kept[(sign * kept[column] <= sign * limit) | free]
         if kept.empty:
-            what = "instance" if "instance" in machines else "CPU"
+            what = "CPU" if machines["instance"].isna().all() else "instance"
             gaps = "".join(f" {lack.count:,} have no {lack.what}." for lack in lacks)
             raise InputError(f"No {what} passes the filters. Loosen one.{gaps}")
         remarks += lacks
         return kept.reset_index(drop=True)
+
+
+def plain_types(machines: pd.DataFrame, filters: Filters, remarks: list[Remark]) -> pd.DataFrame:
+    """Without the special instance types that the filters do not include."""
+    wanted = {name.replace("-", "_") for name in words(filters.include)}
+    gone = machines[[name for name in SPECIAL if name not in wanted]].eq(True)
+    if (kept := machines[~gone.any(axis="columns")]).empty:
+        raise InputError(
+            "No instance passes the filters but burstable, GPU or bare-metal ones. Loosen a "
+            "filter, or admit these with --include."
+        )
+    if counts := {SPECIAL[name]: count for name, count in gone.sum().items() if count}:
+        remarks.append(SpecialTypesLeftOut(counts))
+    return kept.reset_index(drop=True)
 
 
 def words(wanted: Sequence[str] | str) -> set[str]:
@@ -86,7 +106,7 @@ def words(wanted: Sequence[str] | str) -> set[str]:
 
 def lacking(machines: pd.DataFrame, column: str, what: str, left_out: bool) -> list[Lacking]:
     """How many lack the column, and of which kinds, since a whole product line may."""
-    kind = ["provider"] if "instance" in machines else ["vendor", "segment"]
+    kind = ["provider"] if machines["instance"].notna().all() else ["vendor", "segment"]
     without = machines.loc[machines[column].isna(), kind].fillna("other")
     kinds = {" ".join(names): count for names, count in without.value_counts().head(3).items()}
     return [Lacking(what, len(without), len(machines), kinds, left_out)] * bool(len(without))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.model.features import SCALING
 from corecast.cpu.advice.predict import published_or_fitted
 from corecast.errors import InputError
 
@@ -16,11 +16,12 @@ _SYNONYMS = {
     "rendering": "render", "encode": "video", "encoding": "video", "transcode": "video",
     "compression": "compress", "db": "database", "hpc": "science", "simulation": "science",
     "ai": "ml", "inference": "ml", "photo": "image", "scripting": "script", "encryption": "crypto",
-    "python": "script", "jvm": "java",
+    "python": "script", "jvm": "java", "llama": "llm", "http": "web", "bandwidth": "memory",
 }  # fmt: skip
 _MODES = {"serial": False, "parallel": True}
 _OWN_SHARE = 0.6
 """Of a program's difference from its class: what another program of its kind is likely to share."""
+_NOTABLE_GB = 3
 LISTED = ["kind", "workload", "suite", "machines", "scales", "description"]
 
 
@@ -68,13 +69,29 @@ def mean_log_speed(market: Market, likeness: Likeness, machines: pd.DataFrame) -
     quirks are drawn towards their class.
     """
     fits, columns = market.fits, np.flatnonzero(likeness.chosen)
-    if isinstance(market, CpuMarket) and not likeness.is_kind:
+    if not likeness.is_kind:
         each = published_or_fitted(market, machines, columns)[0]
         return np.average(each, axis=1, weights=fits.weight[columns])
-    usual = fits.class_mean[fits.scaling_class]
-    theta = usual + (_OWN_SHARE if likeness.is_kind else 1) * (fits.theta - usual)
-    weights = fits.weight * likeness.chosen
-    return market.design(machines).features @ np.average(theta, axis=0, weights=weights)
+    design, weights = market.design(machines), fits.weight[columns] / fits.weight[columns].sum()
+    usual = fits.class_mean[fits.scaling_class[columns]]
+    # A kind that is one program, as the language models are, has no other members to guard against.
+    share = _OWN_SHARE if market.workloads["family"][columns].nunique() > 1 else 1
+    theta = weights @ (usual + share * (fits.theta[columns] - usual))
+    if share < 1 and market.workloads["parallel"][columns].all():
+        # Many published tests are too short for a large machine, so the better ones set the curve.
+        slopes = fits.theta[columns, SCALING].cumsum(axis=1)
+        theta[SCALING] = np.diff(np.quantile(slopes, 0.75, axis=0), prepend=0)
+    return design.features @ theta + share * (fits.quirks[:, columns] @ weights)[design.quirk]
+
+
+def least_memory(market: Market, likeness: Likeness | None) -> float:
+    """The GB of the smallest instance that ran the typical one of these; 0 if that is any size."""
+    if likeness is None:
+        return 0
+    results = market.results[likeness.chosen[market.results["column"]]]
+    memory = pd.Series(market.table["memory_gb"].to_numpy()[results["row"]], results["column"])
+    least = memory.groupby(level=0).min().dropna().quantile(0.5, interpolation="higher")
+    return least if least >= _NOTABLE_GB else 0
 
 
 def _of_kind(market: Market, word: str) -> Likeness | None:
@@ -82,7 +99,10 @@ def _of_kind(market: Market, word: str) -> Likeness | None:
     stem, _, mode = re.sub(r"[ :](?=(serial|parallel)$)", "-", word).rpartition("-")
     stem, mode = (stem, mode) if mode in _MODES else (word, "")
     kind, table = _SYNONYMS.get(stem, stem), market.workloads
-    of_kind = (table["kind"] == kind).to_numpy() if stem else market.real_programs()
+    kinds = table["kind"].where(
+        table["kind"] == kind, table["kind"].str.replace(r"-.*", "", regex=True)
+    )
+    of_kind = (kinds == kind).to_numpy() if stem else market.real_programs()
     if not of_kind.any() or not (stem or mode):
         return None
     parallel = table["parallel"].to_numpy()
@@ -94,8 +114,13 @@ def _of_kind(market: Market, word: str) -> Likeness | None:
     return Likeness(chosen, " ".join(f"{chosen.sum()} {mode} {kind} programs".split()), True)
 
 
-def listing(market: Market, word: str | None) -> pd.DataFrame:
-    """The workloads that a word stands for, or all, with real programs first."""
+def listing(market: Market, word: str | None, cloud: bool) -> pd.DataFrame:
+    """The workloads that a word stands for, or all, with real programs first. With `cloud`, only
+    those that ran on instances."""
     table = market.workloads.assign(scales=market.fits.scales)
     table = table if word is None else table[like(market, word).chosen]
+    if cloud:
+        table = table[
+            table.index.isin(market.results["column"][market.is_instance[market.results["row"]]])
+        ]
     return table.sort_values(["kind", "suite", "workload"])[LISTED].reset_index(drop=True)

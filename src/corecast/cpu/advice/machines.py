@@ -15,7 +15,7 @@ def machines_of(
 ) -> pd.DataFrame:
     """A machine for each row of specifications. What is NaN is taken to be one socket, all on."""
     rows = cpus.reset_index(drop=True).assign(
-        sockets=sockets, enabled_cores=cores, enabled_threads=threads, mhz=np.nan, memory_gb=np.nan
+        sockets=sockets, enabled_cores=cores, enabled_threads=threads
     )
     per_core = rows["threads"] / rows["cores"]
     rows["sockets"] = rows["sockets"].fillna(1).astype(float)
@@ -27,7 +27,7 @@ def machines_of(
     rows["enabled_threads"] = (
         rows["enabled_threads"].fillna(rows["enabled_cores"] * per_core).round()
     )
-    name = rows["cpu"].astype(str)
+    name = rows["instance"].fillna(rows["cpu"]) if "instance" in rows else rows["cpu"].astype(str)
     for column in SIZE:
         name += "/" + rows[column].astype(str).fillna(_UNKNOWN)
     part = (rows["enabled_cores"] < whole) | (rows["enabled_threads"] < whole * per_core)
@@ -40,21 +40,10 @@ def running(machines: pd.DataFrame, threads: pd.Series) -> pd.DataFrame:
     return machines[SIZE].assign(**used).where(machines[SIZE].notna())
 
 
-def names_of(machines: pd.DataFrame, column: str) -> pd.Series:
-    """As in `2 x EPYC 7763` and `EPYC 7763 on 8 threads`."""
+def names_of(machines: pd.DataFrame) -> pd.Series:
+    """As in `c7g.xlarge`, `2 x EPYC 7763` and `EPYC 7763 on 8 threads`."""
     sockets, threads = (machines[name].fillna(0).astype(int) for name in SIZE[::2])
-    name = machines[column].mask(sockets > 1, sockets.astype(str) + " x " + machines[column])
+    name = machines["instance"].fillna(machines["cpu"])
+    name = name.mask(sockets > 1, sockets.astype(str) + " x " + name)
     size = " on " + threads.astype(str) + np.where(threads > 1, " threads", " thread")
     return name.where(machines["whole"] | (threads == 0), name + size)
-
-
-def enabled_share(machines: pd.DataFrame) -> np.ndarray:
-    share = machines["enabled_cores"] / (machines["cores"] * machines["sockets"])
-    return share.fillna(1).clip(upper=1).to_numpy()
-
-
-def log_sizes(machines: pd.DataFrame) -> np.ndarray:
-    """Logs of the sockets, of the share of cores in use, and of that of threads to each core."""
-    threads = machines["enabled_threads"] / machines["enabled_cores"]
-    threads = (threads / (machines["threads"] / machines["cores"])).fillna(1).clip(0.25, 1)
-    return np.log(np.column_stack([machines["sockets"], enabled_share(machines), threads]))

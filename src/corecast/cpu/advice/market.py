@@ -1,20 +1,33 @@
-"""The things to choose among, CPUs or cloud instances, with the model fitted to their results."""
+"""The things to choose among, CPUs and cloud instances, with the model fitted to their results."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, Protocol, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.model import markers
-from corecast.cpu.advice.model.features import FACTORS, Design
-from corecast.cpu.advice.model.fit import Results, fit
+from corecast.cpu.advice.instance_index import InstanceIndex
+from corecast.cpu.advice.machines import SIZE, machines_of
+from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.fitted import Products, WorkloadFits
-from corecast.cpu.data.programs import programs
+from corecast.cpu.advice.products import Space
+from corecast.cpu.data.microarchitectures import UNIDENTIFIED
+from corecast.cpu.data.names import CpuIndex
+from corecast.cpu.data.schemas import INSTANCES, SPECIFICATIONS
+from corecast.cpu.models.gaussian.suite import SuiteGP
 from corecast.errors import InputError
-from corecast.tables import Schema, conform
+from corecast.tables import Schema, stack
 
+OFFERS: Schema = {
+    **SPECIFICATIONS,
+    "price_kind": str,
+    "candidate": bool,
+    **INSTANCES,  # missing for a CPU. An instance's `cores` and `threads` are its own
+    "product": int,  # its place in `Products`: the CPU itself, or the instance's host
+    "quirk": float,  # a whole instance's row of `WorkloadFits.quirks`
+}
 WORKLOADS: Schema = {
     "suite": str,
     "workload": str,
@@ -23,12 +36,12 @@ WORKLOADS: Schema = {
     "kind": str,  # of a real program; missing for a benchmark
     "family": str,  # the same for relatives
     "description": str,
-    "marker": bool,  # whether a trait of speed starts from it
+    "marker": bool,  # whether it is the widest benchmark on one thread, or on all
     "machines": int,
 }
 RESULTS: Schema = {
     "column": int,  # the workload's row in WORKLOADS
-    "row": int,  # the CPU's or instance's row in the market's table
+    "row": int,  # the CPU's or instance's row in OFFERS
     "sockets": float,
     "enabled_cores": float,
     "enabled_threads": float,
@@ -36,110 +49,106 @@ RESULTS: Schema = {
     "samples": float,
     "residual": float,
 }
-_KEY = ["suite", "workload", "unit", "parallel"]
-_PASSMARK = ("Single Thread", "CPU Mark")
-_BENCHMARKS_A_SUITE = 6
-"""The workloads of one benchmark share its runs, so together they count as at most so many."""
-_HALF_WEIGHT_MACHINES = 50
-"""A workload that ran on so few machines is fitted loosely, and has half the prior weight."""
-_RECENT_YEARS, _RECENT_GAIN = 4, 1
-"""Buyers ask about today's CPUs, so a workload that ran only on those has twice the weight."""
-_MOST_PROBLEMS = 50
-
-
-class Index(Protocol):
-    def find(self, text: str) -> str: ...
-
-    def matches(self, text: str) -> list[str]: ...
+KEY = ["suite", "workload", "unit", "parallel"]
+_FEW_RESULTS = 5
+"""Runs of a CPU, over all workloads, below which its estimate rests mostly on its siblings."""
 
 
 @dataclass(frozen=True)
 class Market:
     """A *machine* is a row of `table` at some size, with its `row` and a `configuration` name."""
 
-    name: ClassVar[str]
-    """The column that names a row of `table`."""
     table: pd.DataFrame
     workloads: pd.DataFrame
     results: pd.DataFrame
     products: Products
     fits: WorkloadFits
-
-    @classmethod
-    def fit(cls, table: pd.DataFrame, results: pd.DataFrame) -> Self:
-        """`results` has each workload's `_KEY`, and those of RESULTS that describe a result."""
-        results = results.assign(column=results.groupby(_KEY).ngroup()).reset_index(drop=True)
-        workloads = results.groupby(_KEY).size().reset_index(name="machines")
-        described = (
-            programs()
-            .rename(columns={"program": "workload"})
-            .drop(columns=["parallel", "held_out"])
-        )
-        workloads = workloads.merge(described, how="left")
-        products, basis, log_cores = cls._described(table, results)
-        data = Results(
-            results["column"].to_numpy(),
-            results["row"].to_numpy(),
-            cls._sizes(table.iloc[results["row"]].reset_index(drop=True), results),
-            *results[["log_speed", "samples"]].to_numpy(float).T,
-        )
-        workloads["marker"], products = _from_markers(workloads, data, products, basis, log_cores)
-        in_suite = workloads.groupby("suite")["kind"].transform(lambda kinds: kinds.isna().sum())
-        share = np.where(workloads["kind"].isna(), _BENCHMARKS_A_SUITE / in_suite.clip(lower=1), 1)
-        trait_weight = share.clip(max=1) * ~workloads["marker"].to_numpy()
-        seen = workloads["machines"].to_numpy()
-        weight = share.clip(max=1) * seen / (seen + _HALF_WEIGHT_MACHINES)
-        if "launch_year" in table:
-            launches = table["launch_year"].to_numpy(float)[data.product]
-            recent = launches >= np.nanmax(launches, initial=0) - _RECENT_YEARS
-            weight *= 1 + _RECENT_GAIN * np.bincount(data.workload, recent) / seen
-        products, fits, results["residual"] = fit(products, data, weight, trait_weight)
-        market = cls(
-            table, conform(workloads, WORKLOADS), conform(results, RESULTS), products, fits
-        )
-        return market._completed()
-
-    def without(self, hidden: pd.Series) -> Self:
-        """Fitted anew, as if the workloads that are `hidden` had never been published."""
-        kept = self.results[~hidden.to_numpy()[self.results["column"]]]
-        return self.fit(self.table, kept.join(self.workloads[_KEY], on="column"))
+    moves: list[float] = field(default_factory=list)
+    """How far each round of the fit moved the fitted log speeds."""
+    processes: dict[str, list[SuiteGP]] = field(default_factory=dict)
+    """By suite. `siblings.processes_of` fits them when they are first needed."""
 
     @cached_property
-    def index(self) -> Index:
-        raise NotImplementedError
+    def is_instance(self) -> np.ndarray:
+        return self.table["instance"].notna().to_numpy()
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """By the name of the CPU or the instance."""
+        names = self.table["instance"].fillna(self.table["cpu"])
+        return dict(zip(names.tolist(), range(len(names)), strict=True))
+
+    @cached_property
+    def cpu_index(self) -> CpuIndex:
+        return CpuIndex(self.table["cpu"][~self.is_instance])
+
+    @cached_property
+    def instance_index(self) -> InstanceIndex:
+        return InstanceIndex(self.table[self.is_instance])
+
+    @cached_property
+    def newest(self) -> float:
+        """The latest launch of a CPU that has results."""
+        return self.table["launch_year"][self.samples > 0].max()
+
+    @cached_property
+    def samples(self) -> np.ndarray:
+        """How many runs each offer's results rest on, which shows how common it is."""
+        return np.bincount(self.results["row"], self.results["samples"], len(self.table))
 
     def machines(self, rows: np.ndarray, sizes: pd.DataFrame | None = None) -> pd.DataFrame:
         """`sizes` has RESULTS' sockets, cores and threads; by default they are whole."""
-        raise NotImplementedError
+        given = () if sizes is None else sizes[SIZE].to_numpy(float).T
+        return machines_of(self.table.iloc[rows].assign(row=rows), *given)
 
-    def sizes(self, machines: pd.DataFrame) -> np.ndarray:
-        return self._sizes(machines, machines)
+    def whole_machines(self, rows: np.ndarray, sockets: Sequence[int]) -> pd.DataFrame:
+        """Each offer at each socket count that it supports; no CPU that is known only by slices."""
+        offers = self.table.iloc[rows].assign(row=rows).dropna(subset="cores")
+        most, rented = offers["max_sockets"].fillna(1), offers["instance"].notna()
+        machines = [machines_of(offers[(most >= count) & ~rented], count) for count in sockets]
+        return pd.concat([*machines, machines_of(offers[rented])], ignore_index=True)
 
     def design(self, machines: pd.DataFrame) -> Design:
-        return self.fits.design(self.products, machines["row"].to_numpy(), self.sizes(machines))
+        product, row = machines[["product", "row"]].to_numpy(int).T
+        own = machines["quirk"].where(machines["whole"]).to_numpy(float)
+        quirk = np.where(np.isnan(own), self.products.quirk[product], own).astype(int)
+        return self.fits.design(self.products, product, row, quirk, machines[SIZE].to_numpy(float))
+
+    def check_comparable(self, *machines: pd.DataFrame) -> None:
+        """Only a workload that ran on both puts CPUs and instances on one scale."""
+        if len({kind for some in machines for kind in self.is_instance[some["row"]]}) < 2:
+            return
+        rented = self.is_instance[self.results["row"]]
+        if not set(self.results["column"][rented]) & set(self.results["column"][~rented]):
+            raise InputError(
+                "No benchmark in these results ran on both CPUs and instances, so the two cannot "
+                "be compared. Ask about one of them, or add a suite such as PassMark's chart."
+            )
 
     def real_programs(self) -> np.ndarray:
         return (self.workloads["kind"].notna() & (self.workloads["kind"] != "synthetic")).to_numpy()
 
-    def rows_named(self, names: pd.Series, places: pd.Series | None = None) -> np.ndarray:
-        """The row of `table` that each name means. One error reports all that mean none."""
-        found, problems = {}, []
-        for at, name in enumerate(names):
-            if name not in found:
-                try:
-                    found[name] = self.index.find(name)
-                except InputError as error:
-                    found[name] = ""
-                    problems.append(str(error) if places is None else f"{places.iloc[at]}: {error}")
-            if len(problems) == _MOST_PROBLEMS:
-                problems.append("There may be more.")
-                break
-        if problems:
-            raise InputError("\n".join(problems))
-        return pd.Index(self.table[self.name]).get_indexer(names.map(found))
-
     def benchmarked(self, rows: np.ndarray | pd.Series) -> np.ndarray:
-        return np.isin(rows, self.results["row"])
+        return self.samples[rows] > 0
+
+    def is_well_known(self, rows: np.ndarray | pd.Series) -> np.ndarray:
+        """An instance is, since its host has run on other sizes."""
+        return (self.samples[rows] >= _FEW_RESULTS) | self.is_instance[rows]
+
+    def evidence(self, machines: pd.DataFrame) -> np.ndarray:
+        """What the estimates for each rest on."""
+        designs = set(self.table["microarchitecture"][self.samples > 0].dropna()) - {UNIDENTIFIED}
+        samples, rented = self.samples[machines["row"]], machines["instance"].notna()
+        return np.select(
+            [
+                samples >= _FEW_RESULTS,
+                samples > 0,
+                rented,
+                machines["microarchitecture"].isin(designs),
+            ],
+            ["benchmarked", "few results", "same family", "same generation"],
+            "unseen generation",
+        )
 
     def with_prices(self, rows: np.ndarray, **columns: object) -> Self:
         table = self.table.copy()
@@ -149,54 +158,29 @@ class Market:
 
     def repriced(self, machines: pd.DataFrame) -> pd.DataFrame:
         """Machines that were placed before `with_prices`."""
-        now = self.machines(machines["row"].to_numpy()).filter(regex="price|own_over_listed")
+        now = self.table.iloc[machines["row"]].filter(regex="price|own_over_listed")
         return machines.assign(**now.set_axis(machines.index))
 
-    @classmethod
-    def _described(
-        cls, table: pd.DataFrame, results: pd.DataFrame
-    ) -> tuple[Products, np.ndarray, np.ndarray]:
-        """Products whose traits are yet to be set, the basis on which to regress their speeds, with
-        a constant first, and the log of their cores."""
-        raise NotImplementedError
-
-    @staticmethod
-    def _sizes(specifications: pd.DataFrame, sizes: pd.DataFrame) -> np.ndarray:
-        return np.zeros((len(sizes), 3))
-
-    def _completed(self) -> Self:
-        return self
-
-
-def blank_products(covariates: np.ndarray, vendor: np.ndarray, family: np.ndarray) -> Products:
-    traits = np.zeros((len(vendor), 2 + FACTORS))
-    return Products(traits, np.ones_like(traits), np.ones(len(vendor)), covariates, vendor, family)
-
-
-def _from_markers(
-    workloads: pd.DataFrame,
-    data: Results,
-    products: Products,
-    basis: np.ndarray,
-    log_cores: np.ndarray,
-) -> tuple[pd.Series, Products]:
-    """Which workloads are the markers, and the products with the speeds that those give."""
-    cover = pd.Series(data.product).groupby(data.workload).nunique()
-    # PassMark's totals win a near tie with their own subtests.
-    cover = cover * np.where(workloads["workload"].isin(_PASSMARK), 1.2, 1)
-    chosen = cover.groupby(workloads["parallel"]).idxmax()
-    found = {}
-    for parallel, column in chosen.items():
-        own = data.workload == column
-        measured = data.product[own], data.sizes[own], data.log_speed[own], data.samples[own]
-        found[parallel] = markers.marker_speed(basis, *measured)
-    # With workloads of one kind only, the other speed is that of perfect scaling.
-    single = found.get(False) or (found[True][0] - log_cores, found[True][1])
-    every = found.get(True) or (single[0] + log_cores, single[1])
-    traits, variance = products.traits.copy(), products.variance.copy()
-    flattens = _PASSMARK[1] in set(workloads["workload"][chosen])
-    traits[:, :2] = markers.aligned(np.column_stack([single[0], every[0]]), log_cores, flattens)
-    variance[:, :2] = np.column_stack([single[1], every[1]])
-    return workloads.index.to_series().isin(chosen), replace(
-        products, traits=traits, variance=variance
-    )
+    def with_unreleased(self, cpus: pd.DataFrame) -> Self:
+        """With further CPUs, known by their specifications alone, as the last rows."""
+        own, listed = (
+            cpus["price_usd"].notna().map({True: "own", False: None}),
+            self.table[~self.is_instance],
+        )
+        # What is not out yet is at least as new as the newest that is.
+        launches = listed.groupby("microarchitecture")["launch_year"].median()
+        dates = cpus["launch_year"].fillna(cpus["microarchitecture"].map(launches))
+        # A design's first word, such as Zen, gives away its vendor.
+        known, new = (
+            of["microarchitecture"].str.replace(r" .*", "", regex=True) for of in (listed, cpus)
+        )
+        lines = listed.groupby(known)["vendor"]
+        makers = new.map(lines.first()[lines.nunique() == 1])
+        added = len(self.products) + np.arange(len(cpus))
+        cpus = cpus.assign(vendor=cpus["vendor"].fillna(makers.astype(str)), product=added)
+        cpus = cpus.assign(price_kind=own, candidate=True, launch_year=dates.fillna(self.newest))
+        table = stack([self.table, cpus], OFFERS)
+        space = Space.of(table, np.flatnonzero(self.samples))
+        both = zip(vars(self.products).values(), vars(space.prior()[added]).values(), strict=True)
+        products = space.extrapolated(Products(*map(np.concatenate, both)), added)
+        return replace(self, table=table, products=products)

@@ -79,17 +79,31 @@ class Measured:
                 unchosen,
             )
         )
+        machines = machines.assign(is_one_size=machines["enabled_threads"].nunique() == 1)
         return cls(machines.sort_values("configuration", ignore_index=True), unit)
+
+    def is_beyond(self, machines: pd.DataFrame) -> pd.Series:
+        """Whether each has more or fewer threads than any that was measured."""
+        own, threads = self.machines["enabled_threads"], machines["enabled_threads"]
+        return (threads < own.min()) | (threads > own.max())
+
+    def extrapolations(self, machines: pd.DataFrame) -> list[Remark]:
+        beyond, own = machines[self.is_beyond(machines)], self.machines["enabled_threads"]
+        return [
+            answers.BeyondMeasured(name, int(threads), int(own.min()), int(own.max()))
+            for name, threads in zip(names_of(beyond), beyond["enabled_threads"], strict=True)
+        ]
 
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
         log_speed, noise = self.machines[["log_speed", "noise"]].to_numpy().T
         return UserWorkload(market, market.design(self.machines), log_speed, noise, likeness)
 
-    @property
-    def one_size(self) -> pd.Series | None:
-        """The `vcpus` or the `threads` that all runs had, if that is a part of some machine."""
-        threads = self.machines["enabled_threads"].unique()
-        if len(threads) > 1 or not threads[0] > 0 or self.machines["whole"].all():
+    def one_size(self, cloud: bool) -> pd.Series | None:
+        """The `vcpus` or the `threads` that all runs had, if that is a part of some machine. Among
+        CPUs, so is a whole instance."""
+        threads, whole = self.machines["enabled_threads"].unique(), self.machines["whole"]
+        whole = whole & (cloud | self.machines["instance"].isna())
+        if len(threads) > 1 or not threads[0] > 0 or whole.all():
             return None
         return pd.Series({"threads" if self.machines["spread"].any() else "vcpus": threads[0]})
 
@@ -122,7 +136,7 @@ def _results(
     """A machine for each workload that ran on it, with the columns of its first run."""
     written = runs.groupby(MACHINE, dropna=False, sort=False).ngroup()
     machines = placed(market, runs[~written.duplicated()], remarks)
-    machines = machines.assign(name=names_of(machines, market.name))
+    machines = machines.assign(name=names_of(machines))
     own = machines[["configuration", "name", "row", "sockets", "crowded"]].iloc[written]
     runs = runs.drop(columns=MACHINE[2:]).join(own.set_axis(runs.index)).assign(machine=written)
     # More threads than a machine has are no further size of it.
@@ -160,10 +174,10 @@ def _check_counts(market: Market, results: pd.DataFrame, fewest: int) -> None:
     files = results["file"].unique()
     label = "".join(files[:1]) + f" and {len(files) - 1} more" * (len(files) > 1)
     if (count := results["row"].nunique()) < fewest:
-        what = "CPU" if market.name == "cpu" else "instance"
         raise InputError(
-            f"{label}: has {count} {what}(s), and a ranking needs {FEWEST_TO_CHECK}. Say what "
-            "the workload is `--like`, or ask `corecast plan --measured` which to measure next."
+            f"{label}: has {count} CPU(s) or instance(s), and a ranking needs {FEWEST_TO_CHECK}. "
+            "Say what the workload is `--like`, or ask `corecast plan --measured` which to measure "
+            "next."
         )
     if (count := results["configuration"].nunique()) > MOST_MACHINES:
         raise InputError(

@@ -1,24 +1,42 @@
 """The benchmark results that a CPU has, or would get."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Answer, Remark
-from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.machines import SIZE
-from corecast.cpu.advice.model.features import loadings
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.model.features import bends, loadings
+from corecast.cpu.advice.siblings import from_siblings
+from corecast.cpu.models.gaussian.regression import Z90
 from corecast.errors import InputError
 
-_Z90 = 1.645
 _HEAVY_TAILS = 1.4
 """A workload's noise is a Student-t scale, which covers less than a Gaussian one would."""
-_UNTESTED_FAMILY = 0.06
-"""How far a microarchitecture may lie from the fit of a workload that never ran on it."""
+_UNPUBLISHED_SD = 0.06
+"""The traits are fitted to the published results, whose residuals so understate a new one's."""
+_UNTESTED_SD = 0.1
+"""A design that never ran a workload lies so much further off than the quirks of those that did."""
+
+
+class Estimates(NamedTuple):
+    """Each is [machines, workloads]."""
+
+    log_speed: np.ndarray
+    variance: np.ndarray
+    """Of one more run."""
+    is_measured: np.ndarray
+
+    def quantiles(self) -> np.ndarray:
+        """The log speed and its 5% and 95% points, on a last axis."""
+        return self.log_speed[..., None] + np.sqrt(self.variance)[..., None] * [0, -Z90, Z90]
 
 
 def predict(
-    market: CpuMarket, rows: np.ndarray, suite: str | None, sockets: int, remarks: list[Remark]
+    market: Market, rows: np.ndarray, suite: str | None, sockets: int, remarks: list[Remark]
 ) -> Answer:
     """A row for each of these CPUs and each workload."""
     workloads = market.workloads
@@ -34,75 +52,100 @@ def predict(
 
     wanted = workloads if suite is None else workloads[workloads["suite"] == suite]
     columns = wanted.index.to_numpy()
-    centre, is_measured, is_tested = published_or_fitted(market, machines, columns)
-    variance = _variance(market, machines, columns, is_measured) + ~is_tested * _UNTESTED_FAMILY**2
-    log_speed = centre.reshape(-1, 1) + np.outer(np.sqrt(variance), [0, -_Z90, _Z90])
-    table = machines[["cpu", "sockets"]].merge(wanted[["suite", "workload", "unit"]], how="cross")
+    found = published_or_fitted(market, machines, columns)
+    log_speed = found.quantiles().reshape(-1, 3)
+    table = machines[
+        ["instance"] * bool(machines["instance"].notna().any()) + ["cpu", "sockets"]
+    ].merge(wanted[["suite", "workload", "unit"]], how="cross")
     is_score = (table["unit"] == "score").to_numpy()[:, None]
     table[["estimate", "low", "high"]] = np.exp(
         np.where(is_score, log_speed, -log_speed[:, [0, 2, 1]])
     )
-    table["kind"] = np.where(is_measured.ravel(), "measured", "estimated")
+    table["kind"] = np.where(found.is_measured.ravel(), "measured", "estimated")
     return Answer(table.astype({"sockets": int}), remarks)
 
 
-def published_or_fitted(
-    market: CpuMarket, machines: pd.DataFrame, columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """[machines, workloads]: the log speed, whether it is a published result, and whether the
-    workload ran on the machine's family at all."""
-    fits, rows = market.fits, machines["row"].to_numpy()
-    fitted = np.empty((len(rows), len(columns)))
-    for sizes, own in _by_sizing(market, machines, columns):
-        x = market.products.features(rows, sizes)
-        fitted[:, own] = fits.intercept[columns[own]] + x @ fits.theta[columns[own]].T
-    results = market.results[market.results["column"].isin(columns)]
-    results = results.assign(family=market.products.family[results["row"]])
+def published_or_fitted(market: Market, machines: pd.DataFrame, columns: np.ndarray) -> Estimates:
+    """A published result; else what the CPU's siblings suggest; else the market's model."""
+    results, rows = market.results[market.results["column"].isin(columns)], machines["row"]
+    fitted = _fitted(market, machines, columns, results)
+    whole = market.machines(rows.to_numpy(), machines[["sockets"]].reindex(columns=SIZE))
+    near, of_near = from_siblings(market, whole, columns)
+    is_part = (machines["configuration"].to_numpy() != whole["configuration"].to_numpy())[:, None]
+    if is_part.any():  # only the model knows how a part of a CPU relates to the whole
+        near += fitted - _fitted(market, whole, columns, results)
+    published = _published(market, machines, columns, results)
+    is_measured, is_near = np.isfinite(published), np.isfinite(near)
+    doubt, noise = _variances(market, machines, columns, results)
+    is_resized = is_part & market.workloads["parallel"].to_numpy()[columns]
+    # A published result is a run too, and as far from the truth as the next.
+    variance = doubt + noise + np.where(is_measured, noise, _UNPUBLISHED_SD**2)
+    variance = np.where(is_near & ~is_resized, of_near, variance)
+    log_speed = np.select([is_measured, is_near], [published, near], fitted)
+    return Estimates(log_speed, variance, is_measured)
 
-    def at(values: pd.Series, keys: np.ndarray | pd.Series) -> np.ndarray:
-        return values.unstack().reindex(index=keys, columns=columns).to_numpy(float)
 
-    # What the residuals on the family, and then on the CPU itself, have in common.
-    shift, counts = np.zeros_like(fitted), []
-    for key, keys in (("family", market.products.family[rows]), ("row", rows)):
-        residuals = results.groupby([key, "column"])["residual"]
-        median, count = (
-            np.nan_to_num(at(of, keys)) for of in (residuals.median(), residuals.size())
-        )
-        shift += (median - shift) * count / (count + 2)
-        counts.append(count)
-    # A result counts on the same machine, and one without a size on any.
-    results = results[results["row"].isin(rows)]
+def _published(
+    market: Market, machines: pd.DataFrame, columns: np.ndarray, results: pd.DataFrame
+) -> np.ndarray:
+    """A result counts on the same machine, and one without a size on any."""
+    results = results[results["row"].isin(machines["row"])]
     names = market.machines(results["row"].to_numpy(), results)["configuration"].to_numpy()
     on_own = results["log_speed"].groupby([names, results["column"]]).median()
     on_any = results[results["sockets"].isna()].groupby(["row", "column"])["log_speed"].first()
     serial = ~market.workloads["parallel"].to_numpy()[columns]
-    found = at(on_own, machines["configuration"])
-    found = np.where(np.isnan(found) & serial, at(on_any, rows), found)
-    return np.where(np.isnan(found), fitted + shift, found), ~np.isnan(found), counts[0] > 0
+    found = _at(on_own, machines["configuration"], columns)
+    return np.where(np.isnan(found) & serial, _at(on_any, machines["row"], columns), found)
+
+
+def _fitted(
+    market: Market, machines: pd.DataFrame, columns: np.ndarray, results: pd.DataFrame
+) -> np.ndarray:
+    fits, rows, products = market.fits, machines["row"], machines["product"].to_numpy()
+    fitted = np.empty((len(rows), len(columns)))
+    for sizes, own in _by_sizing(market, machines, columns):
+        x = market.products.features(products, sizes)
+        fitted[:, own] = fits.intercept[columns[own]] + x @ fits.theta[columns[own]].T
+    fitted += fits.quirks[:, columns][market.design(machines).quirk]
+    # What the CPU's own residuals, on other sizes, have beyond the quirk of its line.
+    results = results[results["row"].isin(rows)]
+    of = market.table["product"].to_numpy()[results["row"]]
+    left = results["residual"] - fits.quirks[market.products.quirk[of], results["column"]]
+    own = left[~market.products.is_host[of]].groupby([results["row"], results["column"]])
+    median, count = (np.nan_to_num(_at(each, rows, columns)) for each in (own.median(), own.size()))
+    return fitted + median * count / (count + 2)
+
+
+def _at(values: pd.Series, keys: np.ndarray | pd.Series, columns: np.ndarray) -> np.ndarray:
+    return values.unstack().reindex(index=keys, columns=columns).to_numpy(float)
 
 
 def _by_sizing(
-    market: CpuMarket, machines: pd.DataFrame, columns: np.ndarray
+    market: Market, machines: pd.DataFrame, columns: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """A single-thread benchmark's results were learned without their machines' sizes."""
     sized = (market.workloads["parallel"] | market.workloads["kind"].notna()).to_numpy()[columns]
-    return [(market.sizes(machines), sized), (np.zeros((len(machines), len(SIZE))), ~sized)]
+    counts, products = machines[SIZE].to_numpy(float), machines["product"].to_numpy()
+    whole = np.where(machines["instance"].isna().to_numpy()[:, None], np.nan, counts)
+    return [
+        (market.products.sizes(products, of), own) for of, own in ((counts, sized), (whole, ~sized))
+    ]
 
 
-def _variance(
-    market: CpuMarket, machines: pd.DataFrame, columns: np.ndarray, is_measured: np.ndarray
-) -> np.ndarray:
-    """[machines, workloads]: that of one more run."""
-    fits, products, rows = market.fits, market.products, machines["row"].to_numpy()
-    variance = np.empty(is_measured.shape)
+def _variances(
+    market: Market, machines: pd.DataFrame, columns: np.ndarray, results: pd.DataFrame
+) -> tuple[np.ndarray, np.ndarray]:
+    """[machines, workloads]: that of the model's estimate, and that of a run about the truth."""
+    fits, products, rows = market.fits, market.products, machines["product"].to_numpy()
+    variance = np.empty((len(rows), len(columns)))
     for sizes, own in _by_sizing(market, machines, columns):
         x = products.features(rows, sizes)
         for at, k in zip(np.flatnonzero(own), columns[own], strict=True):
-            slopes = loadings(products.traits[rows], sizes, np.tile(fits.theta[k], (len(rows), 1)))
+            slopes = loadings(bends(x), sizes[:, -1], np.tile(fits.theta[k], (len(rows), 1)))
             apart = x - fits.centre[k]
             variance[:, at] = (slopes**2 * products.variance[rows]).sum(axis=1)
             variance[:, at] += ((apart @ fits.theta_covariance[k]) * apart).sum(axis=1)
-    # A published result is a run too, and as far from the truth as the next.
-    noise = np.outer(products.dispersion[rows], (_HEAVY_TAILS * fits.noise[columns]) ** 2)
-    return variance + noise * (1 + is_measured)
+    designs = products.design[market.table["product"].to_numpy()[results["row"]]]
+    is_tested = _at(results.groupby([designs, "column"]).size(), products.design[rows], columns) > 0
+    variance += ~is_tested * (fits.quirk_sd[columns] ** 2 + _UNTESTED_SD**2)
+    return variance, np.outer(products.dispersion[rows], (_HEAVY_TAILS * fits.noise[columns]) ** 2)

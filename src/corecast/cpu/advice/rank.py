@@ -1,6 +1,5 @@
-"""Every candidate CPU, ranked for a user's workload."""
+"""Every candidate, CPU or instance, ranked for a user's workload."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,99 +7,102 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Ranking, Remark
-from corecast.cpu.advice.costs import platforms, with_costs
-from corecast.cpu.advice.cpu_market import CpuMarket
+from corecast.cpu.advice.candidates import candidates_for
+from corecast.cpu.advice.costs import mixed_prices, platforms
 from corecast.cpu.advice.filters import lacking
-from corecast.cpu.advice.placing import at_size
-from corecast.cpu.advice.ranking import Question, ranked
+from corecast.cpu.advice.instance_index import SPECIAL
+from corecast.cpu.advice.machines import names_of
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.question import Question
+from corecast.cpu.advice.ranking import ranked
 from corecast.errors import InputError
 
-_COSTS = {"dollar": ("system_usd", "current price"), "watt": ("system_w", "power rating")}
-_SHOWN = ["rank", "cpu", "sockets", "estimate", "low", "high", "unit", "measured", "chance_best"]
-_SHOWN += ["price_usd", "tdp_w", "performance_per_dollar", "performance_per_watt", "evidence"]
-_SHOWN += ["supported", "vendor", "segment", "microarchitecture", "launch_year", "cores", "threads"]
-_SHOWN += ["price_kind", "price_date", "system_usd", "system_w", "whole"]
+_COSTS = {"dollar": ("cost", "current price"), "watt": ("system_w", "power rating")}
+_ESTIMATES = "estimate low high unit measured chance_best"
+_OF_CPUS = (
+    f"rank cpu sockets {_ESTIMATES} price_usd tdp_w performance_per_dollar performance_per_watt "
+    "evidence supported vendor segment microarchitecture launch_year cores threads price_kind "
+    "price_date system_usd system_w whole beyond_measured"
+)
+_OF_INSTANCES = (
+    f"rank instance provider cpu vcpus memory_gb {_ESTIMATES} price_usd_per_hour cost_usd "
+    f"performance_per_dollar note evidence supported architecture family {' '.join(SPECIAL)} "
+    "price_region price_date price_kind threads whole beyond_measured"
+)
 
 
-def rank(
-    market: CpuMarket,
-    question: Question,
-    sockets: Sequence[int],
-    platform_usd: float | None,
-    remarks: list[Remark],
-) -> Ranking:
-    """Best first. Without `sockets`, CPUs stand at one socket and at each measured count."""
+def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
+    """Best first: by speed, or by the work that a dollar or a watt buys."""
     if question.by not in ("performance", *_COSTS):
         raise InputError(f"Cannot rank by '{question.by}'. Choose from: performance, dollar, watt.")
-    candidates = _candidates(market, question, sockets, remarks)
-    candidates = with_costs(candidates, market.newest, platform_usd)
-    candidates = question.filters.apply(candidates, remarks)
-    cost = np.ones(len(candidates))
-    if question.by in _COSTS:
-        column, what = _COSTS[question.by]
-        if np.isnan(cost := candidates[column].to_numpy()).all():
-            raise InputError(
-                f"No candidate has a {what}. Give some with --prices, or in a catalog."
-            )
-        remarks.append(_platforms(candidates, question.by, platform_usd))
-        remarks += lacking(candidates, column, what, left_out=False)
-    knows_scaling = question.measured is None or question.measured.one_size is None
-    ranking = ranked(market, question, candidates, cost, remarks, knows_scaling)
-    table = ranking.table
+    candidates = candidates_for(market, question, remarks)
+    ranking = ranked(market, question, candidates, _cost(candidates, question, remarks), remarks)
+    table, rented = ranking.table, ranking.table["instance"].notna()
+    is_one_kind = np.full(len(table), rented.nunique() == 1)
+    marks = [table[name].map({True: f"{label}, "}).fillna("") for name, label in SPECIAL.items()]
     table = table.assign(
-        performance_per_dollar=table["performance"] / table["system_usd"],
+        cost_usd=table["estimate"] * ranking.unit.seconds / 3600 * table["price_usd_per_hour"],
+        performance_per_dollar=table["performance"] / table["cost"].where(is_one_kind),
         performance_per_watt=table["performance"] / table["system_w"],
+        note=sum(marks[1:], marks[0]).str.removesuffix(", "),
         evidence=np.where(table["measured"].notna(), "your measurement", market.evidence(table)),
-        cores=table["enabled_cores"].round(),
-        threads=table["enabled_threads"],
+        beyond_measured=False,
+        **table[list(SPECIAL)].eq(True),
     )
-    whole_numbers = {"sockets": int, "cores": "Int64", "threads": "Int64"}
-    return replace(ranking, table=table[_SHOWN].astype(whole_numbers))
-
-
-def _candidates(
-    market: CpuMarket, question: Question, sockets: Sequence[int], remarks: list[Remark]
-) -> pd.DataFrame:
-    measured = question.measured
-    own = measured.largest if measured else market.machines(np.zeros(0, int))
-    listed, stated, size = question.shortlist, own[:0], measured.one_size if measured else None
-    if listed is None:
-        # What the user measured is a candidate, however old or rare.
-        rows = np.union1d(np.flatnonzero(market.table["candidate"]), own["row"])
-    else:
-        sized = listed["stated_sockets"].notna() | (listed["sized"] & ~listed["whole"])
-        rows, stated = listed["row"][~sized].unique(), listed[sized]
-    mine = own[own["row"].isin(rows)]
-    if size is not None and not sockets:
-        cpus = market.machines(rows)
-        cpus = cpus[(cpus["threads"] >= size.item()) & ~cpus["row"].isin(own["row"])]
-        if listed is None and not question.filters.segment:  # virtual machines run on servers
-            cpus = cpus[cpus["segment"].isin(own["segment"])]
-        machines = at_size(market, cpus["row"].to_numpy(), size)
-        remarks.append(answers.CandidateSize(False, int(size.item())))
-    else:
-        counts = sorted(set(sockets) or {1, *own["sockets"].astype(int)})
-        machines, mine = market.whole_machines(rows, counts), mine[: 0 if sockets else None]
-        remarks.append(answers.CandidateSize(False))
-    machines = pd.concat([machines, mine[machines.columns]]) if len(mine) else machines
-    if listed is not None and len(
-        lost := listed[~listed["row"].isin([*machines["row"], *stated["row"]])]
-    ):
-        why = np.where(
-            lost["cores"] > 0, "sockets" if size is None or sockets else "threads", "unknown"
+    if measured := question.measured:
+        table["beyond_measured"] = measured.is_beyond(table)
+        remarks += measured.extrapolations(table[:1])
+        remarks += map(
+            answers.Burstable,
+            measured.machines["instance"][measured.machines["burstable"].eq(True)][:1],
         )
-        remarks.append(answers.LostFromShortlist(dict(zip(lost["cpu"], why, strict=True))))
-    if not len(machines) + len(stated):
-        raise InputError(
-            "No CPU with a known core count fits so many sockets. Ask for fewer, or add a catalog."
+    is_floored = any(isinstance(remark, answers.MemoryFloor) for remark in remarks)
+    if table["memory_gb"][0] > 0 and not is_floored and question.filters.min_memory is None:
+        remarks += [answers.MemoryUnknown(*table.loc[0, ["instance", "memory_gb"]])] * (
+            question.shortlist is None
         )
-    machines = pd.concat([stated, machines]) if len(stated) else machines
-    return machines.drop_duplicates("configuration").reset_index(drop=True)
+    if table["evidence"][0] in ("few results", "same family"):
+        remarks.append(answers.LittleEvidence(names_of(table[:1])[0]))
+    table = table.assign(cores=table["enabled_cores"].round(), threads=table["enabled_threads"])
+    table = table.astype(
+        {
+            "sockets": int,
+            "cores": "Int64",
+            "threads": "Int64",
+            "vcpus": int if rented.all() else "Int64",
+        }
+    )
+    shown = f"{_OF_INSTANCES * bool(rented.any())} {_OF_CPUS * (not rented.all())}".split()
+    return replace(ranking, table=table[list(dict.fromkeys(shown))])
 
 
-def _platforms(candidates: pd.DataFrame, by: str, platform_usd: float | None) -> answers.Platform:
-    if by == "dollar" and platform_usd is not None:
-        return answers.Platform(by, {"": platform_usd})
-    present = set(candidates["segment"].fillna("desktop"))
-    each = platforms("usd" if by == "dollar" else "watts")
-    return answers.Platform(by, {name: each[name] for name in each if name in present})
+def _cost(candidates: pd.DataFrame, question: Question, remarks: list[Remark]) -> np.ndarray:
+    """What each candidate's speed is divided by."""
+    rented = candidates["instance"].notna()
+    if question.by == "dollar" or question.filters.budget is not None:
+        if rented.any() and not rented.all():
+            raise InputError(
+                "A price to buy and a price to rent do not compare. Rank the CPUs and the "
+                "instances apart, or by performance and without a budget."
+            )
+        remarks += mixed_prices(candidates)
+    if question.by not in _COSTS:
+        return np.ones(len(candidates))
+    if question.by == "watt" and rented.any():
+        raise InputError("Cannot rank instances by 'watt'. Choose performance or dollar.")
+    column, what = _COSTS[question.by]
+    if candidates[column].isna().all():
+        raise InputError(f"No candidate has a {what}. Give some with --prices, or in a catalog.")
+    if not rented.any():
+        each = platforms("usd" if question.by == "dollar" else "watts")
+        each = {
+            name: each[name]
+            for name in each
+            if name in set(candidates["segment"].fillna("desktop"))
+        }
+        is_given = question.by == "dollar" and question.platform_usd is not None
+        remarks.append(
+            answers.Platform(question.by, {"": question.platform_usd or 0} if is_given else each)
+        )
+    remarks += lacking(candidates, column, what, left_out=False)
+    return candidates[column].to_numpy()

@@ -1,36 +1,19 @@
 """Candidates in order, with estimates, intervals and chances: the same for CPUs and instances."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Ranking, Remark, Unit
-from corecast.cpu.advice.costs import mixed_prices
-from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.likeness import Likeness, mean_log_speed
+from corecast.cpu.advice.bounds import bounds
+from corecast.cpu.advice.likeness import mean_log_speed
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.model.features import Design
+from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, typical
 
 _CONTENDERS, _DRAWS = 200, 4096
-
-
-@dataclass(frozen=True)
-class Question:
-    """It has measurements, a likeness or both."""
-
-    measured: Measured | None
-    likeness: Likeness | None
-    by: str = "performance"
-    filters: Filters = field(default_factory=Filters)
-    shortlist: pd.DataFrame | None = None
-    """Machines."""
-    released: float = np.inf
-    """The rows from this one on are the user's unreleased CPUs."""
 
 
 def ranked(
@@ -39,11 +22,11 @@ def ranked(
     candidates: pd.DataFrame,
     cost: np.ndarray,
     remarks: list[Remark],
-    judge_scaling: bool = True,
 ) -> Ranking:
     """The candidates, best first by speed over `cost`. Those whose cost is NaN come last."""
     design, log_cost, measured = market.design(candidates), np.log(cost), question.measured
-    names = names_of(candidates, market.name)
+    names = names_of(candidates)
+    market.check_comparable(candidates, *[measured.machines] if measured else [])
     if measured:
         workload, unit = measured.workload(market, question.likeness), measured.unit
         log_speed = workload.posterior.quantiles(design)
@@ -51,18 +34,17 @@ def ranked(
             measured.machines.set_index("configuration")["log_speed"]
         )
         remarks += workload.worth(measured.machines["name"])
-        if judge_scaling and not workload.objection and not question.likeness:
-            remarks.append(workload.scaling())
+        if not workload.objection:
+            knows_scaling = not (question.likeness or measured.machines["is_one_size"].all())
+            remarks += [workload.scaling()] * knows_scaling + bounds(workload.posterior)
     else:
         workload, log_speed = _by_likeness(market, question, design, log_cost, candidates)
         unit, own = Unit(), pd.Series(np.nan, candidates.index)
         remarks.append(answers.RelativeTo(names[np.abs(log_speed).sum(axis=1).argmin()]))
     if question.likeness:
         remarks.append(answers.JudgedBy(question.likeness))
-    if question.by == "dollar" or question.filters.budget is not None:
-        remarks += mixed_prices(candidates)
     value = log_speed - log_cost[:, None]
-    known = market.benchmarked(candidates["row"]) | own.notna().to_numpy()
+    known = market.is_well_known(candidates["row"]) | own.notna().to_numpy()
     # CPUs that the user named are few, and so not the luckiest of many.
     known |= (question.shortlist is not None) | (candidates["row"] >= question.released).to_numpy()
     order = order_of(value, known, log_speed[:, 0])
@@ -94,8 +76,8 @@ def ranked(
 def order_of(value: np.ndarray, known: np.ndarray, speed: np.ndarray) -> np.ndarray:
     """By the median of `value`, whose other columns are its interval; where missing, by speed.
 
-    Among thousands of CPUs without results, some will look best by luck. So one leads the best
-    known CPU only if it does at the slow end of their intervals as well, and else follows it.
+    Among thousands of CPUs with few results or none, some will look best by luck. So one leads
+    the best known CPU only if it does at the slow end of their intervals too, and else follows it.
     """
     key, lucky = value[:, 0].copy(), np.full(len(value), False)
     if (rivals := known & np.isfinite(key)).any():
@@ -115,7 +97,7 @@ def _by_likeness(
     """The estimate is the geometric mean over the programs, relative to the best candidate."""
     assert question.likeness
     mean = mean_log_speed(market, question.likeness, candidates)
-    value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.benchmarked(
+    value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.is_well_known(
         candidates["row"]
     )
     best = int(value.argmax())

@@ -2,7 +2,8 @@
 the others is scored. The `baselines` get the same few.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,23 +11,25 @@ import pandas as pd
 
 from corecast.cpu.advice import baselines
 from corecast.cpu.advice.compare import compare
-from corecast.cpu.advice.cpu_market import CpuMarket
 from corecast.cpu.advice.filters import Filters
-from corecast.cpu.advice.likeness import like, mean_log_speed
+from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.plan import plan_cpus
+from corecast.cpu.advice.plan import plan
 from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.repeats import average_repeats
 from corecast.cpu.advice.user_workload import UserWorkload
 
 SIZES = (3, 5, 10)
 _PLANNED, _CLOUD_MEASURED = 5, 5
+_FEWEST_GIVEN, _YEARS_IN_USE = 3, 6
+_SMALL, _LARGE, _FAMILY = (2, 16), 48, ["product", "family"]
+"""vCPUs: the sizes that people try, and those that they then rent."""
 _RANDOM_SD = 0.5
 _LIKE_COMPARISONS, _COMPARED = 3, 10
 
 
 def cpu_trial(
-    market: CpuMarket, machines: pd.DataFrame, rng: np.random.Generator
+    market: Market, machines: pd.DataFrame, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
     machines = machines.iloc[rng.permutation(len(machines))].reset_index(drop=True)
     for count in SIZES:
@@ -36,7 +39,7 @@ def cpu_trial(
         for method, guess in baselines.FOR_CPUS.items():
             yield key | {"method": method} | _judged(rest, guess(given, rest), 0)
     test, available = machines[: len(machines) // 3], machines[len(machines) // 3 :]
-    picks = plan_cpus(market, _PLANNED, available, None, Filters(), [])
+    picks = plan(market, _PLANNED, False, available, None, Filters(), [])
     planned = available.merge(picks[["cpu", "sockets"]]).drop_duplicates("cpu")
     for method, given in [
         ("planned", planned),
@@ -48,7 +51,7 @@ def cpu_trial(
 
 
 def like_trials(
-    market: CpuMarket, machines: pd.DataFrame, workload: pd.Series, rng: np.random.Generator
+    market: Market, machines: pd.DataFrame, workload: pd.Series, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
     """No measurements: the user knows the kind, or also whether the program uses many cores.
 
@@ -86,16 +89,48 @@ def like_trials(
 
 
 def cloud_trial(
-    market: Market, machines: pd.DataFrame, rng: np.random.Generator
+    market: Market, machines: pd.DataFrame, workload: pd.Series, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
-    if len(machines) < 2 * _CLOUD_MEASURED:
-        return
+    """Regret is of the work that a dollar buys, where all candidates have a price."""
     machines = machines.iloc[rng.permutation(len(machines))].reset_index(drop=True)
-    given, rest = machines[:_CLOUD_MEASURED], machines[_CLOUD_MEASURED:]
-    key, log_price = {"n_measured": _CLOUD_MEASURED}, np.log(rest["price_usd_per_hour"].to_numpy())
-    yield key | {"method": "rank"} | _ranked(market, given, rest, log_price, rng)
-    for method, guess in baselines.FOR_INSTANCES.items():
-        yield key | {"method": method} | _judged(rest, guess(given, rest), log_price)
+    for scope, given, rest, guesses in _cloud_tasks(machines, workload["parallel"]):
+        if len(given) < _FEWEST_GIVEN or rest.empty:
+            continue
+        key, price = {"candidates": scope, "n_measured": len(given)}, rest["price_usd_per_hour"]
+        log_price = np.log(price.to_numpy()) if price.notna().all() else 0
+        yield key | {"method": "rank"} | _ranked(market, given, rest, log_price, rng)
+        for method, guess in guesses.items():
+            yield key | {"method": method} | _judged(rest, guess(given, rest), log_price)
+        if scope == "all sizes" and (market.workloads["kind"] == workload["kind"]).any():
+            likeness = like(market, workload["kind"])
+            scores = _ranked(market, given, rest, log_price, likeness=likeness)
+            yield key | {"candidates": f"{scope}, told its kind", "method": "rank"} | scores
+
+
+def _cloud_tasks(
+    machines: pd.DataFrame, is_parallel: bool
+) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, Mapping[str, baselines.Baseline]]]:
+    """What is measured, what is estimated from it, and how people would, for shuffled machines."""
+    rented, usual = machines.dropna(subset="price_usd_per_hour"), baselines.FOR_INSTANCES
+    if len(rented) < 2 * _CLOUD_MEASURED:
+        return
+    alike = rented[rented["vcpus"] == rented["vcpus"].iloc[-1]]
+    for scope, pool in (("one size", alike), ("all sizes", rented)):
+        if len(pool) >= 2 * _CLOUD_MEASURED:
+            yield scope, pool[:_CLOUD_MEASURED], pool[_CLOUD_MEASURED:], usual
+    families = rented[rented["vcpus"].between(*_SMALL)].drop_duplicates([*_FAMILY, "vcpus"])
+    families = families[families.groupby(_FAMILY)["vcpus"].transform("size") >= _FEWEST_GIVEN]
+    if is_parallel and len(families):
+        given = families.merge(families[_FAMILY][:1])[-_FEWEST_GIVEN - 1 :]
+        rest = rented[~rented["row"].isin(given["row"])]
+        yield "all sizes, from one family", given, rest, {"spreadsheet": baselines.spreadsheet}
+        larger = rest[(rest["product"] == given["product"].iloc[0]) & (rest["vcpus"] >= _LARGE)]
+        yield "larger sizes of one CPU", given, larger, {"Amdahl's law": baselines.amdahl}
+    desktops = machines[machines["instance"].isna() & (machines["segment"] == "desktop")]
+    desktops = desktops[desktops["launch_year"] >= desktops["launch_year"].max() - _YEARS_IN_USE]
+    ratio = {"PassMark's ratio": partial(baselines.ratio, "multi" if is_parallel else "single")}
+    yield "instances, from desktops", desktops[:_FEWEST_GIVEN], rented, ratio
+    yield "desktops, from instances", rented[:_FEWEST_GIVEN], desktops, ratio
 
 
 def _ranked(
@@ -104,6 +139,7 @@ def _ranked(
     rest: pd.DataFrame,
     log_cost: np.ndarray | float,
     rng: np.random.Generator | None = None,
+    likeness: Likeness | None = None,
 ) -> dict[str, Any]:
     y, truth, design = (
         given["log_speed"].to_numpy(),
@@ -111,11 +147,11 @@ def _ranked(
         market.design(given),
     )
     noise = average_repeats(given["configuration"], y)["noise"].to_numpy()
-    workload = UserWorkload(market, design, y, noise)
+    workload = UserWorkload(market, design, y, noise, likeness)
     log_speed = workload.posterior.quantiles(market.design(rest))
     middle, low, high = log_speed.T
     first = order_of(
-        log_speed - np.reshape(log_cost, (-1, 1)), market.benchmarked(rest["row"]), middle
+        log_speed - np.reshape(log_cost, (-1, 1)), market.is_well_known(rest["row"]), middle
     )[0]
     scores = _judged(rest, middle, log_cost, first) | {
         "width": np.exp(np.median(high - low)),

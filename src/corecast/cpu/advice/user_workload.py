@@ -12,7 +12,6 @@ from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.posterior import Posterior
-from corecast.cpu.advice.model.prior import PLAIN_SHARE, SHRINKAGES, Shrinkage
 
 FEWEST_TO_CHECK = 3
 _NOISES_APART = 1.5
@@ -23,8 +22,6 @@ _LEAST_LOG_BAYES_FACTOR = 0.8
 _LARGEST_USEFUL_ERROR = np.log(2)
 _ODD = np.log(1.5)
 """An outlier that the others miss by so much, beyond their own errors, is worth a second look."""
-_WITHIN_A_KIND = (Shrinkage(1, 0.03, 0.7), Shrinkage(0.85, 0.3, 0.3))
-"""A workload of a stated kind keeps closer to its programs than one of which nothing is said."""
 
 
 @dataclass(frozen=True)
@@ -42,15 +39,8 @@ class UserWorkload:
 
     @cached_property
     def posterior(self) -> Posterior:
-        fits, shrinkages = self.market.fits, SHRINKAGES
-        # On instances, CPU Mark underrates Arm by too much for a blend of it to be plausible.
-        plain = PLAIN_SHARE if self.market.name == "cpu" and not self.likeness else 0
-        if self.likeness:
-            fits = fits.among(self.likeness.chosen)
-            # Of programs borrowed from another market, little more is known than how they scale.
-            if np.isfinite(fits.intercept[self.likeness.chosen]).all():
-                shrinkages = _WITHIN_A_KIND
-        return Posterior.fit(fits, self.machines, self.log_speed, self.noise, shrinkages, plain)
+        like = self.likeness.chosen if self.likeness else None
+        return Posterior.fit(self.market.fits, self.machines, self.log_speed, self.noise, like)
 
     def resembles(self, count: int = 3) -> pd.DataFrame:
         table = self.market.workloads.assign(probability=self.posterior.resemblance)

@@ -5,4 +5,5 @@ MODELS = {
     "dnn": "corecast.cpu.models.dnn:DeepNetwork",
     "gbt": "corecast.cpu.models.boosted:BoostedTrees",
     "gp": "corecast.cpu.models.gp:GaussianProcess",
+    "advisor": "corecast.cpu.advice.studied:StudiedAdvisor",
 }

@@ -62,19 +62,17 @@ def read_machines(given: Table) -> Source:
     sheet = _sheet(given, _has_names, _NAMES)
     if sheet.cells.empty:
         raise sheet.error("names no CPU. Write one name on each line.")
-    return replace(_listed(sheet, rents=False, are_prices=False), remarks=[])
+    return replace(_listed(sheet, are_prices=False), remarks=[])
 
 
-def read_prices(given: Table, rents: bool) -> Source:
-    """`rents` says that the machines are instances, whatever their column is called."""
-
+def read_prices(given: Table) -> Source:
     def is_header(headings: list[str]) -> bool:
         return _has_names(headings) and any(map(is_price, headings))
 
     sheet = _sheet(given, is_header, f"{_NAMES}, and a column `price` in US dollars")
     if sheet.cells.empty:
         raise sheet.error("has no rows below its header. Add one row for each price.")
-    found = _listed(sheet, rents, are_prices=True)
+    found = _listed(sheet, are_prices=True)
     if (blank := found.table.price_usd.isna()).all():
         raise sheet.error("holds no price. Fill in the prices, in US dollars.")
     gone = columns.left_out(sheet, blank, "the cell for the price is empty")
@@ -98,14 +96,18 @@ def _has_names(headings: list[str]) -> bool:
     return columns.CPU.is_in(headings) or INSTANCE.is_in(headings)
 
 
-def _listed(sheet: Sheet, rents: bool, are_prices: bool) -> Source:
+def _listed(sheet: Sheet, are_prices: bool) -> Source:
     name, instances = roles.name_column(sheet)
+    sheet, rented = roles.with_cpus_among_instances(sheet, name) if instances else (sheet, 0.0)
     sheet, totals = columns.cpu_rows(sheet, name)
-    prices = prices_in(sheet, rents or instances, _job_costs(sheet, instances and not are_prices))
+    prices = prices_in(sheet, instances, _job_costs(sheet, instances and not are_prices))
     table = columns.machines(sheet, name)
-    table = table.assign(price_usd=prices.of_rows(table.sockets), file=sheet.label)
+    table = table.assign(
+        price_usd=prices.of_rows(table.sockets), file=sheet.label, is_instance=rented
+    )
     table["place"] = f"{sheet.row_word} " + table.index.astype(str)
-    unused = columns.other_columns(sheet, [name, sheet.position(columns.SOCKETS), *prices.columns])
+    used = [name, *map(sheet.position, (columns.SOCKETS, roles.SURE_CPU)), *prices.columns]
+    unused = columns.other_columns(sheet, used)
     remarks = columns.remark_on(sheet, unused)
     return Source(sheet.label, table, totals, remarks, instances=instances, rents=prices.are_rents)
 

@@ -182,6 +182,14 @@ def name_column(sheet: Sheet, only_cpus: bool = False) -> tuple[int, bool]:
     return at, False
 
 
+def with_cpus_among_instances(sheet: Sheet, name: int) -> tuple[Sheet, pd.Series]:
+    """A row without an instance goes by its CPU. The series is 1 where a row names one."""
+    names, cells = sheet.text_at(name), sheet.cells.copy(deep=False)
+    if (at := sheet.position(SURE_CPU)) is not None:
+        cells[name] = names.fillna(cells[at])
+    return replace(sheet, cells=cells), names.notna().astype(float)
+
+
 def resolve(sheet: Sheet, name: int, instances: bool) -> Roles:
     """By each heading, else by the first cells below it."""
     first = replace(sheet, cells=sheet.cells.head(_FIRST_ROWS))

@@ -18,6 +18,7 @@ from corecast.readers.measurements.roles import (
     name_column,
     resolve,
     transposed,
+    with_cpus_among_instances,
 )
 from corecast.readers.measurements.signs import BY_WORD, read_values, row_signs
 from corecast.readers.tabular import columns
@@ -65,6 +66,7 @@ def read_runs(sheet: Sheet, only_cpus: bool = False) -> Runs:
         )
     sheet = transposed(sheet) if turned else sheet
     name, instances = name_column(sheet, only_cpus)
+    sheet, rented = with_cpus_among_instances(sheet, name) if instances else (sheet, 0.0)
     sheet, rejected = columns.cpu_rows(sheet, name)
     roles = resolve(sheet, name, instances)
     sheet, codes = _sound_rows(sheet, roles, rejected)
@@ -95,9 +97,9 @@ def read_runs(sheet: Sheet, only_cpus: bool = False) -> Runs:
         text * (roles.of[at] is not Role.MEASUREMENT) for at, text in enumerate(sheet.headings)
     ]
     sheet = replace(sheet, headings=headings)
-    table = table.join(columns.machines(sheet, name).assign(exit_code=codes)).sort_index(
-        kind="stable"
-    )
+    table = table.join(
+        columns.machines(sheet, name).assign(exit_code=codes, is_instance=rented)
+    ).sort_index(kind="stable")
     table = table.assign(file=sheet.label, place=f"{sheet.row_word} " + table.index.astype(str))
     return Runs(sheet, roles, _unsure_of_times(table), rejected)
 

@@ -10,6 +10,7 @@ from corecast.readers.tabular.units import WAYS
 
 RUNS = {
     "cpu": str,  # the CPU's or the instance's name, as written
+    "is_instance": float,  # 1 if the name stands in a column of instances
     "file_name": str,  # the machine's name, as a tool's file or its system is called
     "sockets": float,
     "cores": float,
@@ -31,7 +32,7 @@ RUNS = {
     "file": str,
     "place": str,
 }
-MACHINE = ["cpu", "file_name", "sockets", "cores", "vcpus", "threads"]
+MACHINE = ["cpu", "file_name", "is_instance", "sockets", "cores", "vcpus", "threads"]
 
 
 @dataclass(frozen=True)

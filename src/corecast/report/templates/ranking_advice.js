@@ -6,6 +6,8 @@ const MERITS = {
 };
 const PRICE_KINDS = {own: "your price", street: "street price", list: "list price", "last seen": "last seen", "on-demand": "on demand"};
 const EVIDENCE = {
+  "few results": "It has few public results, so the estimate stays near its siblings'.",
+  "same family": "It has no public results of its own; the estimate rests on others of its family.",
   "same generation": "It has no public results of its own; the estimate rests on others of its generation.",
   "unseen generation": "Its whole generation has no public results, so the estimate is an extrapolation.",
 };
@@ -28,6 +30,8 @@ function advise(affordable, budget) {
       pick.measured != null && `You measured ${withUnit(pick.measured)} on it.`,
       costOf(pick),
       EVIDENCE[pick.evidence],
+      pick.beyond_measured && `Its ${whole(pick.threads)} threads lie outside the sizes that you measured, so this is an extrapolation.`,
+      cloud && pick.memory_gb != null && `Check that the workload fits in its ${figure(pick.memory_gb)} GB.`,
     ],
     [
       runnerUp && `The runner-up, ${against(runnerUp, pick, by)}`,

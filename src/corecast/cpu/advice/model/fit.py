@@ -3,249 +3,169 @@
 It is factor analysis (Rubin and Thayer, 1982) with missing values and covariates, made robust by
 Student-t weights (Lange, Little and Taylor, 1989). For result i, of workload k on product u:
 
-    y[i] = intercept[k] + x(traits[u], size[i]) . theta[k] + noise[k] * e[i],   e ~ Student-t
-    theta[k] ~ N(mean, covariance) of k's scaling class
-    factors[u] ~ N(factors of u's family, I),   speeds[u] ~ N(marker scores, their variance)
+    y[i] = intercept[k] + x(traits[u], size[i]) . theta[k] + quirks + noise[k] * e[i]
+    e[i] ~ Student-t, and the quirks are Gaussian: one for k on u, and one for k on u's line
+    theta[k] ~ N(mean, covariance) of k's scaling class, within `features.constraints`
+    traits[u] ~ N(a regression on u's description, the variances in `traits`)
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from corecast.cpu.advice.model import features
-from corecast.cpu.advice.model.features import FACTORS, TRAITS
+from corecast.cpu.advice.model import classes, features, regression, start, traits
+from corecast.cpu.advice.model.data import Results, Roles
+from corecast.cpu.advice.model.features import (
+    BANDWIDTH,
+    DROOP,
+    FACTORS,
+)
 from corecast.cpu.advice.model.fitted import CLASSES, Products, WorkloadFits
-from corecast.cpu.advice.model.markers import LONE_SAMPLE
+from corecast.cpu.advice.model.nesting import Groups, Nesting
 
-_ROUNDS, _ROUNDS_WITHOUT_FACTORS = 12, 3
-"""The first rounds leave residuals from which to start the factors."""
+TOLERANCE, MOST_ROUNDS = 5e-4, 200
+"""The fit ends when a round moves the fitted log speeds by less, as a root mean square."""
+_ROUNDS_OF_TRAITS, _ROUNDS_OF_PRIORS = 8, 4
+"""The first rounds set speed, droop and bandwidth, with every workload held to the plain meaning of
+these. Left free, they would drift into further factors. The very first also set their priors."""
 _DEGREES_OF_FREEDOM = 3.0
 """Few, since results from the crowd have gross errors."""
 _FIRST_NOISE = 0.15
 _PRIOR_NOISE, _PRIOR_RESULTS = 0.03, 2
 """A workload's noise is estimated as if it had so many further results that are this far off."""
-_CLASS_LIMITS, _CLASS_CORES = (0.25, 0.7), 16
-"""Classes go by the scaling up to this many cores."""
-_ODD_BEYOND = 1.5
-"""Times the median squared Mahalanobis distance from the class."""
-_DEFAULT_PRIOR_SHARE = 0.3
-"""How much of a class's covariance is the default prior's, were all workloads in that class."""
-_DEFAULT_MEAN_SHARE = 0.003
-"""The same for its mean: just enough to define that of an empty class."""
 _FIRST_INFLATION = 4
 """Times the default prior's variance in the first round, which has no classes to go by."""
 _LARGEST_Z2, _PSEUDO_RESULTS = 16, 8
-"""For a product's dispersion: a residual counts up to 4 deviations, and its family as 8 results."""
-_FIRST_LOADING = 0.4
-"""The size of the first loadings, in units of a workload's noise."""
-_FAMILY_VARIANCE = 6.0
-"""Of a family's factors, where a product's own deviation from them has 1."""
-
-
-@dataclass(frozen=True)
-class Results:
-    """Every array has a row for each result."""
-
-    workload: np.ndarray
-    product: np.ndarray
-    sizes: np.ndarray
-    log_speed: np.ndarray
-    samples: np.ndarray
+"""For a product's dispersion: a residual counts up to 4 deviations, and its line as 8 results."""
+_SHARED_BY_SOCKETS = 0.3
+"""The variance of a CPU's quirk, over that of the noise. Its few sizes cannot show it."""
+_LEAST_QUIRK, _PRIOR_QUIRKS = 0.03, 3
+"""Quirks are never taken to be smaller: the factors would chase what no other workload shares."""
 
 
 def fit(
-    products: Products, results: Results, weight: np.ndarray, trait_weight: np.ndarray
-) -> tuple[Products, WorkloadFits, np.ndarray]:
-    """The products with their traits refined, the workloads' fits, and each result's residual.
+    prior: Products,
+    basis: np.ndarray,
+    product: np.ndarray,
+    sizes: np.ndarray,
+    results: Results,
+    roles: Roles,
+) -> tuple[Products, WorkloadFits, list[float]]:
+    """The products, the workloads' fits, and how far each round moved the fitted log speeds.
 
-    `products` comes with the markers' speeds and variances, and factors of 0 with variance 1.
-    `weight` [K] is that of `WorkloadFits`. `trait_weight` [K] is how much each workload's results
-    count for the traits.
+    `prior` has what specifications alone say of the traits, and `basis` describes the products
+    further. `product` and `sizes` are those of the machines.
     """
-    start, k, count = products, results.workload, len(weight)
-    rows_of = np.split(np.argsort(k, kind="stable"), np.cumsum(np.bincount(k))[:-1])
-    spread = 1 + LONE_SAMPLE / results.samples
+    k, y, machine, count = results.workload, results.log_speed, results.machine, len(roles.weight)
+    of = product[machine]
+    pairs = Groups.by(k, of)
+    pair_k, pair_of = k[pairs.starts], of[pairs.starts]
+    cells = Groups.by(pair_k, prior.line[pair_of])
+    cell_k, on_host = pair_k[cells.starts], prior.is_host[pair_of]
+    spread = 1 + start.LONE_SAMPLE / results.samples
     spread /= (np.bincount(k, spread) / np.bincount(k))[k]
-    precision, noise = 1 / spread, np.full(count, _FIRST_NOISE)
-    x = products.features(results.product, results.sizes)
-    classes = np.digitize(
-        [_scaling(x[rows], results.log_speed[rows]) for rows in rows_of], _CLASS_LIMITS
-    )
-    means, covariances = _classes(products, None, None, weight, classes)
-    for round_ in range(1, _ROUNDS + 1):
-        x = products.features(results.product, results.sizes)
-        factor_variance = products.variance[results.product, 2:] * (
-            round_ > _ROUNDS_WITHOUT_FACTORS
+    products, prior = start.first_traits(prior, basis, of, sizes[machine], results, roles)
+    deviations = traits.Deviations(0 * prior.traits, products.traits - prior.traits, prior.variance)
+    precision, fitted, moves = 1 / spread, y, list[float]()
+    noise, of_hosts, of_lines = np.full((3, count), _FIRST_NOISE**2)
+    x = products.features(product, sizes)
+    own_class = np.array([classes.class_of(x[machine[at]], y[at]) for at in Groups.by(k).slices])
+    mean, variance = features.default_prior()
+    means = np.tile(mean, (CLASSES, 1))
+    covariances = np.tile(np.diag(_FIRST_INFLATION * variance), (CLASSES, 1, 1))
+    for round_ in range(1, MOST_ROUNDS + 1):
+        x = products.features(product, sizes)
+        of_pairs = np.where(on_host, of_hosts[pair_k], _SHARED_BY_SOCKETS * noise[pair_k])
+        nesting = Nesting.of(pairs, cells, precision / noise[k], of_pairs, of_lines[cell_k])
+        unsure = deviations.variance[pair_of, -FACTORS:] * (round_ > _ROUNDS_OF_TRAITS + 1)
+        inverses = np.linalg.inv(covariances)[own_class]
+        held = regression.given(roles, plainly=round_ <= _ROUNDS_OF_TRAITS)
+        intercept, theta, theta_covariance, centre = regression.regress(
+            nesting, k, x[machine], y, unsure, means[own_class], inverses, held
         )
-        inverses, residuals, squares = (
-            np.linalg.inv(covariances),
-            np.empty(len(k)),
-            np.empty(len(k)),
-        )
-        fits = []
-        for rows, sd, own in zip(rows_of, noise, classes, strict=True):
-            data = x[rows], results.log_speed[rows], precision[rows] / sd**2, factor_variance[rows]
-            *found, residuals[rows], squares[rows] = _regress(*data, means[own], inverses[own])
-            fits.append(found)
-        intercept, theta, theta_covariance, centre = map(np.array, zip(*fits, strict=True))
-        noise = np.sqrt(
-            (np.bincount(k, precision * squares) + _PRIOR_RESULTS * _PRIOR_NOISE**2)
-            / (np.bincount(k) + _PRIOR_RESULTS)
-        )
-        precision = (_DEGREES_OF_FREEDOM + 1) / (
-            _DEGREES_OF_FREEDOM * spread + squares / noise[k] ** 2
-        )
-        means, covariances = _robust_classes(products, theta, theta_covariance, weight, classes)
-        if round_ == _ROUNDS_WITHOUT_FACTORS:
-            theta[:, -FACTORS:] = _first_loadings(
-                results, residuals / noise[k], trait_weight, len(products)
+        slopes = theta[k]
+        residuals = y - intercept[k] - np.einsum("ij,ij->i", x[machine], slopes)
+        own, shared = nesting.quirks(residuals)
+        left = residuals - (own + shared[cells.of])[pairs.of]
+
+        # Each variance is the mean of its expected squares.
+        doubt = of_pairs * (1 - of_pairs * nesting.of_pairs)
+        from_factors = (unsure * theta[pair_k, -FACTORS:] ** 2).sum(axis=1)
+        squares = left**2 + (doubt + from_factors * ~on_host)[pairs.of]
+        noise = _variance(k, precision * squares, count, _PRIOR_NOISE, _PRIOR_RESULTS)
+        squares_of_hosts = (own**2 + doubt + from_factors)[on_host]
+        of_hosts = _variance(pair_k[on_host], squares_of_hosts, count, _LEAST_QUIRK, _PRIOR_QUIRKS)
+        doubt = of_lines[cell_k] * (1 - of_lines[cell_k] * nesting.of_cells)
+        of_lines = _variance(cell_k, shared**2 + doubt, count, _LEAST_QUIRK, _PRIOR_QUIRKS)
+        of_hosts, of_lines = (of.clip(min=_LEAST_QUIRK**2) for of in (of_hosts, of_lines))
+        z2 = squares / noise[k]
+        precision = (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM * spread + z2)
+        means, covariances = classes.moments(theta, theta_covariance, roles.weight, own_class)
+
+        moves.append(float(np.sqrt(np.mean((y - residuals - fitted) ** 2))))
+        fitted = y - residuals
+        if round_ > _ROUNDS_OF_TRAITS + 2 and moves[-1] < TOLERANCE:
+            break
+        if round_ == _ROUNDS_OF_TRAITS + 1:
+            scale = np.sqrt(noise + of_lines)
+            loadings = start.first_loadings(
+                of, k, residuals / scale[k], roles.trait_weight, len(prior)
             )
-            theta[:, -FACTORS:] *= noise[:, None]
-        if _ROUNDS_WITHOUT_FACTORS <= round_ < _ROUNDS:
-            slopes = features.loadings(products.traits[results.product], results.sizes, theta[k])
-            from_start = residuals + (
-                slopes * (products.traits - start.traits)[results.product]
-            ).sum(1)
-            weights = precision * (trait_weight / noise**2)[k]
-            products = _traits(start, results.product, slopes, from_start, weights)
-    products = replace(
-        products,
-        dispersion=_dispersion(products, results.product, squares / noise[k] ** 2, trait_weight[k]),
-    )
-    shared = weight, classes, means, covariances
-    return (
-        products,
-        WorkloadFits(intercept, theta, theta_covariance, centre, noise, *shared),
-        residuals,
-    )
-
-
-def _scaling(x: np.ndarray, y: np.ndarray) -> float:
-    """The slope of log speed over parallelism, with single-thread speed taken out."""
-    parallelism = x[:, 1].clip(max=np.log(_CLASS_CORES))
-    parallelism -= parallelism.mean()
-    return float(parallelism @ (y - x[:, 0]) / (parallelism @ parallelism + 1e-3))
-
-
-def _regress(
-    x: np.ndarray,
-    y: np.ndarray,
-    precision: np.ndarray,
-    factor_variance: np.ndarray,
-    prior_mean: np.ndarray,
-    prior_precision: np.ndarray,
-) -> tuple[float, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Intercept, theta, its covariance, the centre, residuals, and their expected squares."""
-    centre, mean = precision @ x / precision.sum(), precision @ y / precision.sum()
-    x = x - centre
-    information = (x.T * precision) @ x + prior_precision
-    information[-FACTORS:, -FACTORS:] += np.diag(precision @ factor_variance)
-    covariance = np.linalg.inv(information)
-    theta = covariance @ ((x.T * precision) @ (y - mean) + prior_precision @ prior_mean)
-    residuals = y - mean - x @ theta
-    variance = ((x @ covariance) * x).sum(axis=1) + factor_variance @ theta[-FACTORS:] ** 2
-    return mean - centre @ theta, theta, covariance, centre, residuals, residuals**2 + variance
-
-
-def _robust_classes(
-    products: Products,
-    theta: np.ndarray,
-    theta_covariance: np.ndarray,
-    weight: np.ndarray,
-    classes: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A few odd programs, such as those that need one instruction set, must not widen a class."""
-    kept = weight
-    for _ in range(3):
-        means, covariances = _classes(products, theta, theta_covariance, kept, classes)
-        apart = theta - means[classes]
-        squares = (
-            np.einsum("ki,kij,kj->k", apart, np.linalg.inv(covariances)[classes], apart) + 1e-9
+            slopes[:, -FACTORS:] = (loadings * scale[:, None])[k]
+        if round_ > _ROUNDS_OF_TRAITS:
+            part, slopes = traits.LATENT, slopes[:, -FACTORS:]
+        else:
+            slopes = features.loadings(features.bends(x)[machine], sizes[machine, -1], slopes)
+            part, slopes = traits.NAMED, slopes[:, :-FACTORS]
+            # Neighbours take their part of a host's, so its results would understate it.
+            slopes[:, BANDWIDTH] *= roles.is_stream[k] & ~prior.is_host[of]
+        counts = roles.trait_weight[k]
+        deviations = traits.updated(deviations, prior, nesting, of, slopes, residuals, counts, part)
+        found = prior.traits + deviations.shared + deviations.own
+        deviations.own[:, DROOP] -= found[:, DROOP].clip(min=0)
+        products = replace(
+            prior,
+            traits=prior.traits + deviations.shared + deviations.own,
+            variance=deviations.variance,
         )
-        kept = weight * np.minimum(1, _ODD_BEYOND * np.median(squares) / squares) ** 2
-    return _classes(products, theta, theta_covariance, kept, classes)
+        if round_ <= _ROUNDS_OF_PRIORS:
+            prior = start.recentred(prior, products, basis, np.unique(of))
+            deviations = replace(deviations, shared=0 * found, own=products.traits - prior.traits)
+
+    # A host's quirk is that of its line, and its own.
+    line = np.unique(prior.line, return_inverse=True)[1]
+    by_line, quirks = np.zeros((line.max() + 1, count)), np.zeros((prior.quirk.max() + 1, count))
+    by_line[line[pair_of[cells.starts]], cell_k] = shared
+    quirks[prior.quirk] = by_line[line]
+    quirks[prior.quirk[pair_of[on_host]], pair_k[on_host]] += own[on_host]
+    dispersion = _dispersion(products, of, z2, roles.trait_weight[k])
+    of_classes = roles.weight, roles.is_marker, own_class, means, covariances
+    quirk = np.sqrt(of_lines + of_hosts * np.bincount(pair_k, on_host) / np.bincount(pair_k))
+    fits = WorkloadFits(
+        intercept, theta, theta_covariance, centre, quirks, np.sqrt(noise), quirk, *of_classes
+    )
+    return replace(products, dispersion=dispersion), fits, moves
 
 
-def _classes(
-    products: Products,
-    theta: np.ndarray | None,
-    theta_covariance: np.ndarray | None,
-    weight: np.ndarray,
-    classes: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each class's mean and covariance of theta, shrunk towards the default prior."""
-    default, variance = features.default_prior(products.covariates.shape[1])
-    count = CLASSES
-    means, covariances = np.tile(default, (count, 1)), np.tile(np.diag(variance), (count, 1, 1))
-    if theta is None or theta_covariance is None:
-        return means, _FIRST_INFLATION * covariances
-    for own in range(count):
-        share = weight * (classes == own) / weight.sum()
-        means[own] = (share @ theta + _DEFAULT_MEAN_SHARE * default) / (
-            share.sum() + _DEFAULT_MEAN_SHARE
-        )
-        apart = theta - means[own]
-        scatter = (apart.T * share) @ apart + np.tensordot(share, theta_covariance, 1)
-        steady = _DEFAULT_PRIOR_SHARE / count
-        covariances[own] = (scatter + steady * covariances[own]) / (share.sum() + steady)
-    return means, covariances
+def _variance(
+    k: np.ndarray, squares: np.ndarray, count: int, usual: float, weight: float
+) -> np.ndarray:
+    """Each workload's mean of the squares, and of `weight` further ones of the `usual` size."""
+    return (np.bincount(k, squares, count) + weight * usual**2) / (
+        np.bincount(k, minlength=count) + weight
+    )
 
 
 def _dispersion(
     products: Products, product: np.ndarray, z2: np.ndarray, trait_weight: np.ndarray
 ) -> np.ndarray:
-    """Each product's mean squared residual over the usual one, drawn towards its family's."""
+    """Each product's mean squared residual over the usual one, drawn towards its line's."""
     z2 = z2.clip(max=_LARGEST_Z2)
-    z2, family = z2 / z2.mean(), np.unique(products.family, return_inverse=True)[1]
+    z2, line = z2 / z2.mean(), np.unique(products.line, return_inverse=True)[1]
     sums, counts = (
         np.bincount(product, of, len(products)) for of in (z2 * trait_weight, trait_weight)
     )
-    usual = (np.bincount(family, sums) + _PSEUDO_RESULTS) / (
-        np.bincount(family, counts) + _PSEUDO_RESULTS
+    usual = (np.bincount(line, sums) + _PSEUDO_RESULTS) / (
+        np.bincount(line, counts) + _PSEUDO_RESULTS
     )
-    return (sums + _PSEUDO_RESULTS * usual[family]) / (counts + _PSEUDO_RESULTS)
-
-
-def _first_loadings(
-    results: Results, z: np.ndarray, trait_weight: np.ndarray, products: int
-) -> np.ndarray:
-    """The principal components of standardized residuals, to start the factors from."""
-    table = np.zeros((products, len(trait_weight)))
-    table[results.product, results.workload] = z.clip(-2, 2)
-    table *= np.sqrt(trait_weight) / np.maximum((table != 0).sum(axis=0), 1) ** 0.25
-    axes = np.linalg.eigh(table.T @ table)[1][:, ::-1][:, :FACTORS]
-    return (
-        _FIRST_LOADING
-        * np.sqrt(len(trait_weight))
-        * np.pad(axes, [(0, 0), (0, FACTORS - axes.shape[1])])
-    )
-
-
-def _traits(
-    start: Products,
-    product: np.ndarray,
-    slopes: np.ndarray,
-    residuals: np.ndarray,
-    weights: np.ndarray,
-) -> Products:
-    """The E-step: each family's factors with its products' own summed out, then their traits."""
-
-    def total(values: np.ndarray, by: np.ndarray, count: int) -> np.ndarray:
-        columns = [np.bincount(by, column, count) for column in values.reshape(len(by), -1).T]
-        return np.column_stack(columns).reshape(count, *values.shape[1:])
-
-    weighted = slopes * weights[:, None]
-    information = total(weighted[:, :, None] * slopes[:, None, :], product, len(start))
-    score = total(weighted * residuals[:, None], product, len(start))[:, :, None]
-    covariance = np.linalg.inv(information + np.eye(TRAITS) / start.variance[:, :, None])
-
-    left = np.eye(TRAITS) - information @ covariance
-    names, family = np.unique(start.family, return_inverse=True)
-    shared = total((left @ information)[:, 2:, 2:], family, len(names))
-    shared = np.linalg.inv(shared + np.eye(FACTORS) / _FAMILY_VARIANCE)
-    factors = shared @ total((left @ score)[:, 2:], family, len(names))
-    inherited = np.pad(factors, [(0, 0), (2, 0), (0, 0)])[family]
-    step = inherited + covariance @ (score - information @ inherited)
-    return replace(
-        start, traits=start.traits + step[:, :, 0], variance=np.einsum("uii->ui", covariance)
-    )
+    return (sums + _PSEUDO_RESULTS * usual[line]) / (counts + _PSEUDO_RESULTS)

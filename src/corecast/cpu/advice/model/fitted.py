@@ -1,16 +1,18 @@
 """What is known of the products and of the workloads that ran on them."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
 from corecast.cpu.advice.model import features
-from corecast.cpu.advice.model.features import FACTORS, SCALING, Design
+from corecast.cpu.advice.model.features import FACTORS, SIZE_BASE, Design
 
-CLASSES = 3
-_TYPICAL_LOADINGS = np.array([0.3, 0.5])
-"""Mean squares, over workloads, of the loadings on the two speeds."""
+CLASSES, _PROFILES = 3, 24
+_REACH = 0.6
+"""An instance reaches its share of a socket's bandwidth and cache, to this power."""
+_TYPICAL_LOADINGS = np.array([0.9, 0.5, 0.02])
+"""Mean squares, over workloads, of the loadings on speed, droop and bandwidth."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,17 @@ class Products:
     dispersion: np.ndarray
     """As in `Design`: above 1 for laptops, whose cooling decides their speed."""
     covariates: np.ndarray
-    """Standardized specifications."""
+    cores: np.ndarray
+    threads: np.ndarray
+    """Of one socket."""
     vendor: np.ndarray
-    family: np.ndarray
-    """Numbers. A family is a microarchitecture, or the sizes of one instance type."""
+    design: np.ndarray
+    line: np.ndarray
+    """Numbers. A design is a microarchitecture, and a line its clients, servers or hosts."""
+    quirk: np.ndarray
+    """The row of `WorkloadFits.quirks`: a host's own, or that of a CPU's line. Row 0 has none."""
+
+    is_host: np.ndarray
 
     def __len__(self) -> int:
         return len(self.traits)
@@ -34,8 +43,23 @@ class Products:
     def __getitem__(self, rows: np.ndarray) -> "Products":
         return Products(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def features(self, rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        return features.features(self.traits[rows], sizes, self.covariates[rows])
+    def sizes(self, products: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """For `features`, from the sockets, cores and threads. Missing ones are whole."""
+        whole, per_core = self.cores[products], (self.threads / self.cores)[products]
+        sockets, cores, threads = counts.T
+        sockets = np.nan_to_num(sockets, nan=1)
+        cores = np.where(
+            np.isnan(cores), np.fmin(np.ceil(threads / per_core), whole * sockets), cores
+        )
+        threads = np.where(np.isnan(threads), cores * per_core, threads)
+        is_host = self.is_host[products]
+        sockets = np.where(is_host, np.maximum(cores / whole, 1), sockets)
+        share = ((cores / sockets - 1) / np.maximum(whole - 1, 1)).clip(0, 1)
+        reach = is_host * _REACH * np.log(cores / sockets / whole)
+        return np.column_stack([*np.log([sockets, cores, threads / cores]), reach, share])
+
+    def features(self, products: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return features.features(self.traits[products], sizes, self.covariates[products])
 
 
 @dataclass(frozen=True)
@@ -49,48 +73,58 @@ class WorkloadFits:
     """[K, d, d], about `centre`."""
     centre: np.ndarray
     """[K, d]: the mean features of each workload's machines."""
+    quirks: np.ndarray
+    """[lines, hosts and their sizes, K]: what a workload's residuals there have in common."""
     noise: np.ndarray
-    """The standard deviation of a typical result about the fit."""
+    """The scale of a result's deviation from the fit and its quirks."""
+    quirk_sd: np.ndarray
     weight: np.ndarray
     """How likely a new workload is to resemble each, up to a factor."""
+    is_marker: np.ndarray
+    """Whether it is the widest benchmark on one thread, or the widest on all."""
     scaling_class: np.ndarray
-    """Modulo `CLASSES`: 0 if the workload does not scale, 1 if it does in part, else 2."""
+    """0 if the workload does not scale, 1 if it does in part, else 2."""
     class_mean: np.ndarray
     class_covariance: np.ndarray
     """Of theta within each class."""
 
     @property
     def scales(self) -> np.ndarray:
-        return self.scaling_class % CLASSES > 0
+        return self.scaling_class > 0
 
-    def joined(self, other: "WorkloadFits", chosen: np.ndarray) -> "WorkloadFits":
-        """With the chosen workloads of another market, at the same weight in all as its own.
+    @cached_property
+    def profiles(self) -> np.ndarray:
+        """The principal components of the quirks: machines that are near in them deviate alike."""
+        z = (self.quirks / self.quirk_sd).clip(-3, 3) * np.sqrt(self.weight)
+        scores = z @ np.linalg.eigh(z.T @ z)[1][:, -_PROFILES:]
+        return scores / np.sqrt((scores**2).sum(axis=1).mean() + 1e-12)
 
-        They keep only how they scale. In all else they are plain members of their class here.
-        """
-        classes = other.scaling_class[chosen]
-        means, covariances = self.class_mean.copy(), self.class_covariance.copy()
-        means[:, SCALING] = other.class_mean[:, SCALING]
-        covariances[:, SCALING] = covariances[:, :, SCALING] = 0
-        covariances[:, SCALING, SCALING] = other.class_covariance[:, SCALING, SCALING]
-        theta = means[classes]
-        theta[:, SCALING] = other.theta[chosen, SCALING]
-        weight = other.weight[chosen] * self.weight.sum() / other.weight[chosen].sum()
-        unfitted = np.full(len(theta), np.nan), covariances[classes], np.full(theta.shape, np.nan)
-        added = unfitted[0], theta, *unfitted[1:], other.noise[chosen], weight, classes + CLASSES
-        pairs = zip(vars(self).values(), (*added, means, covariances), strict=True)
-        return WorkloadFits(*map(np.concatenate, pairs))
-
-    def among(self, chosen: np.ndarray) -> Self:
-        """For a workload that is known to be like the chosen ones, and like each as much."""
-        return replace(self, weight=chosen.astype(float))
-
-    def design(self, products: Products, rows: np.ndarray, sizes: np.ndarray) -> Design:
-        x = products.features(rows, sizes)
+    def design(
+        self,
+        products: Products,
+        product: np.ndarray,
+        offer: np.ndarray,
+        quirk: np.ndarray,
+        counts: np.ndarray,
+    ) -> Design:
+        """Each machine is an `offer` of a `product`, with these sockets, cores and threads."""
+        sizes = products.sizes(product, counts)
         factors = np.average(self.theta[:, -FACTORS:] ** 2, axis=0, weights=self.weight)
-        size = np.round(sizes @ [1e2, 1e5, 1e8]).astype(np.int64)
-        groups = [products.vendor[rows], products.family[rows], rows, rows + (size << 20)]
-        variance = products.variance[rows] @ np.r_[_TYPICAL_LOADINGS, factors]
+        variance = products.variance[product] * np.r_[_TYPICAL_LOADINGS, factors]
+        variance[:, features.DROOP] *= sizes[:, -1] ** 2
+        sockets, cores, threads = np.exp([*sizes.T[:2], sizes[:, 1] + sizes[:, 2]]).round()
+        sockets[products.is_host[product]] = 1
+        machine = offer * 100 + sockets.astype(int)
         return Design(
-            x, variance, products.dispersion[rows], np.column_stack(groups), features.position(x)
+            products.features(product, sizes),
+            variance.sum(axis=1),
+            products.dispersion[product],
+            quirk,
+            self.profiles[quirk],
+            products.vendor[product],
+            products.design[product],
+            product,
+            offer,
+            machine,
+            (machine * SIZE_BASE + cores.astype(int)) * SIZE_BASE + threads.astype(int),
         )

@@ -13,10 +13,10 @@ import numpy as np
 
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.fitted import WorkloadFits
-from corecast.cpu.advice.model.prior import (
+from corecast.cpu.advice.model.residuals import (
     INTERCEPT_VARIANCE,
-    residual_kernel,
-    residual_variance,
+    residual_kernels,
+    residual_variances,
     trait_covariance,
 )
 
@@ -25,6 +25,8 @@ _CLEAN_SHARE = 0.4
 _CLASS_SHARE = 1 / 4
 """Of a class's covariance: about the mean `variance_share` of the prior."""
 _MOST_TARGETS = 400
+_SAME_HOST = 1.5
+"""Each further size of one host must teach so much more, so that plans try several CPUs."""
 _ODD_RUN = 0.1
 """The standard deviation of one measurement beyond the model: memory, cooling, the compiler."""
 
@@ -39,7 +41,7 @@ def choose_machines(
 ) -> list[tuple[int, float]]:
     """Up to `count` rows of `offered`, each with the typical log error that is left after it.
 
-    No product is picked twice. A row's gain is divided by its `handicap`.
+    No CPU or instance is picked twice. A row's gain is divided by its `handicap`.
     """
     targets = targets[np.arange(0, len(targets), -(-len(targets) // _MOST_TARGETS))]
     pool = Design(
@@ -51,24 +53,30 @@ def choose_machines(
         scatter
         + np.average(fits.class_covariance[fits.scaling_class], 0, fits.weight) * _CLASS_SHARE
     )
-    noise = _CLEAN_SHARE * np.exp(2 * np.average(np.log(fits.noise), weights=fits.weight))
+    logs = np.log([fits.noise, fits.quirk_sd])
+    levels = _CLEAN_SHARE * np.exp(2 * np.average(logs, axis=1, weights=fits.weight))
 
     def covariance(a: Design, b: Design) -> np.ndarray:
         linear = (a.features - centre) @ theta @ (b.features - centre).T
-        return linear + INTERCEPT_VARIANCE + noise * residual_kernel(a, b) + trait_covariance(a, b)
+        return (
+            linear
+            + INTERCEPT_VARIANCE
+            + np.tensordot(levels, residual_kernels(a, b), 1)
+            + trait_covariance(a, b)
+        )
 
     def variance(a: Design) -> np.ndarray:
         x = a.features - centre
         return (
             ((x @ theta) * x).sum(axis=1)
             + INTERCEPT_VARIANCE
-            + noise * residual_variance(a)
+            + levels @ residual_variances(a)
             + a.trait_variance
         )
 
     cross, own, left = (
         covariance(targets, pool),
-        variance(pool) + _ODD_RUN**2 * pool.dispersion**2,
+        variance(pool) + _ODD_RUN**2 * pool.dispersion.clip(min=1) ** 2,
         variance(targets),
     )
     factors, free = np.zeros((0, len(pool))), np.full(len(pool), True)
@@ -87,8 +95,9 @@ def choose_machines(
         cross, own, left = cross - np.outer(effect, factor), own - factor**2, left - effect**2
         factors, free = (
             np.vstack([factors, factor]),
-            free & (pool.groups[:, 2] != pool.groups[row, 2]),
+            free & (pool.offer != pool.offer[row]),
         )
+        handicap *= np.where(pool.product == pool.product[row], _SAME_HOST, 1)
         if turn >= len(measured):
             picks.append((row - len(measured), float(np.sqrt(left.clip(min=0)).mean())))
     return picks

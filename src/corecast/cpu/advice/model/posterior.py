@@ -5,63 +5,63 @@ For a component with residuals r and covariance C (Rasmussen and Williams, 2006,
     weight ~ prior weight * N(r; 0, C)
     y(x)   ~ N(x . theta + c(x, X) C^-1 r,  c(x, x) - c(x, X) C^-1 c(X, x))
 
-Components that differ only in their known workload share C, so a few dozen small inversions serve
-thousands of them. The error of leaving out measurement i is (C^-1 r)[i] / C^-1[i, i].
+The error of leaving out measurement i is (C^-1 r)[i] / C^-1[i, i].
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from corecast.cpu.advice.model.features import Design
+from corecast.cpu.advice.model.concave import between_measurements, multipliers
+from corecast.cpu.advice.model.features import SCALING, Design, constraints, first_cores
 from corecast.cpu.advice.model.fitted import WorkloadFits
-from corecast.cpu.advice.model.prior import (
+from corecast.cpu.advice.model.mixture import mixture_quantiles
+from corecast.cpu.advice.model.own_curve import OwnCurve
+from corecast.cpu.advice.model.prior import LEVELS, components
+from corecast.cpu.advice.model.residuals import (
     INTERCEPT_VARIANCE,
-    NOISE_LEVELS,
-    PLAIN_SHARE,
-    SHRINKAGES,
-    Components,
-    Shrinkage,
-    components,
-    residual_kernel,
-    residual_variance,
+    residual_kernels,
+    residual_variances,
     trait_covariance,
 )
+from corecast.cpu.advice.model.updating import Updated, log_evidence_of_noise, updated
 
 _OUTLIER_VARIANCES = 4.0
 """What a squared leave-one-out error has beyond so many variances is that machine's own."""
+_GROSS = 0.4
+"""A measurement with so much of its own sets no limits for the other sizes of its product."""
 _COMPONENTS = 64
 """Resampled for quantiles and draws."""
-_LOGISTIC_SCALE = np.sqrt(3) / np.pi
-_NULL_SD, _NULL_LOG_SD = 0.5, 0.9
-"""Unrelated log speeds have a deviation that is log-normal with this median and spread."""
+_DRAWS, _LEAST_GAIN = 1024, np.log(1.5)
+"""A workload scales if 16 cores make it so much faster than one."""
+_MANY_MACHINES, _LIKELIEST_LEVELS = 40, 4
+"""So many measurements leave no doubt of the levels, and inverting for all would take seconds."""
 
 
-@dataclass(frozen=True)
-class _Updated:
-    """The components of one class and shrinkage: S noise levels by K workloads."""
+class _Drawn(NamedTuple):
+    """Some of the resampled components, which have one covariance."""
 
-    components: Components
+    group: Updated
+    level: int
+    chosen: np.ndarray
     theta: np.ndarray
-    covariance: np.ndarray
-    log_weight: np.ndarray
-    """[S, K]: prior times likelihood."""
-    precision: np.ndarray
-    """[S, n, n]: C^-1."""
+    """Prior means, moved so that the updated ones keep to `features.constraints`."""
     alpha: np.ndarray
-    """[S, n, K]: C^-1 r."""
 
 
 @dataclass(frozen=True)
 class Posterior:
     machines: Design
     log_speed: np.ndarray
-    groups: list[_Updated]
-    workloads: int
+    groups: list[Updated]
+    levels: np.ndarray
+    fits: WorkloadFits
     oddness: np.ndarray
     """[n]: the variance that each machine has beyond f. It moves that one's estimate alone."""
+    has_kind: bool
     log_bayes_factor: float = 0.0
     """For the measurements coming from a workload at all, against their being unrelated numbers."""
 
@@ -72,37 +72,49 @@ class Posterior:
         machines: Design,
         log_speed: np.ndarray,
         noise: np.ndarray,
-        shrinkages: tuple[Shrinkage, ...] = SHRINKAGES,
-        plain_share: float = PLAIN_SHARE,
+        like: np.ndarray | None = None,
     ) -> "Posterior":
-        """`noise` is each measurement's own variance. One far from all others counts for less."""
+        """`noise` is each measurement's own variance. One far from all others counts for less.
+
+        `like` marks the known workloads that this one is said to be like.
+        """
+        prior, kept = components(fits, machines, like), np.arange(len(LEVELS))
+        if len(machines) > _MANY_MACHINES:
+            distant = [
+                own._replace(shrinkages=own.shrinkages[1:2])
+                for own in prior
+                if own.workloads is not None
+            ]
+            trial = updated(fits, distant, kept, machines, log_speed, noise)
+            kept = np.argsort(-np.max([group.log_weight.max(axis=1) for group in trial], axis=0))
+            kept = kept[:_LIKELIEST_LEVELS]
 
         def given(odd: np.ndarray) -> "Posterior":
-            groups = list(_updated(fits, machines, log_speed, noise + odd, shrinkages, plain_share))
-            return cls(machines, log_speed, groups, len(fits.weight), odd)
+            groups = list(updated(fits, prior, kept, machines, log_speed, noise + odd))
+            return cls(machines, log_speed, groups, LEVELS[kept], fits, odd, like is not None)
 
         first = given(np.zeros(len(noise)))
         errors, variance = first._misses(first._weights)
         excess = (errors**2 - _OUTLIER_VARIANCES * variance).clip(min=0)
         robust = given(excess) if excess.any() else first
         return replace(
-            robust, log_bayes_factor=first._log_evidence - _log_evidence_of_noise(log_speed)
+            robust, log_bayes_factor=first._log_evidence - log_evidence_of_noise(log_speed)
         )
 
     @property
     def resemblance(self) -> np.ndarray:
         """For each known workload, the probability that it is the relative."""
-        shares = np.zeros(self.workloads)
+        shares = np.zeros(len(self.fits.weight))
         for group, weights in zip(self.groups, self._weights, strict=True):
             if group.components.workloads is not None:
                 shares[group.components.workloads] += weights.sum(axis=(0, 1))
         return shares
 
-    @property
+    @cached_property
     def chance_of_scaling(self) -> float:
         """The probability that more cores make it faster."""
-        pairs = zip(self.groups, self._weights, strict=True)
-        return float(sum(weights.sum() for group, weights in pairs if group.components.scales))
+        theta = self.coefficients(_DRAWS, np.random.default_rng(0))
+        return float((theta[:, SCALING] @ first_cores() > _LEAST_GAIN).mean())
 
     def left_out_errors(self) -> np.ndarray:
         """Each measurement less its prediction from the others, which also set the weights."""
@@ -116,62 +128,71 @@ class Posterior:
         return self._misses([weight / total for weight in weights])[0]
 
     def quantiles(self, machines: Design) -> np.ndarray:
-        """Log speed at the median and at the 5% and 95% points, as three columns.
+        """Log speed at the median and at the 5% and 95% points, as three columns."""
+        return self._quantiles(machines) + self._shift(machines)[:, None]
 
-        Components are given logistic tails, as real results have more than Gaussian ones.
-        """
-        means, variances, odd = [], [], self._odd_covariance(machines).sum(axis=1)
-        for mean, cross, explained, group, sd in self._resampled(machines):
-            x = machines.features - self.machines.features.mean(axis=0)
-            prior = (
-                ((x @ group.covariance) * x).sum(axis=1)
-                + INTERCEPT_VARIANCE
-                + sd**2 * residual_variance(machines)
-            )
-            left = prior + machines.trait_variance + odd - (explained * cross).sum(axis=1)
+    def _shift(self, machines: Design) -> np.ndarray:
+        """What moves each median to within the limits that the measured sizes set."""
+        sound, shift = self.oddness < _GROSS**2, np.zeros(len(machines))
+        measured, y = self.machines[sound], self.log_speed[sound]
+
+        def move(least: np.ndarray, most: np.ndarray, asked: Design, start: np.ndarray) -> None:
+            if len(rows := np.flatnonzero(np.isfinite(least) | np.isfinite(most))):
+                middle = self._quantiles(asked[rows])[:, 0] + start[rows]
+                shift[rows] += middle.clip(least[rows], most[rows]) - middle
+
+        if curve := OwnCurve.of(measured, y):
+            move(*curve.limits(machines, not self.has_kind), curve.resized(machines), 0 * shift)
+            shift[np.isin(machines.size, self.machines.size)] = 0
+        move(*between_measurements(machines, measured, y), machines, shift)
+        return shift
+
+    def _quantiles(self, machines: Design) -> np.ndarray:
+        x, own = self._centred(machines), residual_variances(machines)
+        fixed = INTERCEPT_VARIANCE + machines.trait_variance + self._odd(machines).sum(axis=1)
+        means, variances = [], []
+        for drawn, mean, cross, explained in self._at(machines):
+            prior = ((x @ drawn.group.covariance) * x).sum(axis=1) + self.levels[
+                drawn.level
+            ] ** 2 @ own
+            left = prior + fixed - (explained * cross).sum(axis=1)
             means.append(mean)
             variances.append(np.broadcast_to(left.clip(min=1e-6)[:, None], mean.shape))
-        mean, variance = np.hstack(means), np.hstack(variances)
-        width = np.sqrt(mean.var(axis=1) + variance.mean(axis=1))[:, None]
-        points = mean.mean(axis=1, keepdims=True) + width * [0, -1.6, 1.6]
-        middle = points[:, :1].copy()  # about which single precision is enough, and twice as fast
-        points, mean = ((of - middle).astype(np.float32) for of in (points, mean))
-        mean, scale = (
-            mean[:, None],
-            (_LOGISTIC_SCALE * np.sqrt(variance)).astype(np.float32)[:, None],
-        )
-        for step in (0.5, 0.5, 0.25, 0.1):  # Newton's method, in steps that cannot overshoot far
-            below = (1 + np.tanh((points[:, :, None] - mean) / scale / 2)) / 2
-            density = (below * (1 - below) / scale).mean(axis=2) + 1e-12
-            miss = below.mean(axis=2) - [0.5, 0.05, 0.95]
-            points -= np.clip(miss / density, -step * width, step * width)
-        return middle + points
+        return mixture_quantiles(np.hstack(means), np.hstack(variances))
 
     def sample(self, machines: Design, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Joint draws of log speed, a row for each. Like machines rise and fall together."""
-        x = machines.features - self.machines.features.mean(axis=0)
-        kernel, traits = residual_kernel(machines, machines), trait_covariance(machines, machines)
-        same = machines.groups[:, None, -1] == machines.groups[:, -1]
-        traits, parts = traits + same * self._odd_covariance(machines).sum(axis=1), []
-        for mean, cross, explained, group, sd in self._resampled(machines):
-            left = (
-                x @ group.covariance @ x.T
-                + INTERCEPT_VARIANCE
-                + sd**2 * kernel
-                + traits
-                - explained @ cross.T
+        x, kernels = self._centred(machines), residual_kernels(machines, machines)
+        odd = (machines.size[:, None] == machines.size) * self._odd(machines).sum(axis=1)
+        fixed = (
+            INTERCEPT_VARIANCE + trait_covariance(machines, machines) + odd + 1e-6 * np.eye(len(x))
+        )
+        parts = []
+        for drawn, mean, cross, explained in self._at(machines):
+            prior = x @ drawn.group.covariance @ x.T + np.tensordot(
+                self.levels[drawn.level] ** 2, kernels, 1
             )
-            factor = np.linalg.cholesky(left + 1e-6 * np.eye(len(x)))
+            factor = np.linalg.cholesky(prior + fixed - explained @ cross.T)
             centres = np.repeat(mean.T, draws // _COMPONENTS, axis=0)
-            parts.append(centres + rng.standard_normal(centres.shape) @ factor.T)
+            normal = rng.standard_normal(centres.shape, np.float32)
+            parts.append(centres + normal @ factor.T.astype(np.float32))
+        return np.vstack(parts) + self._shift(machines)
+
+    def coefficients(self, draws: int, rng: np.random.Generator) -> np.ndarray:
+        """Draws of theta, a row for each."""
+        x, parts = self._centred(self.machines), []
+        for group, level, _, theta, alpha in self._drawn:
+            cross = x @ group.covariance
+            left = group.covariance - cross.T @ group.precision[level] @ cross
+            centres = np.repeat(theta + alpha.T @ cross, draws // _COMPONENTS, axis=0)
+            parts.append(centres + rng.standard_normal(centres.shape) @ np.linalg.cholesky(left).T)
         return np.vstack(parts)
 
     @cached_property
     def _log_evidence(self) -> float:
         """Up to the constant of the Gaussian density, and with the intercept's prior."""
-        return float(
-            np.logaddexp.reduce(np.concatenate([b.log_weight.ravel() for b in self.groups]))
-        )
+        logs = np.concatenate([group.log_weight.ravel() for group in self.groups])
+        return float(logs.max() + np.log(np.exp(logs - logs.max()).sum()))
 
     @cached_property
     def _weights(self) -> list[np.ndarray]:
@@ -181,8 +202,34 @@ class Posterior:
     def _diagonals(self) -> list[np.ndarray]:
         return [np.einsum("sii->si", group.precision)[:, :, None] for group in self.groups]
 
-    def _odd_covariance(self, machines: Design) -> np.ndarray:
-        return (machines.groups[:, None, -1] == self.machines.groups[:, -1]) * self.oddness
+    @cached_property
+    def _drawn(self) -> list[_Drawn]:
+        """`_COMPONENTS` of equal weight, by systematic resampling, grouped by their covariance."""
+        cumulative = np.cumsum(np.concatenate([weights.ravel() for weights in self._weights]))
+        picks = np.searchsorted(cumulative, (np.arange(_COMPONENTS) + 0.5) / _COMPONENTS)
+        (matrix, limits), x, found = constraints(), self._centred(self.machines), []
+        for group in self.groups:
+            own, picks = np.split(picks, [np.searchsorted(picks, group.log_weight.size)])
+            picks = picks - group.log_weight.size
+            levels, workloads = np.divmod(own, len(group.theta))
+            for level in np.unique(levels):
+                chosen, pull = workloads[levels == level], group.covariance @ matrix.T
+                theta, alpha = group.theta[chosen], group.alpha[level][:, chosen]
+                explained = group.precision[level] @ (seen := x @ pull)
+                excess = theta @ matrix.T + alpha.T @ seen - limits
+                moved = multipliers(excess, matrix @ pull - seen.T @ explained)
+                found.append(
+                    _Drawn(
+                        group, level, chosen, theta - moved @ pull.T, alpha + explained @ moved.T
+                    )
+                )
+        return found
+
+    def _centred(self, machines: Design) -> np.ndarray:
+        return machines.features - self.machines.features.mean(axis=0)
+
+    def _odd(self, machines: Design) -> np.ndarray:
+        return (machines.size[:, None] == self.machines.size) * self.oddness
 
     def _misses(self, weights: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the variance of leave-one-out errors, over components of these weights."""
@@ -195,67 +242,16 @@ class Posterior:
         ]
         return tuple(np.sum(each, axis=0))
 
-    def _resampled(
-        self, machines: Design
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, _Updated, float]]:
-        """`_COMPONENTS` of equal weight, by systematic resampling, grouped by their covariance."""
-        centre = self.machines.features.mean(axis=0)
-        x, measured = machines.features - centre, self.machines.features - centre
-        kernel, traits = (
-            residual_kernel(machines, self.machines),
-            trait_covariance(machines, self.machines) + self._odd_covariance(machines),
-        )
-        cumulative = np.cumsum(np.concatenate([weights.ravel() for weights in self._weights]))
-        picks = np.searchsorted(cumulative, (np.arange(_COMPONENTS) + 0.5) / _COMPONENTS)
-        for group in self.groups:
-            own, picks = np.split(picks, [np.searchsorted(picks, group.log_weight.size)])
-            picks = picks - group.log_weight.size
-            levels, workloads = np.divmod(own, len(group.theta))
-            for level in np.unique(levels):
-                chosen, sd = workloads[levels == level], NOISE_LEVELS[level]
-                cross = (
-                    x @ (group.covariance @ measured.T)
-                    + INTERCEPT_VARIANCE
-                    + sd**2 * kernel
-                    + traits
-                )
-                mean = x @ group.theta[chosen].T + cross @ group.alpha[level][:, chosen]
-                yield mean + self.log_speed.mean(), cross, cross @ group.precision[level], group, sd
-
-
-def _log_evidence_of_noise(y: np.ndarray) -> float:
-    """Of independent Gaussian values, with their deviation summed out on a grid."""
-    sd, count = np.geomspace(0.03, 3, 16), len(y)
-    prior = -((np.log(sd / _NULL_SD) / _NULL_LOG_SD) ** 2) / 2
-    mahalanobis = (
-        count * y.var() / sd**2
-        + (count - 1) * np.log(sd**2)
-        + np.log(sd**2 + count * INTERCEPT_VARIANCE)
-    )
-    return np.logaddexp.reduce(prior - mahalanobis / 2) - np.logaddexp.reduce(prior)
-
-
-def _updated(
-    fits: WorkloadFits,
-    machines: Design,
-    y: np.ndarray,
-    noise: np.ndarray,
-    shrinkages: tuple[Shrinkage, ...],
-    plain_share: float,
-) -> Iterator[_Updated]:
-    x = machines.features - machines.features.mean(axis=0)
-    shared = (
-        NOISE_LEVELS[:, None, None] ** 2 * residual_kernel(machines, machines) + INTERCEPT_VARIANCE
-    )
-    shared += trait_covariance(machines, machines) + np.diag(noise)
-    for own in components(fits, plain_share):
-        log_prior = own.log_weight()
-        for kept, variance_share, weight in shrinkages:
-            theta = own.mean + kept * (own.theta - own.mean)
-            covariance = variance_share * own.covariance
-            total = x @ covariance @ x.T + shared
-            precision, residuals = np.linalg.inv(total), (y - y.mean())[:, None] - x @ theta.T
-            alpha = precision @ residuals
-            mahalanobis = (alpha * residuals).sum(axis=1) + np.linalg.slogdet(total)[1][:, None]
-            log_weight = log_prior + np.log(weight) - mahalanobis / 2
-            yield _Updated(own, theta, covariance, log_weight, precision, alpha)
+    def _at(self, machines: Design) -> Iterator[tuple[_Drawn, np.ndarray, np.ndarray, np.ndarray]]:
+        """The drawn components' means on these machines, c(x, X), and c(x, X) C^-1."""
+        x, measured = self._centred(machines), self._centred(self.machines)
+        kernels = residual_kernels(machines, self.machines)
+        fixed = INTERCEPT_VARIANCE + trait_covariance(machines, self.machines) + self._odd(machines)
+        for drawn in self._drawn:
+            group, level, chosen, theta, alpha = drawn
+            cross = x @ (group.covariance @ measured.T) + fixed
+            cross += np.tensordot(self.levels[level] ** 2, kernels, 1)
+            of = partial(group.components.quirks, self.fits, group.kept, chosen=chosen)
+            quirks = of(machines.quirk) - of(self.machines.quirk).mean(axis=0)
+            mean = self.log_speed.mean() + x @ theta.T + cross @ alpha + quirks
+            yield drawn, mean, cross, cross @ group.precision[level]

@@ -35,7 +35,8 @@ def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
     """Logs of what bounds performance, in which runtime is close to linear."""
 
     def log(name: str) -> np.ndarray:
-        values = machines[name].to_numpy(dtype=float)
+        # The advisor's machines have no clock and no memory size of their own.
+        values = machines[name].to_numpy(float) if name in machines else np.zeros(len(machines))
         return np.log(np.where(values > 0, values, np.nan))
 
     def flag(name: str, value: str) -> np.ndarray:

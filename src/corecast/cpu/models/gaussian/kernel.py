@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from corecast.cpu.models.gaussian.features import Points, distances
 
@@ -65,8 +64,10 @@ class Kernel:
         return (1 / replicates) @ [self.variances.configuration, self.variances.submission]
 
     def _weighted(self, terms: list[np.ndarray]) -> np.ndarray:
-        weighted = (weight * term for weight, term in zip(self.variances, terms, strict=False))
-        return sum(weighted, np.array(_INTERCEPT_VARIANCE))
+        total = np.full(terms[0].shape, _INTERCEPT_VARIANCE)
+        for weight, term in zip(self.variances, terms, strict=False):
+            total += weight * term
+        return total
 
     @classmethod
     def fit(cls, points: Points, replicates: np.ndarray, targets: np.ndarray) -> "Kernel":
@@ -127,6 +128,8 @@ def best_scales(targets: np.ndarray, alpha: np.ndarray) -> np.ndarray:
 
 def invert(covariance: np.ndarray) -> tuple[np.ndarray, float]:
     """The inverse and the log determinant."""
+    from scipy.linalg import lapack  # slow to import, and only fitting needs it
+
     factor, failed = lapack.dpotrf(covariance, lower=True)
     if failed:
         raise np.linalg.LinAlgError("the covariance is not positive definite")

@@ -61,7 +61,7 @@ class MultiOutputGP:
         imputed = np.where(gaps, row_means, targets)
         kernel = Kernel.fit(points[sample], replicates[sample], imputed[sample])
 
-        precision = _precision(kernel, points, replicates)
+        precision = invert(_covariance(kernel, points, replicates))[0]
         cleaned = _winsorised(precision, targets)
         alpha = precision @ _fill(precision, cleaned)
         own_noise = kernel.noise(replicates) - _typical_noise(kernel, replicates)
@@ -88,13 +88,18 @@ class MultiOutputGP:
 
     @cached_property
     def precision(self) -> np.ndarray:
-        return _precision(self.kernel, self.points, self.replicates)
+        """Of a stored process. NumPy inverts it in less time than SciPy takes to load."""
+        return np.linalg.inv(_covariance(self.kernel, self.points, self.replicates))
 
     def predict(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
         """Mean and variance of a typical submission's log runtime, each [n, w]."""
         cross = self.kernel.between(points, self.points)
-        weights = cross @ self.precision
-        mean = weights @ _fill(self.precision, self.targets)
+        if "precision" in vars(self) or _gaps(self.targets):
+            weights, targets = cross @ self.precision, _fill(self.precision, self.targets)
+        else:  # a stored process is asked once, and solving takes a third as long as inverting
+            covariance = _covariance(self.kernel, self.points, self.replicates)
+            weights, targets = np.linalg.solve(covariance, cross.T).T, self.targets
+        mean = weights @ targets
         shared = self.kernel.diagonal(points) - np.einsum("ij,ij->i", weights, cross)
         shared = np.maximum(shared, 0) + _typical_noise(self.kernel, self.replicates)
         variance = np.repeat(shared[:, None], mean.shape[1], axis=1)
@@ -107,8 +112,10 @@ class MultiOutputGP:
         return mean * self.spread + self.centre, variance
 
 
-def _precision(kernel: Kernel, points: Points, replicates: np.ndarray) -> np.ndarray:
-    return invert(kernel.between(points, points) + np.diag(kernel.noise(replicates)))[0]
+def _covariance(kernel: Kernel, points: Points, replicates: np.ndarray) -> np.ndarray:
+    covariance = kernel.between(points, points)
+    covariance[np.diag_indices(len(points))] += kernel.noise(replicates)
+    return covariance
 
 
 def _typical_noise(kernel: Kernel, replicates: np.ndarray) -> float:

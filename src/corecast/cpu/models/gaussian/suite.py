@@ -1,7 +1,7 @@
 """The log runtime of every workload of a suite on any machine, with its uncertainty."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ _BUT_MEMORY = ["cpu", "mhz", "sockets", "enabled_cores", "enabled_threads"]
 class SuiteGP:
     space: FeatureSpace
     processes: list[MultiOutputGP]
-    workloads: list[str]
-    """In the order of the processes' columns."""
+    workloads: list[Any]
+    """Their names or numbers, in the order of the processes' columns."""
 
     @classmethod
     def fit(
@@ -37,7 +37,7 @@ class SuiteGP:
         rows = rows.assign(value=log_runtime)
         space = FeatureSpace.fit(rows.drop_duplicates("configuration"))
         processes, workloads = [], []
-        for members in _alike_workloads(rows):
+        for members in alike_workloads(rows):
             machines, values = _machine_table(rows[rows["workload"].isin(members)], rng)
             replicates = machines[["configurations", "submissions"]].to_numpy(dtype=float)
             sample = _sample_by_cpu(machines, sample_size, rng)
@@ -62,11 +62,12 @@ class SuiteGP:
 
     def _predict(self, process: MultiOutputGP, points: Points) -> tuple[np.ndarray, np.ndarray]:
         """The variance is that of the machine itself, not that of a predecessor."""
-        mean, variance = process.predict(points)
         earlier, gain = as_predecessors(points, process.points, self.space)
-        if len(new := np.flatnonzero(earlier.family != points.family)):
-            mean[new] = process.predict(earlier[new])[0] - gain[new, None]
-        return mean, variance
+        new, count = np.flatnonzero(earlier.family != points.family), len(points)
+        both = zip(vars(points).values(), vars(earlier[new]).values(), strict=True)
+        mean, variance = process.predict(Points(*map(np.concatenate, both)))
+        mean[new] = mean[count:] - gain[new, None]
+        return mean[:count], variance[:count]
 
 
 def merge_memory_sizes(rows: pd.DataFrame) -> pd.DataFrame:
@@ -86,7 +87,8 @@ def merge_memory_sizes(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _alike_workloads(rows: pd.DataFrame) -> list[list[str]]:
+def alike_workloads(rows: pd.DataFrame) -> list[list[str]]:
+    """Those that share a process."""
     groups: list[tuple[bool, set[str], list[str]]] = []
     for (parallel, name), own in rows.groupby(["parallel", "workload"])["configuration"]:
         mine = set(own.to_numpy())

@@ -1,0 +1,66 @@
+"""Finding an instance type by its name, or by that of its CPU."""
+
+import pandas as pd
+
+from corecast.errors import InputError
+
+SPECIAL = {"burstable": "burstable", "gpu": "GPU", "bare_metal": "bare metal"}
+"""Types whose price buys something other than steady CPU time."""
+NO_INSTANCES = (
+    "This advisor knows no cloud instances. Build the public one with "
+    "`corecast run --preset public advisor`, or add `cpu.cloud` to your config."
+)
+
+
+class InstanceIndex:
+    """Finds an instance type by its name, in any letter case and without Azure's `Standard_`."""
+
+    def __init__(self, instances: pd.DataFrame) -> None:
+        self._instances = instances
+        self._cpus = {_plain(cpu): cpu for cpu in instances["cpu"].dropna().unique()}
+        self._names = {_plain(name): name for name in instances["instance"].tolist()}
+
+    def matches(self, text: str) -> list[str]:
+        return [self._names[_plain(text)]] if _plain(text) in self._names else []
+
+    def usual_on(self, cpu: str, vcpus: float) -> str | None:
+        """Of the plain types with this CPU and size, the cheapest with 4 GB to a vCPU."""
+        if not (cpus := self.run_on(cpu)):
+            return None
+        types = self._instances[self._instances["cpu"].isin(cpus)]
+        types = types[
+            (types["vcpus"] == vcpus) & ~types[list(SPECIAL)].eq(True).any(axis="columns")
+        ]
+        types = types.assign(apart=(types["memory_gb"] / vcpus - 4).abs())
+        return next(iter(types.sort_values(["apart", "price_usd_per_hour"])["instance"]), None)
+
+    def run_on(self, cpu: str) -> list[str]:
+        """The instances' CPUs that this name may mean."""
+        wanted = _plain(cpu).removeprefix("aws")
+        return [
+            name for key, name in self._cpus.items() if len(wanted) > 3 and key.endswith(wanted)
+        ]
+
+    def find(self, text: str) -> str:
+        if found := self.matches(text):
+            return found[0]
+        if not self._names:
+            raise InputError(NO_INSTANCES)
+        if len(on_it := self._instances[self._instances["cpu"].isin(self.run_on(text))]):
+            examples = ", ".join(on_it.sort_values("vcpus")["instance"][:3])
+            raise InputError(f"{text!r} is a CPU. Name the instance type, such as {examples}.")
+        from rapidfuzz import process
+
+        shared = [name for key, name in self._names.items() if key.endswith(f":{_plain(text)}")]
+        if shared:
+            raise InputError(
+                f"{text!r} is a type of several providers. Write {' or '.join(shared)}."
+            )
+        close = process.extract(_plain(text), list(self._names), limit=3, score_cutoff=70)
+        names = " or ".join(self._names[name] for name, *_ in close)
+        hint = f"Did you mean {names}?" if close else "Check its spelling."
+        raise InputError(f"{text!r} is not a known instance type. {hint}")
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().split()).removeprefix("standard_")
