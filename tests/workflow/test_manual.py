@@ -150,5 +150,9 @@ def test_the_files_and_options_that_pages_name_exist():
     calls = re.findall(r"corecast (rank|compare|plan|predict|phases|watch)\b([^`|\n]*)", text)
     assert len(calls) > 10
     for name, arguments in calls:
-        known = {option for parameter in commands[name].params for option in parameter.opts}
+        known = {
+            option
+            for parameter in commands[name].params
+            for option in parameter.opts + parameter.secondary_opts
+        }
         assert set(re.findall(r"--[\w-]+", arguments)) <= known, arguments

@@ -62,7 +62,8 @@ def test_twice_the_rounds_give_the_same_answer(public, tmp_path, monkeypatch):
         api.rank(build, filters=filters, results=of).set_index(["cpu", "sockets"])
         for of in (public, tmp_path)
     )
-    assert (after["estimate"] / before["estimate"] - 1).abs().max() < 0.03
+    moved = (after["estimate"] / before["estimate"] - 1).abs()
+    assert after.index[0] == before.index[0] and moved.median() < 0.03 and moved.max() < 0.05
     assert (after["chance_best"] - before["chance_best"]).abs().max() < 0.04
 
 

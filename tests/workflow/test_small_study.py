@@ -135,7 +135,7 @@ def test_an_advisor_says_that_it_is_older_than_its_data(folder):
 
 
 def test_a_damaged_advisor_is_refused_and_built_again(folder):
-    content = bytearray((file := folder / "results/small/advisor/cpus.parquet").read_bytes())
+    content = bytearray((file := folder / "results/small/advisor/offers.parquet").read_bytes())
     content[len(content) // 3] ^= 1
     file.write_bytes(content)
     assert "damaged" in corecast("workloads", cwd=folder, check=False).stderr
