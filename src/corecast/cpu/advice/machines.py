@@ -28,8 +28,7 @@ def machines_of(
         rows["enabled_threads"].fillna(rows["enabled_cores"] * per_core).round()
     )
     name = rows["instance"].fillna(rows["cpu"]) if "instance" in rows else rows["cpu"].astype(str)
-    for column in SIZE:
-        name += "/" + rows[column].astype(str).fillna(_UNKNOWN)
+    name = name.astype(str).str.cat(rows[SIZE].astype(str), sep="/", na_rep=_UNKNOWN)
     part = (rows["enabled_cores"] < whole) | (rows["enabled_threads"] < whole * per_core)
     return rows.assign(configuration=name, whole=~part & whole.notna())
 

@@ -88,10 +88,11 @@ class Measured:
         return (threads < own.min()) | (threads > own.max())
 
     def extrapolations(self, machines: pd.DataFrame) -> list[Remark]:
-        beyond, own = machines[self.is_beyond(machines)], self.machines["enabled_threads"]
+        beyond = machines.assign(name=names_of(machines))[self.is_beyond(machines)]
+        own = self.machines["enabled_threads"]
         return [
             answers.BeyondMeasured(name, int(threads), int(own.min()), int(own.max()))
-            for name, threads in zip(names_of(beyond), beyond["enabled_threads"], strict=True)
+            for name, threads in zip(beyond["name"], beyond["enabled_threads"], strict=True)
         ]
 
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
