@@ -151,10 +151,52 @@ def test_each_new_kind_ranks_cpus_and_instances(public, kind):
     for cloud in (False, True):
         table = api.rank(like=kind, cloud=cloud, results=public)
         assert len(table) > 1000 and table["estimate"].between(1e-5, 2).all()
-    table = table[~table["bare_metal"]].sort_values("vcpus")
-    per_vcpu = np.log(table["estimate"] / table["vcpus"])
-    gains = per_vcpu.groupby([table[name] for name in ("provider", "family", "cpu")]).diff()
-    assert gains.count() > 1000 and (gains > 0.03).mean() < 0.01
+    assert gains_by_doubling(table).max() < 1.01
+
+
+def gains_by_doubling(table):
+    """The exponent from each size of a family to the next."""
+    table = table[(table["vcpus"] > 1) & ~table["bare_metal"] & ~table["burstable"]]
+    speed = np.log(table["estimate"]) * (-1 if table.attrs["lower_is_better"] else 1)
+    curves = speed.groupby(
+        [table[name] for name in ("provider", "family", "cpu", "vcpus")]
+    ).median()
+    sizes = np.log(curves.index.to_frame()["vcpus"].astype(float))
+    gains = curves.groupby(level=[0, 1, 2]).diff() / sizes.groupby(level=[0, 1, 2]).diff()
+    assert gains.count() > 1000
+    return gains
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"like": "render-parallel"},
+        {"like": "web"},
+        {
+            "measurements": runs(
+                "minutes",
+                {"m7a.2xlarge": 90, "m7a.4xlarge": 50, "m7a.8xlarge": 42, "m6i.2xlarge": 150},
+            )
+        },
+        {
+            "measurements": runs(
+                "tokens/s", {"5700X": 10, "7950X": 16.5, "EPYC 7543P": 38, "EPYC 9454P": 80}
+            )
+        },
+    ],
+)
+def test_in_every_family_a_doubling_gains_no_more_than_the_last(public, asked):
+    table = api.rank(**asked, cloud=True, filters=api.Filters(min_memory=0), results=public)
+    gains = gains_by_doubling(table)
+    assert gains.max() < 1.01 and gains.groupby(level=[0, 1, 2]).diff().max() < 0.05
+
+
+def test_a_curve_that_flattens_on_a_desktop_does_not_hold_back_more_bandwidth(public):
+    sweep = [("Ryzen 9 7900X", *run) for run in [(1, 4), (2, 7), (4, 10.5), (8, 14), (12, 15.5)]]
+    others = [("Ryzen 9 5900X", 12, 10), ("EPYC 7543P", 12, 23), ("EPYC 9454P", 12, 33)]
+    measured = pd.DataFrame(sweep + others, columns=["cpu", "threads", "score"])
+    found = speeds(public, "1x Ryzen 9 7900X", "1x EPYC 9454P", measured=measured)[1]
+    assert 33 / 15.5 < found < 1.1 * 461 / 83  # from what 12 of its cores do to the GB/s of both
 
 
 def test_more_cores_of_any_cpu_gain_at_most_in_proportion_and_ever_less(public):

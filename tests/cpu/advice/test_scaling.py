@@ -31,7 +31,7 @@ def test_a_doubling_gains_at_most_twice_and_no_more_than_the_last(joined, serial
     names = [f"dog.{size}x" for size in SIZES]
     speeds = api.compare(names, measured=runs, better="lower", results=joined)["relative_speed"]
     gains = np.diff(np.log2(speeds))
-    assert gains.max() < 1.03 and np.diff(gains).max() < 0.1
+    assert gains.max() < 1.03 and np.diff(gains).max() < 0.05
 
 
 @pytest.mark.parametrize("serial", [0, 0.05, 0.2])
@@ -70,6 +70,31 @@ def test_the_likeliest_coefficients_within_the_constraints(seed):
     found = concave.constrained(theta[None], covariance[None])[0]
     np.testing.assert_allclose(found, theta - covariance @ matrix.T @ dual, atol=1e-4)
     assert (matrix @ found <= limits + 1e-6).all()
+
+
+@given(st.integers(0, 99))
+def test_the_nearest_lawful_curves(seed):
+    """Against SciPy's general solver, on curves of unequal lengths."""
+    from scipy.optimize import minimize
+
+    rng = np.random.default_rng(seed)
+    x = [np.cumsum(rng.uniform(0.3, 1, count)) for count in (1, 2, 5, 9, 6)]
+    y = [0.6 * own + rng.normal(0, 0.4, len(own)) for own in x]
+    weights = [rng.uniform(1, 9, len(own)) for own in x]
+    found = concave.nearest_lawful(x, y, weights, np.arange(5) == 4)
+    for at in range(5):
+
+        def slack(values, at=at):
+            slopes = np.diff(values) / np.diff(x[at])
+            return 1 - slopes if at == 4 else -np.diff(np.r_[1, slopes, features.LEAST_SLOPE])
+
+        best = minimize(
+            lambda values, at=at: weights[at] @ (values - y[at]) ** 2,
+            y[at],
+            constraints={"type": "ineq", "fun": slack},
+            tol=1e-10,
+        )
+        np.testing.assert_allclose(found[at], best.x, atol=1e-3)
 
 
 def test_the_fit_ends_because_it_has_converged(joined):

@@ -7,7 +7,7 @@ from corecast.cpu.advice.model import features
 from corecast.cpu.advice.model.features import COLUMN, CORE_HINGES, DEMAND_HINGES, PARALLELISM
 from corecast.cpu.advice.model.posterior import Posterior
 
-_DRAWS, _SURE = 512, 0.85
+_SURE = 0.85
 _LEAST_EFFECT = {
     "bandwidth": 0.4,
     "serial share": 0.4,
@@ -26,7 +26,7 @@ _UNITS = {
 
 
 def bounds(posterior: Posterior) -> list[answers.Bound]:
-    theta, x = posterior.coefficients(_DRAWS, np.random.default_rng(0)), posterior.machines.features
+    theta, x = posterior.coefficients, posterior.machines.features
     of_cores, of_demand = np.split(
         features.bends(x), [CORE_HINGES.stop - CORE_HINGES.start], axis=1
     )

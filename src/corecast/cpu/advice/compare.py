@@ -47,7 +47,7 @@ def compare(
         remarks += workload.worth(measured.machines["name"])
         remarks += measured.extrapolations(machines)[-1:]
         remarks += [] if workload.objection else bounds(workload.posterior)
-        middle = workload.posterior.quantiles(design)[:, 0]
+        middle = workload.quantiles(design)[:, 0]
     else:
         likeness = likeness or like(market, None)
         workload = UserWorkload.unmeasured(market, design[[0]], likeness)
@@ -60,7 +60,7 @@ def compare(
             & ~machines["row"].isin(measured.machines["row"] if measured else [])
         ].unique(),
     )
-    draws = workload.posterior.sample(design, _DRAWS, np.random.default_rng(0))
+    draws = workload.sample(design, _DRAWS)
     others = (machines["configuration"] != machines["configuration"][0]).to_numpy()
     ratios = (draws - draws[:, :1]) * others
     rented = machines["instance"].notna()

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import SCALING
+from corecast.cpu.advice.model.features import SCALING, Design
 from corecast.cpu.advice.predict import published_or_fitted
+from corecast.cpu.advice.size_curves import on_lawful_curves
 from corecast.errors import InputError
 
 _SYNONYMS = {
@@ -73,15 +74,28 @@ def mean_log_speed(market: Market, likeness: Likeness, machines: pd.DataFrame) -
         each = published_or_fitted(market, machines, columns)[0]
         return np.average(each, axis=1, weights=fits.weight[columns])
     design, weights = market.design(machines), fits.weight[columns] / fits.weight[columns].sum()
-    usual = fits.class_mean[fits.scaling_class[columns]]
-    # A kind that is one program, as the language models are, has no other members to guard against.
-    share = _OWN_SHARE if market.workloads["family"][columns].nunique() > 1 else 1
-    theta = weights @ (usual + share * (fits.theta[columns] - usual))
-    if share < 1 and market.workloads["parallel"][columns].all():
+    usual, is_one = (
+        weights @ fits.class_mean[fits.scaling_class[columns]],
+        is_one_program(market, likeness),
+    )
+    share = 1 if is_one else _OWN_SHARE
+    theta = usual + share * (weights @ fits.theta[columns] - usual)
+    if not is_one and market.workloads["parallel"][columns].all():
         # Many published tests are too short for a large machine, so the better ones set the curve.
         slopes = fits.theta[columns, SCALING].cumsum(axis=1)
         theta[SCALING] = np.diff(np.quantile(slopes, 0.75, axis=0), prepend=0)
-    return design.features @ theta + share * (fits.quirks[:, columns] @ weights)[design.quirk]
+    quirks = share * fits.quirks[:, columns] @ weights
+
+    def estimate(these: Design) -> np.ndarray:
+        return these.features @ theta + quirks[these.quirk]
+
+    lawful = on_lawful_curves(market, design, estimate, design[[]], np.zeros(0), is_one)
+    return np.where(np.isnan(lawful), estimate(design), lawful)
+
+
+def is_one_program(market: Market, likeness: Likeness) -> bool:
+    """As the language models are. Its published results then say how each size does."""
+    return market.workloads["family"][likeness.chosen].nunique() <= 1
 
 
 def least_memory(market: Market, likeness: Likeness | None) -> float:

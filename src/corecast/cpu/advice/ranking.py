@@ -29,7 +29,7 @@ def ranked(
     market.check_comparable(candidates, *[measured.machines] if measured else [])
     if measured:
         workload, unit = measured.workload(market, question.likeness), measured.unit
-        log_speed = workload.posterior.quantiles(design)
+        log_speed = workload.quantiles(design)
         own = candidates["configuration"].map(
             measured.machines.set_index("configuration")["log_speed"]
         )
@@ -102,7 +102,7 @@ def _by_likeness(
     )
     best = int(value.argmax())
     workload = UserWorkload.unmeasured(market, design[[best]], question.likeness)
-    _, low, high = workload.posterior.quantiles(design).T
+    _, low, high = workload.quantiles(design).T
     mean -= mean[best]
     low[best] = high[best] = 0
     return workload, np.column_stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
@@ -114,6 +114,6 @@ def _chance_of_best(
     """From joint draws, since like machines win and lose together. Those with no hope get 0."""
     hope = value[:, 0] + value[:, 2]
     contenders = np.argsort(-hope, kind="stable")[: min(_CONTENDERS, np.isfinite(hope).sum())]
-    draws = workload.posterior.sample(machines[contenders], _DRAWS, np.random.default_rng(0))
+    draws = workload.sample(machines[contenders], _DRAWS)
     winners = contenders[(draws - log_cost[contenders]).argmax(axis=1)]
     return np.where(np.isnan(log_cost), np.nan, np.bincount(winners, minlength=len(value)) / _DRAWS)

@@ -31,17 +31,14 @@ def with_quirks_of_sizes(
     within = within.where(within.notna(), fits.noise[workload] ** 2) / runs.size()
     between = (medians**2 - within).groupby(workload).transform("mean").clip(lower=1e-6)
     shared = between / (between + within)
-    sizes = instances.groupby(size)[["product", "cores", "vcpus"]].first().astype(float)
-    host, of_sizes = sizes["product"].to_numpy(int), np.full((len(sizes), len(fits.noise)), np.nan)
+    host = instances["product"].groupby(size).first().to_numpy(int)
+    of_sizes = np.full((len(host), len(fits.noise)), np.nan)
     of_sizes[at, workload] = medians * shared
     # A size that never ran a workload lies between its neighbours.
     of_hosts = pd.DataFrame(of_sizes).groupby(host)
     below, above = of_hosts.ffill(), of_hosts.bfill()
     of_sizes = ((below.fillna(above) + above.fillna(below)) / 2).fillna(0).to_numpy()
     of_sizes = of_sizes + quirks[of_products[host]]
-    x = products.features(host, products.sizes(host, sizes.assign(product=1).to_numpy()))
-    ran, linear = np.unique(workload), x @ fits.theta.T - np.log(sizes[["vcpus"]].to_numpy())
-    of_sizes[:, ran] = _falling(of_sizes[:, ran] + linear[:, ran], host) - linear[:, ran]
     share = shared.groupby(workload).mean().reindex(range(len(fits.noise)), fill_value=0)
     share = share.to_numpy().clip(max=_LARGEST_SHARE)
     share = (
@@ -53,10 +50,3 @@ def with_quirks_of_sizes(
         noise=fits.noise * np.sqrt(1 - share),
         quirk_sd=np.hypot(fits.quirk_sd, fits.noise * np.sqrt(share)),
     )
-
-
-def _falling(per_vcpu: np.ndarray, host: np.ndarray) -> np.ndarray:
-    """Speeds that never rise with a host's sizes, so that more vCPUs gain at most in proportion."""
-    table = pd.DataFrame(per_vcpu)
-    lowered, raised = table.groupby(host).cummin(), table[::-1].groupby(host[::-1]).cummax()
-    return ((lowered + raised[::-1]) / 2).to_numpy()

@@ -13,9 +13,9 @@ import pandas as pd
 from corecast.cpu.advice.building import market_of
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import OFFERS, Market
-from corecast.cpu.advice.model.posterior import Posterior
 from corecast.cpu.advice.predict import published_or_fitted
 from corecast.cpu.advice.repeats import average_repeats
+from corecast.cpu.advice.user_workload import UserWorkload
 from corecast.cpu.models.base import RuntimeModel
 from corecast.tables import stack
 
@@ -46,7 +46,7 @@ class StudiedAdvisor(RuntimeModel):
     def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
         suite = rows.assign(suite="training", unit="seconds", runtime=1 + targets)
         self.placing_ = _Placing(market_of(stack([], OFFERS), [suite]))
-        self.new_: Posterior | None = None
+        self.new_: UserWorkload | None = None
 
     def _builds_on_its_fit(self) -> bool:
         return True
@@ -55,7 +55,7 @@ class StudiedAdvisor(RuntimeModel):
         model, (machines, at) = copy.copy(self), self.placing_.machines(rows)
         log_speed, noise = average_repeats(pd.Series(at), -np.log1p(relative_runtime)).to_numpy().T
         market = self.placing_.market
-        model.new_ = Posterior.fit(market.fits, market.design(machines), log_speed, noise)
+        model.new_ = UserWorkload(market, market.design(machines), log_speed, noise)
         return model
 
     def predict(self, rows: pd.DataFrame) -> np.ndarray:

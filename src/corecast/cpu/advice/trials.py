@@ -148,7 +148,7 @@ def _ranked(
     )
     noise = average_repeats(given["configuration"], y)["noise"].to_numpy()
     workload = UserWorkload(market, design, y, noise, likeness)
-    log_speed = workload.posterior.quantiles(market.design(rest))
+    log_speed = workload.quantiles(market.design(rest))
     middle, low, high = log_speed.T
     first = order_of(
         log_speed - np.reshape(log_cost, (-1, 1)), market.is_well_known(rest["row"]), middle

@@ -8,10 +8,12 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
-from corecast.cpu.advice.likeness import Likeness
+from corecast.cpu.advice.likeness import Likeness, is_one_program
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.posterior import Posterior
+from corecast.cpu.advice.own_curve import OwnCurve
+from corecast.cpu.advice.size_curves import on_lawful_curves
 
 FEWEST_TO_CHECK = 3
 _NOISES_APART = 1.5
@@ -20,6 +22,8 @@ _ABSURD_LOG_BAYES_FACTOR = -1.0
 _LEAST_LOG_BAYES_FACTOR = 0.8
 """On five machines, nine in ten real programs reach it, and one random set in twenty."""
 _LARGEST_USEFUL_ERROR = np.log(2)
+_GROSS = 0.4
+"""A measurement with so much oddness says nothing of the other sizes of its product."""
 _ODD = np.log(1.5)
 """An outlier that the others miss by so much, beyond their own errors, is worth a second look."""
 
@@ -41,6 +45,37 @@ class UserWorkload:
     def posterior(self) -> Posterior:
         like = self.likeness.chosen if self.likeness else None
         return Posterior.fit(self.market.fits, self.machines, self.log_speed, self.noise, like)
+
+    def quantiles(self, machines: Design) -> np.ndarray:
+        """Log speed at the median and at the 5% and 95% points, as three columns."""
+        found, sound = self.posterior.quantiles(machines), self._sound
+        own = self.machines[sound], self.log_speed[sound]
+        has_steps = self.likeness is not None and is_one_program(self.market, self.likeness)
+        lawful = on_lawful_curves(self.market, machines, self._median, *own, has_steps)
+        shift = np.where(np.isnan(lawful), self._beyond_own_curve(machines), lawful - found[:, 0])
+        return found + np.where(np.isin(machines.size, self.machines.size), 0, shift)[:, None]
+
+    def sample(self, machines: Design, draws: int) -> np.ndarray:
+        """Joint draws of log speed about those medians, a row for each."""
+        shift = self.quantiles(machines)[:, 0] - self.posterior.quantiles(machines)[:, 0]
+        return self.posterior.sample(machines, draws, np.random.default_rng(0)) + shift
+
+    @property
+    def _sound(self) -> np.ndarray:
+        return self.posterior.oddness < _GROSS**2
+
+    def _median(self, machines: Design) -> np.ndarray:
+        return self.posterior.quantiles(machines)[:, 0] + self._beyond_own_curve(machines)
+
+    def _beyond_own_curve(self, machines: Design) -> np.ndarray:
+        if not (curve := OwnCurve.of(self.machines[self._sound], self.log_speed[self._sound])):
+            return np.zeros(len(machines))
+        return curve.shift(
+            self.market,
+            machines,
+            lambda these: self.posterior.quantiles(these)[:, 0],
+            not self.likeness,
+        )
 
     def resembles(self, count: int = 3) -> pd.DataFrame:
         table = self.market.workloads.assign(probability=self.posterior.resemblance)

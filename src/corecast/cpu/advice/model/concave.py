@@ -6,7 +6,7 @@ a linear complementarity problem. That is done by principal pivoting (Murty, 197
 
 import numpy as np
 
-from corecast.cpu.advice.model.features import Design, constraints
+from corecast.cpu.advice.model.features import LEAST_SLOPE, constraints
 
 _BLOCK_PIVOTS, _MOST_PIVOTS = 6, 200
 """Changing all wrong constraints at once is quick, but may cycle. One at a time cannot."""
@@ -40,27 +40,28 @@ def constrained(theta: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     return theta - (pull @ found[:, :, None])[:, :, 0]
 
 
-def between_measurements(
-    machines: Design, measured: Design, log_speed: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the most log speed that other measured sizes of each product leave it.
+def nearest_lawful(
+    log_cores: list[np.ndarray],
+    log_speed: list[np.ndarray],
+    weights: list[np.ndarray],
+    may_step: np.ndarray,
+) -> list[np.ndarray]:
+    """For each curve, the lawful log speeds that are nearest by weighted least squares.
 
-    Residuals are not held by the constraints on theta, so a sharp bend would else pass for noise.
+    Of one that `may_step`, the law asks only that cores gain at most in proportion.
     """
-    least, most = np.full(len(machines), -np.inf), np.full(len(machines), np.inf)
-    curves, known = machines.curve, measured.curve
-    for curve in np.intersect1d(curves, known):
-        sizes, of = np.unique(measured.log_cores[known == curve], return_inverse=True)
-        y = np.bincount(of, log_speed[known == curve]) / np.bincount(of)
-        rows = np.flatnonzero((curves == curve) & ~np.isin(machines.log_cores, sizes))
-        slopes, at = np.diff(y) / np.diff(sizes), machines.log_cores[rows]
-        # Results that gain more than in proportion, or more than before, know better.
-        steepest, below, above = slopes.max(initial=1), at < sizes[0], at > sizes[-1]
-        least[rows[below]] = y[0] - steepest * (sizes[0] - at[below])
-        most[rows[above]] = y[-1] + steepest * (at[above] - sizes[-1])
-        if len(slopes):
-            most[rows[below]] = y[0] - slopes[0] * (sizes[0] - at[below])
-            last = slopes[-1] if (np.diff(slopes) <= 0).all() else slopes.max()
-            most[rows[above]] = y[-1] + max(last, 0) * (at[above] - sizes[-1])
-            least[rows[~below & ~above]] = np.interp(at[~below & ~above], sizes, y)
-    return least, most
+    counts = np.array(list(map(len, log_cores)))
+    is_point = np.arange(counts.max()) < counts[:, None]
+    x, y, variance = np.zeros((3, *is_point.shape))
+    x[is_point], y[is_point] = np.concatenate(log_cores), np.concatenate(log_speed)
+    variance[is_point] = 1 / np.concatenate(weights)
+    steps = np.where(is_point[:, 1:], np.diff(x), np.inf)
+    slopes = np.diff(np.eye(counts.max()), axis=0) / steps[:, :, None]
+    # Each slope is at most the one before it, from 1 before the first to the least after the last.
+    matrix, limits = np.diff(slopes, axis=1, prepend=0, append=0), np.zeros(is_point.shape)
+    limits[:, 0] = 1
+    limits[np.arange(len(counts)), counts - 1] -= LEAST_SLOPE
+    matrix[may_step], limits[may_step] = np.pad(slopes[may_step], [(0, 0), (0, 1), (0, 0)]), 1
+    pull = variance[:, :, None] * matrix.transpose(0, 2, 1)
+    found = multipliers((matrix @ y[:, :, None])[:, :, 0] - limits, matrix @ pull)
+    return np.split((y - (pull @ found[:, :, None])[:, :, 0])[is_point], counts.cumsum()[:-1])

@@ -33,7 +33,7 @@ COVARIATES = {
 _CORE_KNOTS, _CORE_WIDTH = np.log(2.0 ** np.arange(1, 9)), 0.2
 _DEMAND_KNOTS, _DEMAND_WIDTH = np.array([-3.6, -2.6, -1.6]), 0.4
 """A hinge is a softplus. At a demand of -2, each of today's desktop cores has about 7 GB/s."""
-_SECOND_THREAD = 0.3
+SECOND_THREAD = 0.3
 """A second thread gives a core 2^0.3 times the throughput."""
 
 PARALLELISM = 1
@@ -47,7 +47,7 @@ FEATURES = SOCKETS + 1 + len(COVARIATES) + FACTORS
 
 _PRIOR_SD = {"speed": 0.14, "scaling": 0.27, "hinge": 0.08, "demand": 0.08, "size": 0.08}
 _PRIOR_FACTOR_SD = 0.04
-_LEAST_SLOPE = -0.15
+LEAST_SLOPE = -0.15
 """More cores may slow a program down, but not by much."""
 _PER_SPEED, _PER_PARALLELISM, _PER_COVARIATE = 3, 0.5, 0.4
 """Inverse length scales. One length is a third more speed, or seven times the cores."""
@@ -82,6 +82,10 @@ class Design:
 
     def __getitem__(self, rows: np.ndarray | list[int]) -> "Design":
         return Design(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __add__(self, other: "Design") -> "Design":
+        both = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Design(*map(np.concatenate, both))
 
     @property
     def log_cores(self) -> np.ndarray:
@@ -151,14 +155,19 @@ def constraints() -> tuple[np.ndarray, np.ndarray]:
     unit = np.eye(FEATURES)
     slope, hinges = unit[PARALLELISM], unit[CORE_HINGES.start : DEMAND_HINGES.stop]
     last = slope + hinges.sum(axis=0)
-    return np.vstack([slope, hinges, -last]), np.r_[1, np.zeros(len(hinges)), -_LEAST_SLOPE]
+    return np.vstack([slope, hinges, -last]), np.r_[1, np.zeros(len(hinges)), -LEAST_SLOPE]
+
+
+def amdahls_law(parallelism: np.ndarray, serial_share: np.ndarray | float) -> np.ndarray:
+    """The log of the speedup."""
+    return -np.log(serial_share + (1 - serial_share) * np.exp(-parallelism))
 
 
 @cache
 def amdahl(serial_share: float) -> np.ndarray:
     """The coefficients in `SCALING` that come closest to Amdahl's law."""
     parallelism = np.linspace(0, _CORE_KNOTS[-1] + 0.5, 60)
-    speed = -np.log(serial_share + (1 - serial_share) * np.exp(-parallelism))
+    speed = amdahls_law(parallelism, serial_share)
     basis = np.column_stack([parallelism, _hinges(parallelism, _CORE_KNOTS, _CORE_WIDTH)])
     return np.linalg.lstsq(basis - basis[0], speed)[0]
 
@@ -176,7 +185,7 @@ def knee(cores: int) -> np.ndarray:
 
 def _levels(traits: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sockets, cores, threads, reach, share = sizes.T
-    parallelism = cores + _SECOND_THREAD * threads + traits[:, DROOP] * share
+    parallelism = cores + SECOND_THREAD * threads + traits[:, DROOP] * share
     return parallelism, traits[:, SPEED] + parallelism - traits[:, BANDWIDTH] - sockets - reach
 
 

@@ -44,9 +44,7 @@ def choose_machines(
     No CPU or instance is picked twice. A row's gain is divided by its `handicap`.
     """
     targets = targets[np.arange(0, len(targets), -(-len(targets) // _MOST_TARGETS))]
-    pool = Design(
-        *map(np.concatenate, zip(vars(measured).values(), vars(offered).values(), strict=True))
-    )
+    pool = measured + offered
     centre = targets.features.mean(axis=0)
     scatter = np.cov(fits.theta.T, aweights=fits.weight, bias=True)
     theta = (

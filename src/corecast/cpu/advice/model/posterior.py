@@ -15,11 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corecast.cpu.advice.model.concave import between_measurements, multipliers
+from corecast.cpu.advice.model.concave import multipliers
 from corecast.cpu.advice.model.features import SCALING, Design, constraints, first_cores
 from corecast.cpu.advice.model.fitted import WorkloadFits
 from corecast.cpu.advice.model.mixture import mixture_quantiles
-from corecast.cpu.advice.model.own_curve import OwnCurve
 from corecast.cpu.advice.model.prior import LEVELS, components
 from corecast.cpu.advice.model.residuals import (
     INTERCEPT_VARIANCE,
@@ -31,8 +30,6 @@ from corecast.cpu.advice.model.updating import Updated, log_evidence_of_noise, u
 
 _OUTLIER_VARIANCES = 4.0
 """What a squared leave-one-out error has beyond so many variances is that machine's own."""
-_GROSS = 0.4
-"""A measurement with so much of its own sets no limits for the other sizes of its product."""
 _COMPONENTS = 64
 """Resampled for quantiles and draws."""
 _DRAWS, _LEAST_GAIN = 1024, np.log(1.5)
@@ -61,7 +58,6 @@ class Posterior:
     fits: WorkloadFits
     oddness: np.ndarray
     """[n]: the variance that each machine has beyond f. It moves that one's estimate alone."""
-    has_kind: bool
     log_bayes_factor: float = 0.0
     """For the measurements coming from a workload at all, against their being unrelated numbers."""
 
@@ -91,7 +87,7 @@ class Posterior:
 
         def given(odd: np.ndarray) -> "Posterior":
             groups = list(updated(fits, prior, kept, machines, log_speed, noise + odd))
-            return cls(machines, log_speed, groups, LEVELS[kept], fits, odd, like is not None)
+            return cls(machines, log_speed, groups, LEVELS[kept], fits, odd)
 
         first = given(np.zeros(len(noise)))
         errors, variance = first._misses(first._weights)
@@ -113,8 +109,7 @@ class Posterior:
     @cached_property
     def chance_of_scaling(self) -> float:
         """The probability that more cores make it faster."""
-        theta = self.coefficients(_DRAWS, np.random.default_rng(0))
-        return float((theta[:, SCALING] @ first_cores() > _LEAST_GAIN).mean())
+        return float((self.coefficients[:, SCALING] @ first_cores() > _LEAST_GAIN).mean())
 
     def left_out_errors(self) -> np.ndarray:
         """Each measurement less its prediction from the others, which also set the weights."""
@@ -129,25 +124,11 @@ class Posterior:
 
     def quantiles(self, machines: Design) -> np.ndarray:
         """Log speed at the median and at the 5% and 95% points, as three columns."""
-        return self._quantiles(machines) + self._shift(machines)[:, None]
-
-    def _shift(self, machines: Design) -> np.ndarray:
-        """What moves each median to within the limits that the measured sizes set."""
-        sound, shift = self.oddness < _GROSS**2, np.zeros(len(machines))
-        measured, y = self.machines[sound], self.log_speed[sound]
-
-        def move(least: np.ndarray, most: np.ndarray, asked: Design, start: np.ndarray) -> None:
-            if len(rows := np.flatnonzero(np.isfinite(least) | np.isfinite(most))):
-                middle = self._quantiles(asked[rows])[:, 0] + start[rows]
-                shift[rows] += middle.clip(least[rows], most[rows]) - middle
-
-        if curve := OwnCurve.of(measured, y):
-            move(*curve.limits(machines, not self.has_kind), curve.resized(machines), 0 * shift)
-            shift[np.isin(machines.size, self.machines.size)] = 0
-        move(*between_measurements(machines, measured, y), machines, shift)
-        return shift
-
-    def _quantiles(self, machines: Design) -> np.ndarray:
+        # Most instances have twins that differ only in their memory or disks.
+        own = np.where(np.isin(machines.offer, self.machines.offer), machines.size, 0)
+        keys = np.column_stack([own, machines.product, machines.quirk, machines.features.sum(1)])
+        _, first, twin = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        machines = machines[first]
         x, own = self._centred(machines), residual_variances(machines)
         fixed = INTERCEPT_VARIANCE + machines.trait_variance + self._odd(machines).sum(axis=1)
         means, variances = [], []
@@ -158,7 +139,7 @@ class Posterior:
             left = prior + fixed - (explained * cross).sum(axis=1)
             means.append(mean)
             variances.append(np.broadcast_to(left.clip(min=1e-6)[:, None], mean.shape))
-        return mixture_quantiles(np.hstack(means), np.hstack(variances))
+        return mixture_quantiles(np.hstack(means), np.hstack(variances))[twin]
 
     def sample(self, machines: Design, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Joint draws of log speed, a row for each. Like machines rise and fall together."""
@@ -176,15 +157,16 @@ class Posterior:
             centres = np.repeat(mean.T, draws // _COMPONENTS, axis=0)
             normal = rng.standard_normal(centres.shape, np.float32)
             parts.append(centres + normal @ factor.T.astype(np.float32))
-        return np.vstack(parts) + self._shift(machines)
+        return np.vstack(parts)
 
-    def coefficients(self, draws: int, rng: np.random.Generator) -> np.ndarray:
+    @cached_property
+    def coefficients(self) -> np.ndarray:
         """Draws of theta, a row for each."""
-        x, parts = self._centred(self.machines), []
+        x, parts, rng = self._centred(self.machines), [], np.random.default_rng(0)
         for group, level, _, theta, alpha in self._drawn:
             cross = x @ group.covariance
             left = group.covariance - cross.T @ group.precision[level] @ cross
-            centres = np.repeat(theta + alpha.T @ cross, draws // _COMPONENTS, axis=0)
+            centres = np.repeat(theta + alpha.T @ cross, _DRAWS // _COMPONENTS, axis=0)
             parts.append(centres + rng.standard_normal(centres.shape) @ np.linalg.cholesky(left).T)
         return np.vstack(parts)
 

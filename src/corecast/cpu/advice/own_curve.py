@@ -9,7 +9,16 @@ from typing import Self
 
 import numpy as np
 
-from corecast.cpu.advice.model.features import DEMAND_HINGES, PARALLELISM, Design
+from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.model.features import (
+    PARALLELISM,
+    SECOND_THREAD,
+    SOCKETS,
+    THREADS,
+    Design,
+    amdahls_law,
+)
+from corecast.cpu.advice.size_curves import Estimate, unmeasured
 
 _FEWEST_SIZES = 3
 _SERIAL_SHARES = np.r_[0, np.geomspace(1e-4, 1, 200)]
@@ -41,30 +50,36 @@ class OwnCurve:
             measured[first[own]], (np.bincount(of, log_speed) / np.bincount(of))[own], is_largest
         )
 
-    def limits(self, machines: Design, by_amdahl: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The least and the most log speed of the curve's product, at these machines' sizes."""
+    def shift(
+        self, market: Market, machines: Design, median: Estimate, by_amdahl: bool
+    ) -> np.ndarray:
+        """What the `median` of the curve's product lacks at these machines' sizes."""
+        resized, shift = self._resized(market, machines), np.zeros(len(machines))
+        least, most = self._limits(resized, by_amdahl)
+        if len(rows := np.flatnonzero(np.isfinite(most))):
+            middle = median(resized[rows])
+            shift[rows] = middle.clip(least[rows], most[rows]) - middle
+        return shift
+
+    def _limits(self, machines: Design, by_amdahl: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most log speed of these sizes of the curve's product."""
         own, at = (of.features[:, PARALLELISM] for of in (self.machines, machines))
         y, least = self.log_speed, np.full(len(machines), -np.inf)
         slope = min((y[1] - y[0]) / max(own[1] - own[0], 1e-3), 1)
         most = np.where(at < own[0], y[0] - slope * (own[0] - at), np.inf)
-        laws = _amdahl(own[:, None] - own[0], _SERIAL_SHARES)
+        laws = amdahls_law(own[:, None] - own[0], _SERIAL_SHARES)
         misfit = (y[:, None] - laws).std(axis=0)
         if by_amdahl and self.is_largest and misfit.min() < _CLOSE:
             above, best = at > own[-1], misfit.argmin()
-            gain = _amdahl(at[above] - own[0], _SERIAL_SHARES[best]) - laws[-1, best]
+            gain = amdahls_law(at[above] - own[0], _SERIAL_SHARES[best]) - laws[-1, best]
             least[above] = most[above] = y[-1] + gain
         return least, most
 
-    def resized(self, machines: Design) -> Design:
-        """The curve's product at these machines' sizes: its nearer end, with their parallelism."""
-        is_above = machines.features[:, PARALLELISM] > self.machines.features[0, PARALLELISM]
-        ends, size = self.machines[-is_above.astype(int)], slice(PARALLELISM, DEMAND_HINGES.stop)
-        ends.features[:, size], ends.size[:] = machines.features[:, size], -1
-        own = machines.curve == self.machines.curve[0]
-        for name, values in vars(ends).items():
-            values[own] = getattr(machines, name)[own]
-        return ends
-
-
-def _amdahl(parallelism: np.ndarray, serial: np.ndarray) -> np.ndarray:
-    return -np.log(serial + (1 - serial) * np.exp(-parallelism))
+    def _resized(self, market: Market, machines: Design) -> Design:
+        """The curve's product with as many cores as each of these, and its own memory bandwidth."""
+        sockets, threads = self.machines.features[0, [SOCKETS, THREADS]]
+        cores = machines.log_cores + SECOND_THREAD * (machines.features[:, THREADS] - threads)
+        counts = np.exp(np.column_stack([sockets + 0 * cores, cores, cores + threads]))
+        nearer_end = self.machines[-(cores > self.machines.log_cores[0]).astype(int)]
+        quirk = np.where(machines.curve == nearer_end.curve, machines.quirk, nearer_end.quirk)
+        return unmeasured(market, nearer_end.product, quirk, counts)
