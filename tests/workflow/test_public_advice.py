@@ -122,6 +122,30 @@ def test_a_gain_from_one_unit_is_named_and_carries_to_other_cpus(public):
     assert "large cache" in " ".join(api.rank(measured, results=public).attrs["caveats"])
 
 
+def test_what_only_instances_ran_carries_to_the_cpus_of_their_designs(public):
+    names = "Xeon 8280", "Xeon 8380", "c5.12xlarge", "c6i.16xlarge"
+    table = api.predict(names, suite="openssl", results=public).query(
+        "workload == 'openssl-sha256'"
+    )
+    per_core = table["estimate"].to_numpy() / [28, 40, 24, 32]  # Ice Lake has SHA instructions
+    assert list(table["kind"]) == ["estimated"] * 2 + ["measured"] * 2
+    assert per_core[:2] == pytest.approx(per_core[2:], rel=0.3)
+
+
+def test_a_ratio_of_published_results_lies_inside_its_interval(public):
+    """The larger one spans two sockets, and is far slower on this model."""
+    names = "c8g.24xlarge", "c8g.48xlarge"
+    for like in ("llm-7b-generation", "llm-generation"):
+        row = api.compare(names, like=like, results=public).iloc[1]
+        assert row["low"] < row["relative_speed"] < row["high"] < 1 and row["chance_faster"] < 0.05
+
+
+def test_desktops_alone_do_not_rule_out_the_bandwidth(public):
+    rates = {"5700X": 40, "5900X": 40.5, "3900X": 40, "7700X": 64, "7950X": 65, "9900X": 70}
+    table = api.compare("7950X", "EPYC 9554", measured=runs("score", rates), results=public)
+    assert table["low"][1] < 0.9 and table["high"][1] > 4  # one slower core, or twelve channels
+
+
 def test_a_large_model_is_ranked_only_where_it_fits(public):
     table = api.rank(like="llm-70b-generation", cloud=True, by="dollar", results=public)
     assert table["memory_gb"].min() > 70 / 2  # 4 bits a weight

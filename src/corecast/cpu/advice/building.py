@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice.host_lessons import with_lessons_of_hosts
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import KEY, OFFERS, RESULTS, WORKLOADS, Market
 from corecast.cpu.advice.model.data import Results, Roles
@@ -116,6 +117,8 @@ def fitted(table: pd.DataFrame, results: pd.DataFrame) -> Market:
     table["quirk"], fits = with_quirks_of_sizes(table, results, products, fits)
     untested = np.setdiff1d(np.flatnonzero(space.table["instance"].isna()), space.tested)
     products = space.extrapolated(products, untested)
+    names = space.table["cpu"].to_numpy(str)
+    products, fits = with_lessons_of_hosts(names, results, products, fits)
     return Market(
         table, conform(workloads, WORKLOADS), conform(results, RESULTS), products, fits, moves
     )

@@ -11,7 +11,8 @@ from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.placing import at_size
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload
+from corecast.cpu.advice.unmeasured import Unmeasured
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
 
 MOST_COMPARED = 200
@@ -40,18 +41,23 @@ def compare(
     resized = (named["configuration"] != machines["configuration"]).any()
     remarks.append(answers.ComparedSize(machines["whole"].all(), resized))
     market.check_comparable(machines, *[measured.machines] if measured else [])
-    design = market.design(machines)
     # The estimates are those of `rank`.
     if measured:
         workload = measured.workload(market, likeness)
         remarks += workload.worth(measured.machines["name"])
         remarks += measured.extrapolations(machines)[-1:]
-        remarks += [] if workload.objection else bounds(workload.posterior)
-        middle = workload.quantiles(design)[:, 0]
+        if not workload.objection:
+            remarks += [workload.scaling()] * (
+                not likeness and machines["enabled_threads"].nunique() > 1
+            )
+            remarks += bounds(workload.posterior)
+        design = market.design(machines)
+        middle, draws = workload.quantiles(design)[:, 0], workload.sample(design, _DRAWS)
     else:
         likeness = likeness or like(market, None)
-        workload = UserWorkload.unmeasured(market, design[[0]], likeness)
         middle = mean_log_speed(market, likeness, machines)
+        alike = Unmeasured(market, likeness, machines, middle, 0)
+        workload, draws = alike.workload, alike.sample(np.arange(len(machines)), _DRAWS)
     remarks += [answers.JudgedBy(likeness)] if likeness else []
     remarks += map(
         answers.LittleEvidence,
@@ -60,7 +66,6 @@ def compare(
             & ~machines["row"].isin(measured.machines["row"] if measured else [])
         ].unique(),
     )
-    draws = workload.sample(design, _DRAWS)
     others = (machines["configuration"] != machines["configuration"][0]).to_numpy()
     ratios = (draws - draws[:, :1]) * others
     rented = machines["instance"].notna()

@@ -9,7 +9,7 @@ from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Answer, Remark
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import bends, loadings
+from corecast.cpu.advice.model.features import COLUMN, bends, loadings
 from corecast.cpu.advice.siblings import from_siblings
 from corecast.cpu.models.gaussian.regression import Z90
 from corecast.errors import InputError
@@ -148,4 +148,7 @@ def _variances(
     designs = products.design[market.table["product"].to_numpy()[results["row"]]]
     is_tested = _at(results.groupby([designs, "column"]).size(), products.design[rows], columns) > 0
     variance += ~is_tested * (fits.quirk_sd[columns] ** 2 + _UNTESTED_SD**2)
+    # A CPU differs from the hosts of its design as much as they do among themselves.
+    on_hosts = fits.centre[columns, COLUMN["cloud"]] > 0.999
+    variance += np.outer(~products.is_host[rows], on_hosts * fits.quirk_sd[columns] ** 2)
     return variance, np.outer(products.dispersion[rows], (_HEAVY_TAILS * fits.noise[columns]) ** 2)

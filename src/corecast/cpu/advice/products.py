@@ -29,6 +29,8 @@ _SMALL_CORE = 0.5
 """The throughput of a hybrid CPU's small core, in large cores."""
 _VECTOR_BITS = {1: 128, 2: 128, 3: 256, 4: 512, 5: 1024}
 """By `isa_level`, for designs that core_units.csv lacks: what a core multiplies in a cycle."""
+_ONE_FMA = r"Xeon (?:Bronze|Silver|Gold 5(?![12]22)|D-)"
+"""Before Ice Lake, these multiply in one of their two AVX-512 units only."""
 _LEAST_BASE = 0.6
 """Of the turbo clock. A lower base clock is only a power rating, and says nothing of one core."""
 _TWIN_DISTANCE = 1.0
@@ -222,7 +224,9 @@ class Space:
         avx512 = has("avx512").where(table["extensions"].notna(), level == 5).astype(float)
         bits = units["vector_bits"].astype(float).fillna(level.map(_VECTOR_BITS)).fillna(256)
         is_intel, is_server = table["vendor"] == "Intel", table["segment"] == "server"
+        is_early = table["microarchitecture"].isin(["Skylake", "Cascade Lake"])
         bits = bits.mask(is_intel & is_server & (avx512 > 0), 1024).mask(level < 3, 128)
+        bits = bits.mask(table["cpu"].str.contains(_ONE_FMA) & is_early, 512)
         is_arm = ~table["vendor"].isin(["Intel", "AMD"]) & units["vector_bits"].notna()
         is_arm |= table["architecture"] == "arm64"
         columns = {

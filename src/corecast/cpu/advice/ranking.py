@@ -1,5 +1,7 @@
 """Candidates in order, with estimates, intervals and chances: the same for CPUs and instances."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -9,9 +11,9 @@ from corecast.cpu.advice.bounds import bounds
 from corecast.cpu.advice.likeness import mean_log_speed
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.question import Question
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload, typical
+from corecast.cpu.advice.unmeasured import Unmeasured
+from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, typical
 
 _CONTENDERS, _DRAWS = 200, 4096
 
@@ -24,12 +26,16 @@ def ranked(
     remarks: list[Remark],
 ) -> Ranking:
     """The candidates, best first by speed over `cost`. Those whose cost is NaN come last."""
-    design, log_cost, measured = market.design(candidates), np.log(cost), question.measured
-    names = names_of(candidates)
+    log_cost, measured, names = np.log(cost), question.measured, names_of(candidates)
     market.check_comparable(candidates, *[measured.machines] if measured else [])
     if measured:
         workload, unit = measured.workload(market, question.likeness), measured.unit
+        design = market.design(candidates)
         log_speed = workload.quantiles(design)
+
+        def sample(rows: np.ndarray, draws: int) -> np.ndarray:
+            return workload.sample(design[rows], draws)
+
         own = candidates["configuration"].map(
             measured.machines.set_index("configuration")["log_speed"]
         )
@@ -38,9 +44,10 @@ def ranked(
             knows_scaling = not (question.likeness or measured.machines["is_one_size"].all())
             remarks += [workload.scaling()] * knows_scaling + bounds(workload.posterior)
     else:
-        workload, log_speed = _by_likeness(market, question, design, log_cost, candidates)
+        alike = _by_likeness(market, question, log_cost, candidates)
+        workload, log_speed, sample = alike.workload, alike.quantiles(), alike.sample
         unit, own = Unit(), pd.Series(np.nan, candidates.index)
-        remarks.append(answers.RelativeTo(names[np.abs(log_speed).sum(axis=1).argmin()]))
+        remarks.append(answers.RelativeTo(names[alike.reference]))
     if question.likeness:
         remarks.append(answers.JudgedBy(question.likeness))
     value = log_speed - log_cost[:, None]
@@ -54,7 +61,7 @@ def ranked(
         **dict(zip(("estimate", "low", "high"), unit.intervals(log_speed).T, strict=True)),
         unit=unit.label,
         measured=unit.values(own.to_numpy(float)),
-        chance_best=_chance_of_best(workload, design, value, log_cost),
+        chance_best=_chance_of_best(sample, value, log_cost),
         performance=unit.performance(log_speed[:, 0]),
         supported=not workload.objection,
     )
@@ -90,30 +97,24 @@ def order_of(value: np.ndarray, known: np.ndarray, speed: np.ndarray) -> np.ndar
 def _by_likeness(
     market: Market,
     question: Question,
-    design: Design,
     log_cost: np.ndarray,
     candidates: pd.DataFrame,
-) -> tuple[UserWorkload, np.ndarray]:
+) -> Unmeasured:
     """The estimate is the geometric mean over the programs, relative to the best candidate."""
     assert question.likeness
     mean = mean_log_speed(market, question.likeness, candidates)
     value = np.nan_to_num(mean - log_cost, nan=-np.inf) - 1e3 * ~market.is_well_known(
         candidates["row"]
     )
-    best = int(value.argmax())
-    workload = UserWorkload.unmeasured(market, design[[best]], question.likeness)
-    _, low, high = workload.quantiles(design).T
-    mean -= mean[best]
-    low[best] = high[best] = 0
-    return workload, np.column_stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
+    return Unmeasured(market, question.likeness, candidates, mean, int(value.argmax()))
 
 
 def _chance_of_best(
-    workload: UserWorkload, machines: Design, value: np.ndarray, log_cost: np.ndarray
+    sample: Callable[[np.ndarray, int], np.ndarray], value: np.ndarray, log_cost: np.ndarray
 ) -> np.ndarray:
     """From joint draws, since like machines win and lose together. Those with no hope get 0."""
     hope = value[:, 0] + value[:, 2]
     contenders = np.argsort(-hope, kind="stable")[: min(_CONTENDERS, np.isfinite(hope).sum())]
-    draws = workload.sample(machines[contenders], _DRAWS)
+    draws = sample(contenders, _DRAWS)
     winners = contenders[(draws - log_cost[contenders]).argmax(axis=1)]
     return np.where(np.isnan(log_cost), np.nan, np.bincount(winners, minlength=len(value)) / _DRAWS)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from corecast.cpu.advice.model.fitted import Products, WorkloadFits
 
+_PROFILES = 24
 _LARGEST_SHARE = 0.97
 """Of a workload's noise variance, that may turn out to be quirks."""
 
@@ -44,9 +45,17 @@ def with_quirks_of_sizes(
     share = (
         share * np.bincount(own["column"], minlength=len(share)) / np.bincount(results["column"])
     )
+    rows = np.vstack([quirks, of_sizes]).astype(np.float32)
+    sd = np.hypot(fits.quirk_sd, fits.noise * np.sqrt(share))
     return size + len(quirks), replace(
         fits,
-        quirks=np.vstack([quirks, of_sizes]).astype(np.float32),
+        quirks=rows,
         noise=fits.noise * np.sqrt(1 - share),
-        quirk_sd=np.hypot(fits.quirk_sd, fits.noise * np.sqrt(share)),
+        quirk_sd=sd,
+        profiles=_principal_components((rows / sd).clip(-3, 3) * np.sqrt(fits.weight)),
     )
+
+
+def _principal_components(z: np.ndarray) -> np.ndarray:
+    scores = z @ np.linalg.eigh(z.T @ z)[1][:, -_PROFILES:]
+    return scores / np.sqrt((scores**2).sum(axis=1).mean() + 1e-12)

@@ -40,7 +40,9 @@ _UPGRADED = f"format-{FORMAT}"
 _OF_PRODUCTS = {name: name for name in ("traits", "dispersion", "covariates", "cores", "threads")}
 _OF_PRODUCTS |= {name: name for name in ("vendor", "design", "line", "quirk", "is_host")}
 _OF_PRODUCTS |= {"trait_variance": "variance"}
-_OF_WORKLOADS = {name: name for name in ("intercept", "quirks", "noise", "quirk_sd", "is_marker")}
+_OF_WORKLOADS = {
+    name: name for name in ("intercept", "quirks", "profiles", "noise", "quirk_sd", "is_marker")
+}
 _OF_WORKLOADS |= {name: name for name in ("scaling_class", "class_mean", "class_covariance")}
 _OF_WORKLOADS |= {"coefficients": "theta", "coefficient_covariance": "theta_covariance"}
 _OF_WORKLOADS |= {"mean_features": "centre", "prior_weight": "weight"}

@@ -36,11 +36,6 @@ class UserWorkload:
     noise: np.ndarray
     likeness: Likeness | None = None
 
-    @classmethod
-    def unmeasured(cls, market: Market, reference: Design, likeness: Likeness) -> "UserWorkload":
-        """Known only by its kind. Its speeds are relative to the one `reference` machine."""
-        return cls(market, reference, np.zeros(1), np.full(1, 1e-6), likeness)
-
     @cached_property
     def posterior(self) -> Posterior:
         like = self.likeness.chosen if self.likeness else None

@@ -139,7 +139,7 @@ def fit(
     quirks[prior.quirk] = by_line[line]
     quirks[prior.quirk[pair_of[on_host]], pair_k[on_host]] += own[on_host]
     dispersion = _dispersion(products, of, z2, roles.trait_weight[k])
-    of_classes = roles.weight, roles.is_marker, own_class, means, covariances
+    of_classes = roles.weight, roles.is_marker, own_class, means, covariances, np.empty((0, 0))
     quirk = np.sqrt(of_lines + of_hosts * np.bincount(pair_k, on_host) / np.bincount(pair_k))
     fits = WorkloadFits(
         intercept, theta, theta_covariance, centre, quirks, np.sqrt(noise), quirk, *of_classes

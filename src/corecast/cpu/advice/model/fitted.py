@@ -1,14 +1,13 @@
 """What is known of the products and of the workloads that ran on them."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 
 from corecast.cpu.advice.model import features
 from corecast.cpu.advice.model.features import FACTORS, SIZE_BASE, Design
 
-CLASSES, _PROFILES = 3, 24
+CLASSES = 3
 _REACH = 0.6
 """An instance reaches its share of a socket's bandwidth and cache, to this power."""
 _TYPICAL_LOADINGS = np.array([0.9, 0.5, 0.02])
@@ -87,17 +86,12 @@ class WorkloadFits:
     class_mean: np.ndarray
     class_covariance: np.ndarray
     """Of theta within each class."""
+    profiles: np.ndarray
+    """For each row of `quirks`: machines that are near in these coordinates deviate alike."""
 
     @property
     def scales(self) -> np.ndarray:
         return self.scaling_class > 0
-
-    @cached_property
-    def profiles(self) -> np.ndarray:
-        """The principal components of the quirks: machines that are near in them deviate alike."""
-        z = (self.quirks / self.quirk_sd).clip(-3, 3) * np.sqrt(self.weight)
-        scores = z @ np.linalg.eigh(z.T @ z)[1][:, -_PROFILES:]
-        return scores / np.sqrt((scores**2).sum(axis=1).mean() + 1e-12)
 
     def design(
         self,

@@ -141,6 +141,9 @@ class Posterior:
             variances.append(np.broadcast_to(left.clip(min=1e-6)[:, None], mean.shape))
         return mixture_quantiles(np.hstack(means), np.hstack(variances))[twin]
 
+    def mean(self, machines: Design) -> np.ndarray:
+        return np.hstack([mean for _, mean, *_ in self._at(machines)]).mean(axis=1)
+
     def sample(self, machines: Design, draws: int, rng: np.random.Generator) -> np.ndarray:
         """Joint draws of log speed, a row for each. Like machines rise and fall together."""
         x, kernels = self._centred(machines), residual_kernels(machines, machines)

@@ -41,7 +41,7 @@ _ELSEWHERE = 0.1
 _UNSEEN_QUIRKS = 0.1
 """A mean quirk is drawn to 0, as if this share more of its workloads had none there."""
 
-_BLEND_SHARE, _LAW_SHARE, _ROOFLINE_SHARE, _UNIT_SHARE = 0.1, 0.4, 0.02, 0.06
+_BLEND_SHARE, _LAW_SHARE, _ROOFLINE_SHARE, _UNIT_SHARE = 0.1, 0.4, 0.08, 0.06
 _LAW_SHARE_OF_A_KIND = 0.1
 """Prior weights. That of the laws of scaling is a share of each class's."""
 _BLENDS = [[0, 0.1], [0.25, 0.4, 0.55], [0.7, 0.8, 0.9, 1]]
