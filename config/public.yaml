@@ -96,6 +96,31 @@ cpu:
       - url: https://raw.githubusercontent.com/Cyclenerd/google-cloud-pricing-cost-calculator/fd66b26ff84fee5cdd94f341ea89206e76c06b99/pricing.yml
         sha256: f57ef17c7c01f10e5fd9115dca3ef4fde62eb088edc053af59e6ef27905f4a11
         credit: Google Cloud's prices, by Cyclenerd/google-cloud-pricing-cost-calculator (Apache-2.0)
+      - url: https://raw.githubusercontent.com/ybastide/cloud-pricing/c208253d17e03959cd763c59f524cdfdfd6e0252/fixtures/aws/spot.json
+        sha256: 0f5ee7be56aa7e83e781c00440aa81c9e9355cfb0103fc53e6107eeaef130674
+        credit: AWS's spot prices, saved by ybastide/cloud-pricing (MIT)
+        retrieved: 2026-08
+      - url: https://raw.githubusercontent.com/andy-diericks/azure-pricing-radar/cf741f25c50759745f8eb5dcaf6c3746669c8f31/data/latest/vm-eu-west.json
+        sha256: ffcb7908261b34423dbbd81a607136c3d4ed08b16aeaee8faee6e9db73619b5b
+        credit: Azure's retail prices, saved by andy-diericks/azure-pricing-radar (MIT)
+        retrieved: 2026-08
+      - url: https://raw.githubusercontent.com/andy-diericks/azure-pricing-radar/cf741f25c50759745f8eb5dcaf6c3746669c8f31/data/latest/vm-northeurope.json
+        sha256: 28df77333dd49854df916a85887e6e08c0a48dd95927195bdc0f14813c7271e5
+        credit: Azure's retail prices, saved by andy-diericks/azure-pricing-radar (MIT)
+        retrieved: 2026-08
+      # AWS's Frankfurt. It also has the rate at which the next three are converted from euros.
+      - url: https://raw.githubusercontent.com/mixxor/eu-cloud-prices/ec4a406ad3bad7c23d9264929719bc9852a40196/prices/aws.json
+        sha256: 1c2d8c81146009831dfeabb55956f6717eff31db4d2ec01d16e2212cdaaf2dad
+        credit: AWS's prices and the ECB's rate, saved by mixxor/eu-cloud-prices
+      - url: https://raw.githubusercontent.com/mixxor/eu-cloud-prices/ec4a406ad3bad7c23d9264929719bc9852a40196/prices/hetzner.json
+        sha256: 636b02e157d432fd5b5125b3aed92f014d65ef02f95086ac34927ef8ed139745
+        credit: Hetzner's prices, collected by mixxor/eu-cloud-prices
+      - url: https://raw.githubusercontent.com/mixxor/eu-cloud-prices/ec4a406ad3bad7c23d9264929719bc9852a40196/prices/ovh.json
+        sha256: cca294eb357600e82ebc71fd13baa78b47d284b12aaae7fb886fe7166eee5894
+        credit: OVH's prices, collected by mixxor/eu-cloud-prices
+      - url: https://raw.githubusercontent.com/mixxor/eu-cloud-prices/ec4a406ad3bad7c23d9264929719bc9852a40196/prices/upcloud.json
+        sha256: 5ec85347df911ddb30638e5a079b373fd121d83a775e691832789e6e351fcd97
+        credit: UpCloud's prices, collected by mixxor/eu-cloud-prices
   cross_suite_pairs:
     - {suite: geekbench6, trained_on: spec2017-speed}
     - {suite: spec2017-speed, trained_on: geekbench6}

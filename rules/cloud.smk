@@ -1,8 +1,10 @@
-# In: the manifests of instances' results and prices, and the CPUs. Out: the instances and scores.
+# In: the manifests of instances' results and prices, and the CPUs. Out: instances, scores, prices.
 
 CLOUD_TABLES, CLOUD_AUDITS = [], []
 if CONFIG.cpu.cloud.results:
-    CLOUD_TABLES = [f"{OUT}/data/instances.parquet", f"{OUT}/data/instance_results.parquet"]
+    CLOUD_TABLES = [
+        f"{OUT}/data/{name}.parquet" for name in ("instances", "instance_results", "prices")
+    ]
     CLOUD_AUDITS = [f"{OUT}/data/cloud/audit.parquet"]
 
 
@@ -15,6 +17,8 @@ rule instances:
         instances=f"{OUT}/data/instances.parquet",
         csv=f"{OUT}/data/instances.csv",
         results=f"{OUT}/data/instance_results.parquet",
+        prices=f"{OUT}/data/prices.parquet",
+        prices_csv=f"{OUT}/data/prices.csv",
         audit=f"{OUT}/data/cloud/audit.parquet",
     log:
         log_file("instances"),

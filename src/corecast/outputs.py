@@ -120,17 +120,26 @@ def check_replaceable(path: Path) -> None:
     return check_writable(path.resolve().parent)
 
 
+def check_output(path: str | Path | None, what: str, *suffixes: str) -> None:
+    """Before the work for a file that the user names, if any."""
+    if path is not None:
+        if Path(path).suffix.lower() not in suffixes:
+            raise InputError(f"{path}: {what}. Give a name that ends in {suffixes[0]}.")
+        check_replaceable(Path(path))
+
+
 def write_named(path: Path, content: bytes) -> None:
-    """Write a page or a PNG where the user has asked for it, with a mark that shows an edit."""
+    """Write a page, a PNG or a CSV file that the user has named, with a mark that shows an edit."""
     check_replaceable(path)
     with atomic(path.resolve() if path.is_symlink() else path) as partial:
-        partial.write_bytes(_marked(content))
+        partial.write_bytes(_marked(content, path))
 
 
-def _marked(content: bytes) -> bytes:
+def _marked(content: bytes, path: Path) -> bytes:
     digest = hashlib.sha256(content).hexdigest().encode()
     if not (content.startswith(_PNG_START) and content.endswith(_PNG_END)):
-        return content + b"<!-- corecast %s -->\n" % digest
+        comment = b"# corecast %s\n" if path.suffix.lower() == ".csv" else b"<!-- corecast %s -->\n"
+        return content + comment % digest
     text = b"corecast\0" + digest
     chunk = len(text).to_bytes(4) + b"tEXt" + text + zlib.crc32(b"tEXt" + text).to_bytes(4)
     return content.removesuffix(_PNG_END) + chunk + _PNG_END
@@ -143,8 +152,8 @@ def _has_its_mark(path: Path) -> bool:
             return False
     stored = path.read_bytes()
     start, end = (_PNG_START, _PNG_END) if stored.endswith(_PNG_END) else (b"", b"")
-    size = len(_marked(start + end)) - len(start)
-    return _marked(stored[:-size] + end) == stored
+    size = len(_marked(start + end, path)) - len(start)
+    return _marked(stored[:-size] + end, path) == stored
 
 
 def read_marker(folder: Path) -> dict[str, Any]:

@@ -12,13 +12,26 @@ from corecast.errors import InputError
 
 if TYPE_CHECKING:
     from corecast.api.advice import compare, plan, predict, rank, workloads
+    from corecast.api.fetching import prices
     from corecast.cpu.advice.filters import Filters
 
-__all__ = ["Filters", "InputError", "compare", "phases", "plan", "predict", "rank", "workloads"]
+__all__ = [
+    "Filters",
+    "InputError",
+    "compare",
+    "phases",
+    "plan",
+    "predict",
+    "prices",
+    "rank",
+    "workloads",
+]
 
 
 def __getattr__(name: str) -> Any:
     """The advice is imported on first use, so that `phases` does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("corecast.api.advice"), name)
+    return getattr(
+        import_module(f"corecast.api.{'fetching' if name == 'prices' else 'advice'}"), name
+    )

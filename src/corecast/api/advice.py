@@ -11,7 +11,7 @@ from corecast.api import inputs
 from corecast.api.arguments import checked
 from corecast.api.inputs import Names, Runs, Table, Workloads
 from corecast.cpu.advice import compare as comparing
-from corecast.cpu.advice import likeness
+from corecast.cpu.advice import likeness, unlisted
 from corecast.cpu.advice import plan as planning
 from corecast.cpu.advice import predict as predicting
 from corecast.cpu.advice import rank as ranking
@@ -20,9 +20,10 @@ from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.own_prices import with_prices
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.question import Question
+from corecast.cpu.advice.rents import in_regions
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
-from corecast.outputs import check_replaceable
+from corecast.outputs import check_output
 from corecast.report.advice import worded
 
 _NO_FILTERS = Filters()
@@ -38,7 +39,9 @@ def rank(
     by: str = "performance",
     sockets: Sequence[int] | int = (),
     filters: Filters = _NO_FILTERS,
-    prices: Table | None = None,
+    prices: Runs | None = None,
+    region: Sequence[str] | str = (),
+    pricing: str | None = None,
     platform_cost: float | None = None,
     candidates: Names | None = None,
     specs: Table | None = None,
@@ -54,12 +57,13 @@ def rank(
             "Give measurements, or say what the workload is like, as in `--like compile`. "
             "`corecast workloads` lists the words."
         )
-    _check_output(html, "the page is HTML", ".html", ".htm")
-    _check_output(plot, "the plot is a PNG", ".png")
+    check_output(html, "the page is HTML", ".html", ".htm")
+    check_output(plot, "the plot is a PNG", ".png")
     market, remarks = inputs.open_market(results)
     runs, listed = inputs.read_runs(measurements), inputs.read_names(candidates, "candidates")
     rented = inputs.is_about_instances(market, cloud, listed, runs)
     filters.check(rented)
+    terms = inputs.terms(region, pricing, rented)
     counts = [int(count) for count in np.ravel(sockets)]
     _check_sockets(counts)
     if rented and (counts or platform_cost is not None or (specs is not None and not listed)):
@@ -68,23 +72,26 @@ def rank(
         )
     if not 0 <= (platform_cost or 0) < np.inf:
         raise InputError(f"The platform cannot cost {platform_cost}. Give 0 or more dollars.")
+    offers = inputs.read_prices(prices, remarks)
+    market = unlisted.with_unlisted(market, runs, offers)
     released = len(market.table)
     if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
-    measured = inputs.measured(
-        market, runs, workload, better, 1 if like else FEWEST_TO_CHECK, remarks
-    )
-    offers = inputs.read_prices(prices, remarks)
-    market = with_prices(market, [*runs, *listed, *offers], rented, remarks)
+    fewest, strangers = 1 if like else FEWEST_TO_CHECK, None
+    measured = inputs.measured(market, runs, workload, better, fewest, remarks)
+    market = with_prices(market, [*runs, *listed, *offers], rented, terms, remarks)
+    if not listed:
+        market = in_regions(market, terms, filters, remarks)
     if measured:
         measured = replace(measured, machines=market.repriced(measured.machines))
+        measured, strangers = unlisted.apart(market, measured, fewest, remarks)
     shortlist = inputs.machines(market, listed, cloud, remarks)
     if shortlist is not None and specs is not None:
         new = market.machines(np.arange(released, len(market.table))).assign(sized=False)
         shortlist = pd.concat([shortlist, new], ignore_index=True)
     alike = None if like is None else likeness.like(market, like)
     question = Question(
-        measured, alike, rented, shortlist, by, filters, counts, platform_cost, released
+        measured, alike, rented, shortlist, by, filters, counts, platform_cost, released, strangers
     )
 
     answer = ranking.rank(market, question, remarks.copy())
@@ -142,7 +149,9 @@ def plan(
     available: Names | None = None,
     measured: Names | None = None,
     filters: Filters = _NO_FILTERS,
-    prices: Table | None = None,
+    prices: Runs | None = None,
+    region: Sequence[str] | str = (),
+    pricing: str | None = None,
     cloud: bool | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
@@ -152,8 +161,10 @@ def plan(
     lists = [inputs.read_names(available, "available"), inputs.read_names(measured, "measured")]
     rented = inputs.is_about_instances(market, cloud, *lists)
     offers = inputs.read_prices(prices, remarks)
-    market = with_prices(market, [*lists[0], *lists[1], *offers], rented, remarks)
     filters.check(rented)
+    terms = inputs.terms(region, pricing, rented)
+    market = with_prices(market, [*lists[0], *lists[1], *offers], rented, terms, remarks)
+    market = in_regions(market, terms, filters, remarks)
     offered, done = (
         None if found is None else found.drop_duplicates("configuration")
         for found in (inputs.machines(market, names, None, remarks) for names in lists)
@@ -201,10 +212,3 @@ def workloads(
 def _check_sockets(counts: Sequence[int]) -> None:
     if min(counts, default=1) < 1:
         raise InputError(f"A machine cannot have {min(counts)} sockets. Ask for 1 or more.")
-
-
-def _check_output(path: str | Path | None, what: str, *suffixes: str) -> None:
-    if path is not None:
-        if Path(path).suffix.lower() not in suffixes:
-            raise InputError(f"{path}: {what}. Give a name that ends in {suffixes[0]}.")
-        check_replaceable(Path(path))

@@ -40,14 +40,14 @@ def _are_workloads(value: Any) -> bool:
 
 _is_path = _one(str, PathLike)
 _KINDS: dict[str, _Kind] = {
-    "measurements measured candidates available": (
+    "measurements measured candidates available prices": (
         lambda value: _is_frame(value) or _some(_is_path)(value),
         "a path, a list of them, or a DataFrame",
     ),
-    "prices specs trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
-    "html plot results labels": (_is_path, "a path"),
-    "like by better suite word classifier": (_one(str), "a text"),
-    "cpus others vendor segment provider architecture include": (
+    "specs trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
+    "html plot results labels out": (_is_path, "a path"),
+    "like by better suite word classifier pricing": (_one(str), "a text"),
+    "cpus others vendor segment provider architecture include region": (
         _some(_one(str)),
         "a name or a list of names",
     ),

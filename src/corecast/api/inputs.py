@@ -17,8 +17,11 @@ from corecast.cpu.advice.merging import merged, refuse_unknown_scans, remarks_on
 from corecast.cpu.advice.mix import parse_weights
 from corecast.cpu.advice.naming import is_an_instance
 from corecast.cpu.advice.placing import placed
+from corecast.cpu.advice.rents import Terms
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
+from corecast.readers.cloud.prices.table import ON_DEMAND
+from corecast.readers.cloud.prices.terms import kind_called
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements import own_table
 from corecast.readers.measurements.source import Source
@@ -51,10 +54,17 @@ def read_names(given: Names | None, label: str) -> list[Source]:
     return list(map(own_table.read_machines, _tables(given, label)))
 
 
-def read_prices(given: Table | None, remarks: list[Remark]) -> list[Source]:
+def read_prices(given: Runs | None, remarks: list[Remark]) -> list[Source]:
     sources = [own_table.read_prices(table) for table in _tables(given, "prices")]
     remarks += [remark for source in sources for remark in remarks_on(source)]
     return sources
+
+
+def terms(region: Sequence[str] | str, pricing: str | None, cloud: bool) -> Terms:
+    regions = (region,) if isinstance(region, str) else tuple(region)
+    if not cloud and (regions or pricing is not None):
+        raise InputError("--region and --pricing choose the prices of instances. Add --cloud.")
+    return Terms(regions, ON_DEMAND if pricing is None else kind_called(pricing) or pricing)
 
 
 def machines(

@@ -46,6 +46,8 @@ def rank(
     specs: o.Specs = None,
     cloud: o.Cloud = None,
     provider: o.Provider = None,
+    region: o.Region = None,
+    pricing: o.Pricing = None,
     architecture: o.Architecture = None,
     vcpus: o.Vcpus = None,
     min_memory: o.Memory = None,
@@ -65,7 +67,9 @@ def rank(
         by=by,
         sockets=sockets or (),
         filters=o.filters(context.params),
-        prices=prices,
+        prices=prices or None,
+        region=region or (),
+        pricing=pricing,
         platform_cost=platform_cost,
         candidates=candidates,
         specs=specs,
@@ -121,6 +125,8 @@ def plan(
     prices: o.Prices = None,
     cloud: o.Cloud = None,
     provider: o.Provider = None,
+    region: o.Region = None,
+    pricing: o.Pricing = None,
     architecture: o.Architecture = None,
     vcpus: o.Vcpus = None,
     min_memory: o.Memory = None,
@@ -134,11 +140,13 @@ def plan(
         available=available,
         measured=measured or None,
         filters=o.filters(context.params),
-        prices=prices,
+        prices=prices or None,
+        region=region or (),
+        pricing=pricing,
         cloud=cloud,
         results=results,
     )
-    show(table, output)
+    show(answers.without_rates(table) if output == Format.table else table, output)
 
 
 def predict(

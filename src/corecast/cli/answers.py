@@ -18,7 +18,9 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
         columns = ["rank", "instance", "provider", "cpu", "vcpus", "memory_gb", *estimates]
         timed = table["cost_usd"].notna().any()
         columns += ["price_usd_per_hour", "cost_usd" if timed else "performance_per_dollar"]
+        # A remark has the kind, region and date of each provider's list.
         columns += ["price_kind"] * bool((table["price_kind"] == "own").any())
+        columns += ["price_region"] * bool(table["price_region"].nunique() > 1)
         columns += ["note"] * bool((table["note"] != "").any())
     else:
         columns = ["rank", "cpu", "sockets", "cores", *estimates]
@@ -29,6 +31,11 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
     key = f"Estimates are {'relative speeds' if unit == 'relative speed' else scale}"
     shown.attrs["remarks"] = [f"{key}, with 90% intervals.", *table.attrs["remarks"]]
     return shown
+
+
+def without_rates(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A remark has them."""
+    return table.drop(columns=["price_currency", "price_rate"], errors="ignore")
 
 
 def short_suites(table: "pd.DataFrame") -> "pd.DataFrame":

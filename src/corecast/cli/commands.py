@@ -5,6 +5,7 @@ import typer
 from corecast.cli.advice import compare, plan, predict, rank, workloads
 from corecast.cli.init import init
 from corecast.cli.phases import phases
+from corecast.cli.prices import prices
 from corecast.cli.read import read
 from corecast.cli.run import run
 from corecast.cli.watch import watch
@@ -17,5 +18,5 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
-for command in (init, read, rank, compare, plan, predict, workloads, phases, watch):
+for command in (init, read, rank, compare, plan, predict, workloads, prices, phases, watch):
     app.command()(command)

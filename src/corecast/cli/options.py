@@ -24,7 +24,15 @@ Better = Annotated[
     str | None, Option(metavar="higher|lower", help="Which way your measurements are better.")
 ]
 Specs = Annotated[Path | None, Option(help="A table of CPUs not yet released.")]
-Prices = Annotated[Path | None, Option(help="A table of `cpu` or `instance`, and `price`.")]
+Prices = Annotated[
+    list[Path] | None, Option(help="A table of names and prices, or a price list; may be repeated.")
+]
+Region = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Instances at the prices there; may be repeated.")
+]
+Pricing = Annotated[
+    str | None, Option(metavar="on-demand|spot|1y|3y", help="How you pay for instances.")
+]
 Budget = Annotated[
     float | None, Option(min=0, help="Most USD for all CPUs, or an instance's hour.")
 ]

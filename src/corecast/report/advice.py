@@ -71,6 +71,9 @@ def _of_ranking(ranking: Ranking) -> str:
     ):
         if best.get(column, 0) > 0:
             facts.append(form.format(dollars(best[column])))
+    if best.get("price_usd_per_hour", 0) > 0:
+        terms = best[["price_kind", "price_region", "price_date"]].replace("own", "your price")
+        facts[-1] += f" ({', '.join(terms.dropna())})"
     if best["chance_best"] >= 0:
         facts.append(f"with a {best['chance_best']:.0%} chance of being the best")
     return f"{_BEST[ranking.by]} of {ranking.compared:,}: {name_of(best)}, {', '.join(facts)}."

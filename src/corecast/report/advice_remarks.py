@@ -2,6 +2,7 @@
 
 from corecast.cpu.advice import answers as a
 from corecast.errors import some_of
+from corecast.readers.cloud.prices.table import FETCHED, OWN
 from corecast.readers.measurements import failures
 from corecast.report.numbers import counted, number
 
@@ -38,7 +39,8 @@ def is_decisive(remark: a.Remark) -> bool:
         case a.Scaling():
             return remark.chance is None or 1 - _SURE < remark.chance < _SURE
     footnotes = (a.OfFile, a.LeftOutError, a.Platform, a.SpecialTypesLeftOut, a.MemoryFloor)
-    return not isinstance(remark, (*footnotes, a.FiltersAim, a.PlanCost, a.NoneLeft))
+    of_prices = (a.PriceSources, a.OldPrices)
+    return not isinstance(remark, (*footnotes, *of_prices, a.FiltersAim, a.PlanCost, a.NoneLeft))
 
 
 def is_understanding(remark: a.Remark) -> bool:
@@ -48,7 +50,13 @@ def is_understanding(remark: a.Remark) -> bool:
 
 
 def sentence(remark: a.Remark) -> str:
-    for worded in (_on_the_input, _on_the_question, _on_the_measurements, _on_the_candidates):
+    for worded in (
+        _on_the_input,
+        _on_the_question,
+        _on_the_measurements,
+        _on_the_candidates,
+        _on_the_prices,
+    ):
         if text := worded(remark):
             return text
     raise NotImplementedError(remark)
@@ -71,8 +79,8 @@ def _on_the_input(remark: a.Remark) -> str | None:
         case a.OfFile(file, text):
             return f"{file}: {text}"
         case a.RowsLeftOut(file, gone):
-            place = "first on " * (gone.rows > 1) + gone.place
-            return f"{file}: Left out {gone.rows:,} ({place}): {gone.reason}."
+            place = f" ({'first on ' * int(gone.rows > 1)}{gone.place})" if gone.place else ""
+            return f"{file}: Left out {gone.rows:,}{place}: {gone.reason}."
         case a.FailuresCounted(file, heading, place):
             return (
                 f"{file}: {heading!r} is above 0, most of all on {place}. It is not in the "
@@ -233,7 +241,7 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
         case a.LittleEvidence(machine):
             return f"{machine} has few results or none, so its estimate stays near its siblings'."
         case a.Burstable(instance):
-            return f"{instance} is burstable, so its result depends on its credit."
+            return f"{instance} is burstable or shares its cores, so its speed may not last."
     return None
 
 
@@ -258,16 +266,6 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
                 f"{'Left out' if left_out else 'Ranked last'} for want of a {what}: {count:,} of "
                 f"{counted(out_of, 'candidate')} ({most})."
             ) + " Give some with --prices." * what.endswith("price")
-        case a.MixedPrices(kinds, share):
-            each = [
-                f"{n:,} {'of your own' if kind == 'own' else kind}" for kind, n in kinds.items()
-            ]
-            text = f"Prices of different kinds are compared: {', '.join(each)}."
-            if share > 0:
-                text += (
-                    f" Yours are typically {share:.0%} of the list prices, which the others keep."
-                )
-            return text
         case a.Platform(_, {"": usd}):
             return f"Value counts ${usd:,.0f} for the rest of each machine."
         case a.Platform(by, each):
@@ -312,3 +310,58 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
         case a.NoneLeft(instances):
             return f"No further {'instances' if instances else 'CPUs'} are left to measure."
     return None
+
+
+def _on_the_prices(remark: a.Remark) -> str | None:
+    match remark:
+        case a.MixedPrices(kinds, share):
+            each = [f"{n:,} {'of your own' if kind == OWN else kind}" for kind, n in kinds.items()]
+            text = f"Prices of different kinds are compared: {', '.join(each)}."
+            if share > 0:
+                text += (
+                    f" Yours are typically {share:.0%} of the list prices, which the others keep."
+                )
+            return text
+        case a.MixedRegions(counts):
+            each = [f"{count:,} in {region}" for region, count in counts.items()]
+            return f"Prices of different regions are compared: {', '.join(each)}. --region chooses."
+        case a.PriceSources(groups):
+            return f"Prices: {'; '.join(map(_price_group, groups))}."
+        case a.OldPrices(groups):
+            commands = [
+                f"`corecast prices --provider {group.provider} --region {region}`"
+                for group in groups
+                if group.kind in FETCHED.get(group.provider, ())
+                for region in group.regions[:1]
+            ]
+            providers = ", ".join(dict.fromkeys(group.provider for group in groups))
+            fetch = " and ".join(commands) or "`corecast prices`, for AWS and Azure,"
+            return (
+                f"The prices of {providers} are old, back to {min(g.dates[0] for g in groups)}. "
+                f"Give newer ones with --prices: {fetch} will fetch today's."
+            )
+        case a.PricesUnused(file, kinds, regions):
+            named = " or ".join(kind for kind in kinds if kind != OWN)
+            terms = [named] * bool(named) + [f"for {some_of(regions)}"] * bool(regions)
+            return (
+                f"{file}: None of its prices is used. They are {', '.join(terms)}, so check "
+                "--pricing and --region."
+            )
+        case a.OnlyProviders(regions):
+            each = [f"{provider} in {' and '.join(own)}" for provider, own in regions.items()]
+            return (
+                f"Candidates are those of {', '.join(each)}. Repeat --region for other providers."
+            )
+        case a.Unlisted(instance, close):
+            return (
+                f"No catalog has {instance}, so it is ranked by your measurement and price alone."
+                + "".join(f" If you meant {name}, correct it." for name in close)
+            )
+    return None
+
+
+def _price_group(group: a.PriceGroup) -> str:
+    regions = f" in {' and '.join(group.regions)}" * bool(group.regions)
+    dates = " to ".join(dict.fromkeys([*group.dates[:1], *group.dates[-1:]])) or "undated"
+    rates = "".join(f", at ${rate:g} for 1 {currency}" for currency, rate in group.rates.items())
+    return f"{group.provider} {group.kind}{regions} ({dates}{rates})"

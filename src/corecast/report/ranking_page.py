@@ -24,7 +24,7 @@ _SHARED += ["beyond_measured"]
 _OF_CPUS = ["sockets", "cores", "price_usd", "price_date", "system_usd", "tdp_w"]
 _OF_CPUS += ["performance_per_watt", "vendor", "segment", "launch_year"]
 _OF_INSTANCES = ["instance", "provider", "vcpus", "memory_gb", "architecture", "cost_usd"]
-_OF_INSTANCES += ["price_usd_per_hour"]
+_OF_INSTANCES += ["price_usd_per_hour", "price_region", "price_date"]
 
 
 def save_ranking_page(table: pd.DataFrame, path: str | Path, inputs: Iterable[str] = ()) -> None:

@@ -101,4 +101,6 @@ def _cause_of(error: requests.RequestException) -> str:
         return "no answer in time"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the answer broke off"
+    if isinstance(error, requests.JSONDecodeError | requests.exceptions.ContentDecodingError):
+        return "the answer is empty or damaged"
     return "no connection"

@@ -50,6 +50,8 @@ def test_an_advisor_of_format_2_still_answers_with_every_result(tmp_path):
         assert (table["estimate"] / truth - 1).abs().median() < 0.06
     stored = pd.concat(map(read_table, (tmp_path / "advisor").glob("*.results.parquet")))
     migrated = load_advisor(tmp_path / "advisor").market.results
+    price = load_advisor(tmp_path / "advisor").market.prices_of(["ant.4x"])["price_usd_per_hour"]
+    assert price.item() == planted.instances().set_index("instance")["price_usd_per_hour"]["ant.4x"]
     assert sorted(migrated["log_speed"]) == sorted(stored["log_speed"])
     assert before == {path: path.read_bytes() for path in before}
 
@@ -71,7 +73,9 @@ def test_an_advisor_of_format_1_still_answers_and_stays_as_it_was(tmp_path):
     assert before == {path: path.read_bytes() for path in before}
 
 
-@pytest.mark.parametrize("name", ["arrays.npz", "offers.parquet", "results.parquet"])
+@pytest.mark.parametrize(
+    "name", ["arrays.npz", "offers.parquet", "results.parquet", "prices.parquet"]
+)
 def test_one_changed_bit_is_noticed(results, tmp_path, name):
     shutil.copytree(results, tmp_path, dirs_exist_ok=True)
     content = bytearray((file := tmp_path / "advisor" / name).read_bytes())

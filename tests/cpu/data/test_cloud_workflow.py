@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 import yaml
@@ -43,6 +45,51 @@ def test_one_fetch_feeds_the_catalog_a_suite_and_the_instances(tmp_path):
     }
 
 
+def assert_prices_are_the_raw_files(prices, mirror):
+    """Each expected price is cut out of its file's text, with none of the readers' code."""
+
+    def raw(name, pattern):
+        (path,) = mirror.glob(f"*/*/*/{name}")
+        return float(re.search(pattern, path.read_text(), re.DOTALL)[1])
+
+    def google(key):
+        return raw("pricing.yml", rf"    c3d-standard-8:.*?europe-west4:.*? {key}: ([\d.]+)")
+
+    def azure(name, product, sku):
+        pattern = rf'"Virtual Machines {product}",\s+"retailPrice": ([\d.]+),\s+"skuName": "{sku}"'
+        return raw(f"data/latest/vm-{name}.json", pattern)
+
+    def european(provider, name, key="price_hourly"):
+        return raw(f"prices/{provider}.json", rf'"id": "{name}".*?"{key}": ([\d.]+)')
+
+    rate = raw("prices/aws.json", r'"USD": ([\d.]+)')
+    expected = {
+        "c7g.xlarge us-east-1 on-demand": raw(
+            "fixtures/aws/index.json", r'"c7g xlarge US.*?"price":"(.*?)"'
+        ),
+        "c6a.large eu-central-1 on-demand": european("aws", "c6a.large", "price_usd_hourly"),
+        "m5.2xlarge eu-west-1 spot": raw(
+            "fixtures/aws/spot.json", r'"eu-west-1".*?"m5.2xlarge".*?"linux".*?"USD":"(.*?)"'
+        ),
+        "c3d-standard-8 europe-west4 on-demand": google("hour"),
+        "c3d-standard-8 europe-west4 spot": google("hour_spot"),
+        "c3d-standard-8 europe-west4 1y": google("month_1y") / 730,
+        "c3d-standard-8 europe-west4 3y": google("month_3y") / 730,
+        "Standard_D8s_v5 westeurope on-demand": azure("eu-west", "Dsv5 Series", "Standard_D8s_v5"),
+        "Standard_D8s_v5 northeurope spot": azure(
+            "northeurope", "Dsv5 Series", "Standard_D8s_v5 Spot"
+        ),
+        "Standard_B16as_v2 westeurope on-demand": azure("eu-west", "Basv2 Series", "B16as v2"),
+        "ccx33 eu on-demand": european("hetzner", "ccx33") * rate,
+        "c3-16 eu on-demand": european("ovh", "c3-16") * rate,
+        "PREMIUM-4xCPU-8GB eu on-demand": european("upcloud", "premium-4xCPU-8GB") * rate,
+    }
+    keys = prices.instance.str.cat(prices[["price_region", "price_kind"]], sep=" ")
+    found = prices.price_usd_per_hour.set_axis(keys)[list(expected)]
+    assert keys.is_unique and found.to_dict() == pytest.approx(expected)
+    assert set(prices.price_kind[prices.provider == "azure"]) == {"on-demand", "spot"}
+
+
 @pytest.mark.workflow
 def test_the_public_instances(mirror, tmp_path):
     public = yaml.safe_load((ROOT / "config" / "public.yaml").read_text(encoding="utf-8"))
@@ -51,7 +98,12 @@ def test_the_public_instances(mirror, tmp_path):
     table = pd.read_parquet(tmp_path / target).set_index("instance")
     assert table.index.is_unique and len(table) == 3765 and table.sibling.count() == 151
     priced = table.groupby("provider").price_usd_per_hour.count()
-    assert len(priced) == 8 and priced[priced > 0].to_dict() == {"aws": 1154, "gcp": 502}
+    assert (priced / table.provider.value_counts())[["aws", "azure", "gcp"]].min() >= 0.95
+    assert set(priced.index[priced == 0]) == {"alicloud", "vultr"}
+    assert_prices_are_the_raw_files(
+        pd.read_parquet((tmp_path / target).with_stem("prices")), mirror
+    )
+    assert list(table.burstable[["c7i-flex.large", "c7i.large", "cpx42"]]) == [True, False, True]
     shown = table[["family", "cpu", "vcpus", "cores", "memory_gb"]]
     assert list(shown.loc["c7g.xlarge"]) == ["c7g", "Graviton3", 4, 4, 8]
     assert list(shown.loc["Standard_D4ps_v6"]) == ["Dps_v6", "Cobalt 100", 4, 4, 16]

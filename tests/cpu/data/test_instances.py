@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from price_files import aws_on_demand, aws_spot, azure_item, in_euros
 
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.instance_types import family_of, has_trait, nominal_memory_gb
@@ -55,7 +56,8 @@ def files(place, vcpus=4, cpu=XEON, rps=1000, **passmark):
 
 @pytest.fixture
 def build(tmp_path):
-    """Gives the instances by name, the scores by instance and workload, and the audit."""
+    """Gives the instances by name, the scores by instance and workload, and the audit. Its
+    attribute `prices` is then the table of all prices."""
 
     def entries(texts):
         for name, text in texts.items():
@@ -65,7 +67,7 @@ def build(tmp_path):
 
     def build_from(results, prices=None):
         audit, prices = Audit(CLOUD), prices or {}
-        instances, scores = build_instances(
+        instances, scores, build_from.prices = build_instances(
             list(entries(results)), list(entries(prices)), CATALOG, audit, [*results, *prices]
         )
         counts = audit.table().groupby("reason").rows.sum().to_dict()
@@ -153,16 +155,10 @@ def test_a_throttled_run_goes_but_a_slow_family_stays(build):
 
 
 def test_prices_of_both_providers_and_the_users_own(build):
-    offer = {"Instance Type": "x.large", "price": "0.25", "Memory": "15.25 GiB", "vCPU": "4"}
-    offers = {
-        "a": offer | {"Operating System": "Linux"},
-        "b": offer | {"Operating System": "Windows", "price": "0.5"},
-    }
-    manifest = {"currencyCode": "USD", "hawkFilePublicationDate": "2021-03-04T05:06:07Z"}
     regions = {"asia-x1": {"on_demand": {"y-4": 9}}}
     regions["us-central1"] = {"spot": {"y-4": 0.01}, "on_demand": {"y-4": 0.125, "y-8": 0.3}}
     prices = {
-        "aws.json": json.dumps({"manifest": manifest, "regions": {"Somewhere": offers}}),
+        "aws.json": json.dumps(aws_on_demand("Somewhere", {"x.large": 0.25})),
         "gcp.json": json.dumps({"prices": regions}),
         "own.csv": "My prices\n\nInstance type;Price (USD/hour)\nY-8;0,275\nabsent;1\n",
     }
@@ -172,8 +168,40 @@ def test_prices_of_both_providers_and_the_users_own(build):
     assert list(shown.loc["x.large"]) == [0.25, "Somewhere", "2021-03-04", 15.25]
     assert list(shown.loc["y-4"]) == [0.125, "us-central1", "2020-02-02", 16]
     assert shown.price_usd_per_hour["y-8"] == 0.275
-    assert audit["an instance without a price"] == audit["a later file gives the price"] == 1
-    assert audit[UNPLACED] == 1
+    assert audit["an instance without a price"] == audit[UNPLACED] == 1
+
+
+def test_every_region_and_kind_is_kept_and_euros_are_converted(build):
+    lists = {
+        "ohio.json": aws_on_demand("US East (Ohio)", {"x.large": 0.2}),
+        "old.json": aws_on_demand("US East (N. Virginia)", {"x.large": 0.4}),
+        "new.json": aws_on_demand("US East (N. Virginia)", {"x.large": 0.3}),
+        "spot.json": aws_spot({"us-east-1": {"x.large": 0.1}}),
+        "azure.json": {"Items": [azure_item(0.5, armSkuName="", skuName="x4sv9")]},
+        "ovh.json": in_euros("ovh", {"z-16": 0.5}),
+        "rate.json": in_euros("hetzner", {"z-16": 1}, rate=1.25),
+    }
+    texts = (
+        files("aws/x.large")
+        | files("azure/Standard_X4s_v9")
+        | files("ovh/z-16")
+        | files("hcloud/z-16")
+    )
+    instances, _, audit = build(texts, {name: json.dumps(one) for name, one in lists.items()})
+    assert build.prices.drop(columns="price_date").astype(object).fillna(
+        ""
+    ).to_numpy().tolist() == [
+        ["aws", "x.large", 0.2, "on-demand", "us-east-2", "", ""],
+        ["aws", "x.large", 0.3, "on-demand", "us-east-1", "", ""],
+        ["aws", "x.large", 0.1, "spot", "us-east-1", "", ""],
+        ["azure", "Standard_X4s_v9", 0.5, "on-demand", "westeurope", "", ""],
+        ["ovh", "z-16", 0.625, "on-demand", "eu", "EUR", 1.25],
+        ["hetzner", "z-16", 1.25, "on-demand", "eu", "EUR", 1.25],
+    ]
+    assert list(instances.price_usd_per_hour) == [0.3, 0.5, 1.25, 0.625]
+    assert audit["a later file gives the price"] == 1
+    audit = build(texts, {"ovh.json": json.dumps(lists["ovh.json"])})[2]
+    assert build.prices.empty and audit["the price is in euros, and no list states their rate"] == 1
 
 
 def test_a_priced_type_without_a_benchmark_takes_after_the_nearest_size(build):
@@ -191,13 +219,14 @@ def test_a_priced_type_without_a_benchmark_takes_after_the_nearest_size(build):
         "y-2": ["y-4", 2, 1, 0, False],
         "y-48": ["y-64", 48, 24, 0, False],
         "y-64-metal": ["y-64", 64, 32, 48, True],
+        "y-8": ["y-4", 8, 4, 0, False],
     }
     shown = placed[["cpu", "extensions", "memory_gb", "price_usd_per_hour", "price_date"]]
     assert list(shown.loc["y-48"]) == [
         *("Intel Xeon Gold 6888X", "avx2 dot sha", 7.5, 0.5, "1970-01-02")
     ]
     assert set(scores.index.unique(0)) == {"y-1", "y-4", "y-64"}
-    assert audit[UNPLACED] == 2 and audit["the type has no price in us-central1"] == 1
+    assert audit[UNPLACED] == 4 and pd.isna(instances.price_usd_per_hour["y-8"])
 
 
 def test_the_catalog_names_a_cpu_that_it_has(build):
@@ -277,9 +306,9 @@ def test_a_spreadsheet_with_units_a_total_and_its_own_dates(build, day):
         (OWN, "instance,price\nbox-2,7000\n", "Name the price's period"),
         (OWN, "instance,price\nbox-2,0.1\nbox-2,0.2\n", "line 3: gives box-2 another price"),
         (OWN, "instance,price,date\nbox-2,0.1,01/02/2024\n", "Write it as 2026-08-31"),
-        (OWN, '{"prices": {"mars": {}}}', "neither AWS's"),
-        (OWN, "about:\n  a: [", "neither AWS's"),
-        (OWN, "about: {}\ncompute: {instance: {}}", "neither AWS's"),
+        (OWN, '{"prices": {"mars": {}}}', "no price"),
+        (OWN, "about:\n  a: [", "no price"),
+        (OWN, "about: {}\ncompute: {instance: {}}", "no price"),
     ],
 )
 def test_bad_tables_are_explained(build, results, prices, message):
@@ -290,7 +319,7 @@ def test_bad_tables_are_explained(build, results, prices, message):
 @pytest.mark.parametrize(
     ("provider", "instance", "family", "traits"),
     [
-        ("aws", "c7i-flex.large", "c7i-flex", []),
+        ("aws", "c7i-flex.large", "c7i-flex", ["burstable"]),
         ("aws", "t4g.nano", "t4g", ["burstable"]),
         ("aws", "trn1.2xlarge", "trn1", ["gpu"]),
         ("aws", "g5g.metal", "g5g", ["gpu", "bare_metal"]),

@@ -259,6 +259,46 @@ class MixedPrices(Remark):
     own_over_listed: float
 
 
+class MixedRegions(Remark):
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class PriceGroup:
+    """One provider's prices of one kind."""
+
+    provider: str
+    kind: str
+    regions: list[str]
+    dates: list[str]
+    """Oldest first."""
+    rates: dict[str, float]
+    """US dollars for one of each currency that was converted."""
+
+
+class PriceSources(Remark):
+    groups: list[PriceGroup]
+
+
+class OldPrices(Remark):
+    groups: list[PriceGroup]
+
+
+class PricesUnused(Remark):
+    file: str
+    kinds: list[str]
+    regions: list[str]
+
+
+class OnlyProviders(Remark):
+    regions: dict[str, list[str]]
+
+
+class Unlisted(Remark):
+    instance: str
+    close: list[str]
+
+
 class Platform(Remark):
     by: str
     each: dict[str, float]

@@ -1,6 +1,7 @@
 """A market from the data stage's tables: its offers, its workloads, and their fitted model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,10 @@ from corecast.cpu.advice.model.data import Results, Roles
 from corecast.cpu.advice.model.fit import fit
 from corecast.cpu.advice.products import Space, product_numbers
 from corecast.cpu.advice.size_quirks import with_quirks_of_sizes
+from corecast.cpu.data.instance_prices import with_region_codes
 from corecast.cpu.data.market import never_for_sale
 from corecast.cpu.data.programs import programs
+from corecast.readers.cloud.prices.table import ON_DEMAND, PRICES
 from corecast.tables import conform, stack
 
 _SAME_TEST = {"Score (single-core)": "Single-Core", "Score (multi-core)": "Multi-Core"}
@@ -33,6 +36,7 @@ def market_of(
     suites: Sequence[pd.DataFrame],
     instances: pd.DataFrame | None = None,
     instance_results: pd.DataFrame | None = None,
+    prices: pd.DataFrame | None = None,
 ) -> Market:
     """The `catalog` need not have all CPUs that the `suites` describe."""
     rows = pd.concat(suites, ignore_index=True)
@@ -46,20 +50,28 @@ def market_of(
     # Commands know an instance by its name alone, which two providers may share.
     shared = instances["instance"].duplicated(keep=False)
     names = instances["instance"].mask(shared, instances["provider"] + ":" + instances["instance"])
-    return with_instances(cpus, results, instances.assign(instance=names), scores)
+    if prices is not None:
+        prices = prices.merge(instances[keys].assign(name=names))
+        prices["instance"] = prices["name"]
+    return with_instances(cpus, results, instances.assign(instance=names), scores, prices)
 
 
 def with_instances(
-    cpus: pd.DataFrame, results: pd.DataFrame, instances: pd.DataFrame, scores: pd.DataFrame
+    cpus: pd.DataFrame,
+    results: pd.DataFrame,
+    instances: pd.DataFrame,
+    scores: pd.DataFrame,
+    prices: pd.DataFrame | None = None,
 ) -> Market:
-    """The `row` of the instances' `scores` counts from the first instance."""
-    instances = instances.assign(
+    """The `row` of the instances' `scores` counts from the first instance. Without `prices`, they
+    have only those in their own columns."""
+    instances = with_region_codes(instances).assign(
         cores=instances["cores"].fillna(instances["vcpus"]),
         threads=instances["vcpus"],
         max_sockets=1,
         candidate=True,
         in_catalog=True,
-        price_kind=instances["price_usd_per_hour"].notna().map({True: "on-demand", False: None}),
+        price_kind=instances["price_usd_per_hour"].notna().map({True: ON_DEMAND, False: None}),
     )
     own = instances.iloc[scores["row"]].set_axis(scores.index)
     threads = scores.reindex(columns=["threads"])["threads"].fillna(own["threads"])
@@ -78,13 +90,16 @@ def with_instances(
         suite=suite.fillna(scores["suite"]),
         workload=renamed["workload"].where(suite.notna(), scores["workload"]),
     )
-    return fitted(stack([cpus, instances], OFFERS), pd.concat([results, scores[results.columns]]))
+    market = fitted(stack([cpus, instances], OFFERS), pd.concat([results, scores[results.columns]]))
+    prices = instances.dropna(subset="price_usd_per_hour") if prices is None else prices
+    return replace(market, prices=conform(prices, PRICES))
 
 
 def without(market: Market, hidden: pd.Series) -> Market:
     """Fitted anew, as if the workloads that are `hidden` had never been published."""
     kept = market.results[~hidden.to_numpy()[market.results["column"]]]
-    return fitted(market.table, kept.join(market.workloads[KEY], on="column"))
+    refitted = fitted(market.table, kept.join(market.workloads[KEY], on="column"))
+    return replace(refitted, prices=market.prices)
 
 
 def fitted(table: pd.DataFrame, results: pd.DataFrame) -> Market:

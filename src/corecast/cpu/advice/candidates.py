@@ -14,6 +14,7 @@ from corecast.cpu.advice.likeness import least_memory
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.question import Question
+from corecast.cpu.advice.unlisted import is_unlisted
 from corecast.errors import InputError
 
 
@@ -26,6 +27,7 @@ def candidates_for(market: Market, question: Question, remarks: list[Remark]) ->
         rows = np.union1d(np.flatnonzero(market.table["candidate"]), own["row"])
         rows, stated = rows[market.is_instance[rows] == question.cloud], own[:0]
     else:
+        listed = listed[~is_unlisted(listed)]
         sized = listed["stated_sockets"].notna() | (listed["sized"] & ~listed["whole"])
         rows, stated = listed["row"][~sized].unique(), listed[sized]
     size = None if measured is None or question.sockets else measured.one_size(question.cloud)

@@ -51,11 +51,14 @@ class Filters:
                 )
                 raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
+    def named(self, column: str) -> set[str]:
+        return {_SPELLINGS.get(name, name) for name in words(getattr(self, column))}
+
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
         kept, lacks = machines, list[Lacking]()
         for column in ("vendor", "segment", "provider", "architecture"):
-            if names := {_SPELLINGS.get(name, name) for name in words(getattr(self, column))}:
+            if names := self.named(column):
                 known = sorted(machines[column].dropna().unique())
                 if unknown := names - {name.casefold() for name in known}:
                     raise InputError(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from corecast.cpu.data.instance_types import plain_name
 from corecast.errors import InputError
 
 SPECIAL = {"burstable": "burstable", "gpu": "GPU", "bare_metal": "bare metal"}
@@ -17,11 +18,11 @@ class InstanceIndex:
 
     def __init__(self, instances: pd.DataFrame) -> None:
         self._instances = instances
-        self._cpus = {_plain(cpu): cpu for cpu in instances["cpu"].dropna().unique()}
-        self._names = {_plain(name): name for name in instances["instance"].tolist()}
+        self._cpus = {plain_name(cpu): cpu for cpu in instances["cpu"].dropna().unique()}
+        self._names = {plain_name(name): name for name in instances["instance"].tolist()}
 
     def matches(self, text: str) -> list[str]:
-        return [self._names[_plain(text)]] if _plain(text) in self._names else []
+        return [self._names[plain_name(text)]] if plain_name(text) in self._names else []
 
     def usual_on(self, cpu: str, vcpus: float) -> str | None:
         """Of the plain types with this CPU and size, the cheapest with 4 GB to a vCPU."""
@@ -36,7 +37,7 @@ class InstanceIndex:
 
     def run_on(self, cpu: str) -> list[str]:
         """The instances' CPUs that this name may mean."""
-        wanted = _plain(cpu).removeprefix("aws")
+        wanted = plain_name(cpu).removeprefix("aws")
         return [
             name for key, name in self._cpus.items() if len(wanted) > 3 and key.endswith(wanted)
         ]
@@ -49,18 +50,27 @@ class InstanceIndex:
         if len(on_it := self._instances[self._instances["cpu"].isin(self.run_on(text))]):
             examples = ", ".join(on_it.sort_values("vcpus")["instance"][:3])
             raise InputError(f"{text!r} is a CPU. Name the instance type, such as {examples}.")
-        from rapidfuzz import process
-
-        shared = [name for key, name in self._names.items() if key.endswith(f":{_plain(text)}")]
-        if shared:
+        if shared := self._shared(text):
             raise InputError(
                 f"{text!r} is a type of several providers. Write {' or '.join(shared)}."
             )
-        close = process.extract(_plain(text), list(self._names), limit=3, score_cutoff=70)
-        names = " or ".join(self._names[name] for name, *_ in close)
-        hint = f"Did you mean {names}?" if close else "Check its spelling."
-        raise InputError(f"{text!r} is not a known instance type. {hint}")
+        close = " or ".join(self.close_to(text))
+        hint = f"Did you mean {close}?" if close else "Check its spelling."
+        raise InputError(
+            f"{text!r} is not a known instance type. {hint} `rank` takes any other that has a "
+            "measurement and a `price`."
+        )
 
+    def knows(self, text: str) -> bool:
+        """As a type of one provider or several, or as the CPU of some."""
+        return bool(self.matches(text) or self._shared(text) or self.run_on(text))
 
-def _plain(name: str) -> str:
-    return "".join(name.casefold().split()).removeprefix("standard_")
+    def close_to(self, text: str) -> list[str]:
+        from rapidfuzz import process
+
+        close = process.extract(plain_name(text), list(self._names), limit=3, score_cutoff=70)
+        return [self._names[name] for name, *_ in close]
+
+    def _shared(self, text: str) -> list[str]:
+        end = f":{plain_name(text)}"
+        return [name for key, name in self._names.items() if key.endswith(end)]

@@ -13,11 +13,14 @@ from corecast.cpu.advice.machines import SIZE, machines_of
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.fitted import Products, WorkloadFits
 from corecast.cpu.advice.products import Space
+from corecast.cpu.advice.regions import regions_meant
+from corecast.cpu.data.instance_prices import chosen
 from corecast.cpu.data.microarchitectures import UNIDENTIFIED
 from corecast.cpu.data.names import CpuIndex
 from corecast.cpu.data.schemas import INSTANCES, SPECIFICATIONS
 from corecast.cpu.models.gaussian.suite import SuiteGP
 from corecast.errors import InputError
+from corecast.readers.cloud.prices.table import ON_DEMAND, PRICES
 from corecast.tables import Schema, stack
 
 OFFERS: Schema = {
@@ -67,6 +70,8 @@ class Market:
     """How far each round of the fit moved the fitted log speeds."""
     processes: dict[str, list[SuiteGP]] = field(default_factory=dict)
     """By suite. `siblings.processes_of` fits them when they are first needed."""
+    prices: pd.DataFrame = field(default_factory=lambda: stack([], PRICES))
+    """The instances' in every region and of every kind. `table` has the ones in use."""
 
     @cached_property
     def is_instance(self) -> np.ndarray:
@@ -149,6 +154,18 @@ class Market:
             ["benchmarked", "few results", "same family", "same generation"],
             "unseen generation",
         )
+
+    def prices_of(
+        self, instances: Sequence[str], region: Sequence[str] | str = (), kind: str = ON_DEMAND
+    ) -> pd.DataFrame:
+        """The columns of PRICE for each of these instances, missing where it has no such price.
+
+        `region` is as users write it. Of several the cheapest counts, and of none each provider's
+        default. InputError says if a region has no price of this `kind` at all.
+        """
+        regions = regions_meant(self.prices, region, kind)
+        found = chosen(self.prices, regions, kind).set_index("instance")
+        return found.drop(columns="provider").reindex(instances)
 
     def with_prices(self, rows: np.ndarray, **columns: object) -> Self:
         table = self.table.copy()

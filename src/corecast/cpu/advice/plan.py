@@ -9,7 +9,9 @@ from corecast.cpu.advice.costs import with_costs
 from corecast.cpu.advice.filters import Filters, plain_types
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.planning import choose_machines
+from corecast.cpu.advice.rents import price_remarks
 from corecast.errors import InputError
+from corecast.readers.cloud.prices.table import PRICE
 
 MOST_PICKS = 200
 _YEARS_ON_SALE = 6
@@ -18,7 +20,7 @@ _USUAL_VCPUS = (2, 64)
 _THRIFT = 0.3
 """An instance at ten times the price must teach twice as much."""
 _OF_CPUS = "cpu sockets microarchitecture segment cores price_usd"
-_OF_INSTANCES = "instance provider cpu architecture vcpus memory_gb price_usd_per_hour"
+_OF_INSTANCES = f"instance provider cpu architecture vcpus memory_gb {' '.join(PRICE)}"
 
 
 def plan(
@@ -58,6 +60,7 @@ def plan(
     if rented.any():
         hourly = table["price_usd_per_hour"][table["instance"].notna()]
         remarks.append(answers.PlanCost(hourly.sum(), hourly.isna().sum()))
+        remarks += price_remarks(table, decide=False)
     own = f"{_OF_INSTANCES * bool(rented.any())} {_OF_CPUS * (not rented.all())}"
     shown = f"order {own} uncertainty_left"
     return table.astype({"sockets": int, "cores": "Int64", "vcpus": "Int64"})[

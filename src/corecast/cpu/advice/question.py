@@ -26,3 +26,5 @@ class Question:
     platform_usd: float | None = None
     released: float = np.inf
     """The rows from this one on are the user's unreleased CPUs."""
+    unlisted: Measured | None = None
+    """The measurements on instances that no catalog has."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice import answers
+from corecast.cpu.advice import answers, unlisted
 from corecast.cpu.advice.answers import Ranking, Remark
 from corecast.cpu.advice.candidates import candidates_for
 from corecast.cpu.advice.costs import mixed_prices, platforms
@@ -15,6 +15,7 @@ from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.ranking import ranked
+from corecast.cpu.advice.rents import price_remarks
 from corecast.errors import InputError
 
 _COSTS = {"dollar": ("cost", "current price"), "watt": ("system_w", "power rating")}
@@ -27,7 +28,7 @@ _OF_CPUS = (
 _OF_INSTANCES = (
     f"rank instance provider cpu vcpus memory_gb {_ESTIMATES} price_usd_per_hour cost_usd "
     f"performance_per_dollar note evidence supported architecture family {' '.join(SPECIAL)} "
-    "price_region price_date price_kind threads whole beyond_measured"
+    "price_region price_date price_kind price_currency price_rate threads whole beyond_measured"
 )
 
 
@@ -37,7 +38,11 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
         raise InputError(f"Cannot rank by '{question.by}'. Choose from: performance, dollar, watt.")
     candidates = candidates_for(market, question, remarks)
     ranking = ranked(market, question, candidates, _cost(candidates, question, remarks), remarks)
+    ranking = unlisted.among(ranking, market, question, remarks)
     table, rented = ranking.table, ranking.table["instance"].notna()
+    if _goes_by_price(question):
+        remarks += mixed_prices(table)
+    remarks += price_remarks(table, _goes_by_price(question))
     is_one_kind = np.full(len(table), rented.nunique() == 1)
     marks = [table[name].map({True: f"{label}, "}).fillna("") for name, label in SPECIAL.items()]
     table = table.assign(
@@ -69,23 +74,25 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
             "sockets": int,
             "cores": "Int64",
             "threads": "Int64",
-            "vcpus": int if rented.all() else "Int64",
+            "vcpus": int if table["vcpus"].notna().all() else "Int64",
         }
     )
     shown = f"{_OF_INSTANCES * bool(rented.any())} {_OF_CPUS * (not rented.all())}".split()
     return replace(ranking, table=table[list(dict.fromkeys(shown))])
 
 
+def _goes_by_price(question: Question) -> bool:
+    return question.by == "dollar" or question.filters.budget is not None
+
+
 def _cost(candidates: pd.DataFrame, question: Question, remarks: list[Remark]) -> np.ndarray:
     """What each candidate's speed is divided by."""
     rented = candidates["instance"].notna()
-    if question.by == "dollar" or question.filters.budget is not None:
-        if rented.any() and not rented.all():
-            raise InputError(
-                "A price to buy and a price to rent do not compare. Rank the CPUs and the "
-                "instances apart, or by performance and without a budget."
-            )
-        remarks += mixed_prices(candidates)
+    if _goes_by_price(question) and rented.any() and not rented.all():
+        raise InputError(
+            "A price to buy and a price to rent do not compare. Rank the CPUs and the "
+            "instances apart, or by performance and without a budget."
+        )
     if question.by not in _COSTS:
         return np.ones(len(candidates))
     if question.by == "watt" and rented.any():

@@ -1,6 +1,6 @@
 """An advisor on disk: JSON, Parquet and plain NumPy arrays, never pickle.
 
-The market has three tables and the arrays named below. Changing one of them, or what a feature
+The market has four tables and the arrays named below. Changing one of them, or what a feature
 means, needs a new FORMAT and a migration. A model can always be fitted anew from its `results`,
 which is how the earlier formats open.
 """
@@ -30,6 +30,7 @@ from corecast.cpu.models.gaussian.suite import SuiteGP
 from corecast.errors import InputError
 from corecast.outputs import WriteError, atomic, write_text
 from corecast.paths import file_digest
+from corecast.readers.cloud.prices.table import PRICES
 from corecast.tables import conform, read_table, write_table
 
 FORMAT = 3
@@ -54,7 +55,7 @@ _OF_A_PROCESS = {
         *("calibration", "generation_variance", "slopes"),
     ),
 }
-_TABLES = {"offers": OFFERS, "workloads": WORKLOADS, "results": RESULTS}
+_TABLES = {"offers": OFFERS, "workloads": WORKLOADS, "results": RESULTS, "prices": PRICES}
 _PARTS_OF_FORMAT_2 = ("", ".workloads", ".results")
 
 
@@ -64,7 +65,7 @@ class DamagedError(InputError):
 
 def save_advisor(advisor: Advisor, folder: Path) -> None:
     market, arrays = advisor.market, dict[str, Any](moves=advisor.market.moves)
-    tables = market.table, market.workloads, market.results
+    tables = market.table, market.workloads, market.results, market.prices
     for table, (name, schema) in zip(tables, _TABLES.items(), strict=True):
         write_table(table, folder / f"{name}.parquet", schema)
     for part, fields in ((market.products, _OF_PRODUCTS), (market.fits, _OF_WORKLOADS)):
@@ -86,16 +87,17 @@ def load_advisor(folder: Path) -> Advisor:
             raise ValueError("the files are not as they were written")
         if index["format"] < FORMAT:
             return replace(_migrated(folder, index), migrated=True)
-        table, workloads, results = (read_table(folder / f"{name}.parquet") for name in _TABLES)
+        table, workloads, results, prices = (
+            read_table(folder / f"{name}.parquet") for name in _TABLES
+        )
         with np.load(folder / "arrays.npz", allow_pickle=False) as arrays:
             products, fits = (
                 {field: arrays[key] for key, field in fields.items()}
                 for fields in (_OF_PRODUCTS, _OF_WORKLOADS)
             )
             moves, processes = arrays["moves"].tolist(), _processes(arrays, workloads["suite"])
-        market = Market(
-            table, workloads, results, Products(**products), WorkloadFits(**fits), moves, processes
-        )
+        model = Products(**products), WorkloadFits(**fits)
+        market = Market(table, workloads, results, *model, moves, processes, prices)
         return Advisor(market, index["synthetic"], built_from=index["built_from"])
     except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
         raise DamagedError(f"{folder}: the model is damaged.") from error

@@ -32,6 +32,11 @@ def family_of(provider: str, instance: str) -> str:
     return re.sub(size or _ANY_SIZE, "", instance) or ("general" if size else instance)
 
 
+def plain_name(instance: str) -> str:
+    """The same for `Standard_D8s_v5`, `D8s v5` and `d8sv5`."""
+    return "".join(instance.casefold().split()).removeprefix("standard_").replace("_", "")
+
+
 def has_trait(provider: str, instance: str, trait: str) -> bool:
     return bool((pattern := _fact(provider, trait)) and re.search(pattern, instance))
 

@@ -1,4 +1,4 @@
-"""The catalog of cloud instances, and their benchmark results."""
+"""The catalog of cloud instances, their benchmark results and their prices."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.data.audit import Audit
+from corecast.cpu.data.instance_prices import chosen, matched
 from corecast.cpu.data.instance_runs import KEY, read_runs
 from corecast.cpu.data.instance_siblings import placed_by_family
 from corecast.cpu.data.instance_types import TRAITS, family_of, has_trait
@@ -14,7 +15,9 @@ from corecast.cpu.data.names import CpuIndex, parse_name
 from corecast.cpu.data.schemas import INSTANCE_RESULTS, INSTANCES
 from corecast.readers.base import Reading, UnusableFileError
 from corecast.readers.cloud.own_table import read_own_prices, read_own_results
-from corecast.readers.cloud.price_lists import is_price_list, read_price_list
+from corecast.readers.cloud.prices import is_price_list, read_price_list
+from corecast.readers.cloud.prices.european import NO_RATE, in_dollars
+from corecast.readers.cloud.prices.table import ON_DEMAND, PRICE, PRICES
 from corecast.readers.cloud.spare_cores import place_of
 from corecast.readers.input_file import InputFile
 from corecast.readers.member import file_of
@@ -24,9 +27,9 @@ from corecast.tables import Schema, conform, stack
 CLOUD = "(cloud)"
 """Stands in the audit's `suite` column."""
 
-_PRICE = ["price_usd_per_hour", "price_region", "price_date"]
 _DESCRIBED: Schema = INSTANCES | dict.fromkeys(["vcpus", "estimated_gb", *TRAITS], float)
 _DESCRIBED |= {"file": str}
+_OFFERED: Schema = _DESCRIBED | {"usd_per_eur": float}
 _SCORED: Schema = INSTANCE_RESULTS | {"file": str}
 
 
@@ -37,25 +40,26 @@ def build_instances(
     audit: Audit,
     named: Collection[str] = (),
     dates: Mapping[str, str | None] | None = None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tables INSTANCES and INSTANCE_RESULTS. `dates` says when each price list was saved."""
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The tables INSTANCES, INSTANCE_RESULTS and PRICES. `dates` says when each list was saved."""
     places = [(place_of(entry.member or entry.origin), entry) for entry in results]
     machines, scores = read_runs(((at, file_of(entry)) for at, entry in places if at), audit)
     tables = (entry for at, entry in places if not at)
     own = list(_read(tables, read_own_results, audit, named, dates or {}))
     described = stack([machines, *own], _DESCRIBED)
     scores = stack([scores, *own], _SCORED)
-    offers = stack([*own, *_read(prices, read_prices, audit, named, dates or {})], _DESCRIBED)
+    offers = stack([*own, *_read(prices, read_prices, audit, named, dates or {})], _OFFERED)
 
     instances = _in_catalog_terms(_merged(described, audit), catalog)
     scores = _one_each(scores, instances, audit)
     if scores.empty:
         raise audit.nothing_left("cpu.cloud.results", "docs/reference/cpu-data.md has the format.")
-    offers = offers.dropna(subset="price_usd_per_hour")
+    offers = in_dollars(offers.assign(cpu=offers.instance).dropna(subset="price_usd_per_hour"))
+    offers = audit.without(offers, offers.price_usd_per_hour.isna(), NO_RATE)
     listed = offers[offers.provider.notna() & offers.vcpus.notna()]
     listed = listed[~_keys(listed).isin(instances.index)].drop_duplicates(KEY, keep="last")
-    placed = placed_by_family(_merged(listed, audit), instances)
-    instances = _priced(pd.concat([instances, placed]).sort_index(), offers, audit)
+    placed = placed_by_family(_merged(listed.assign(cpu=None), audit), instances)
+    instances, offers = _priced(pd.concat([instances, placed]).sort_index(), offers, audit)
     instances["memory_gb"] = instances.memory_gb.fillna(instances.estimated_gb)
     is_priced = instances.price_usd_per_hour.notna()
     audit.record(placed, "kept", "an instance with a price, placed by its family")
@@ -63,7 +67,7 @@ def build_instances(
         instances[is_priced & instances.sibling.isna()], "kept", "an instance with a price"
     )
     audit.record(instances[~is_priced], "kept", "an instance without a price")
-    return conform(instances, INSTANCES), conform(scores, INSTANCE_RESULTS)
+    return conform(instances, INSTANCES), conform(scores, INSTANCE_RESULTS), conform(offers, PRICES)
 
 
 def read_prices(file: InputFile) -> Reading:
@@ -101,7 +105,7 @@ def _keys(table: pd.DataFrame) -> pd.Series:
 
 def _merged(described: pd.DataFrame, audit: Audit) -> pd.DataFrame:
     """One row for each instance. What a later file says about it wins, except its spelling."""
-    groups = described.drop(columns=_PRICE).groupby(_keys(described))
+    groups = described.drop(columns=list(PRICE)).groupby(_keys(described))
     table = groups.last().assign(instance=groups.instance.first())
     audit.record(table[table.vcpus.isna()].assign(cpu=table.instance), "dropped", "no vcpus given")
     table = table[table.vcpus.notna()]
@@ -144,21 +148,21 @@ def _one_each(scores: pd.DataFrame, instances: pd.DataFrame, audit: Audit) -> pd
     return rows.sort_values(same)
 
 
-def _priced(instances: pd.DataFrame, offers: pd.DataFrame, audit: Audit) -> pd.DataFrame:
-    """Later files win. A price without a provider needs a name that only one provider has."""
-    names = instances.instance.str.lower()
-    sole = instances.provider.set_axis(names)[~names.duplicated(keep=False).to_numpy()]
-    offers = offers.assign(provider=offers.provider.fillna(offers.instance.str.lower().map(sole)))
-    offers = offers.assign(key=_keys(offers), cpu=offers.instance)
-    unknown = ~offers.key.isin(instances.index)
+def _priced(
+    instances: pd.DataFrame, offers: pd.DataFrame, audit: Audit
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The instances with their default price, and all their prices. Later files win."""
+    offers = matched(offers.assign(price_kind=offers.price_kind.fillna(ON_DEMAND)), instances)
     reason = (
         "a price whose instance has no results, is ambiguous, or cannot be placed by its family"
     )
-    offers = audit.without(offers, unknown, reason)
+    offers = audit.without(offers, offers.instance.isna(), reason)
+    offers = offers.assign(key=_keys(offers))
     memory_gb = offers.groupby("key").memory_gb.last()
-    offers = offers.drop_duplicates(["key", "file"])  # a table of results repeats it in each row
-    replaced = offers.key.duplicated(keep="last")
+    terms = ["key", "price_region", "price_kind"]
+    offers = offers.drop_duplicates([*terms, "file"])  # a table of results repeats it in each row
+    replaced = offers.duplicated(terms, keep="last")
     offers = audit.without(offers, replaced, "a later file gives the price", "merged")
     audit.record(offers, "kept", "a price")
-    priced = instances.join(offers.set_index("key")[_PRICE])
-    return priced.assign(memory_gb=priced.memory_gb.fillna(memory_gb))
+    priced = instances.join(chosen(offers).set_index("key")[list(PRICE)])
+    return priced.assign(memory_gb=priced.memory_gb.fillna(memory_gb)), offers

@@ -1,5 +1,6 @@
 """The tables that the data stage hands to the models."""
 
+from corecast.readers.cloud.prices.table import PRICE
 from corecast.tables import Schema
 
 SPECIFICATIONS: Schema = {
@@ -98,10 +99,8 @@ INSTANCES: Schema = {
     "visible_sockets": float,  # missing where the hypervisor makes them up, as is the next
     "visible_l3_mb": float,  # over all sockets; other instances may share it
     "memory_gb": float,  # as sold, in GiB
-    "price_usd_per_hour": float,
-    "price_region": str,
-    "price_date": str,  # ISO, to the month or the day
-    "burstable": bool,  # also types that share a core
+    **PRICE,  # on demand, in the provider's default region
+    "burstable": bool,  # also types that share a core, or are throttled under a steady load
     "gpu": bool,  # any accelerator
     "bare_metal": bool,
     "sibling": str,  # of a type that was never benchmarked: the one that its CPU is taken from

@@ -1,11 +1,11 @@
 """The user's own tables of instances: their results, one a row, and their hourly prices."""
 
-import re
 from collections.abc import Callable, Iterable
 
 import pandas as pd
 
 from corecast.readers.base import Reading, UnusableFileError
+from corecast.readers.cloud.prices.terms import PROVIDER, TERMS, terms_of
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements.roles import (
     INSTANCE,
@@ -22,8 +22,6 @@ from corecast.readers.tabular import columns
 from corecast.readers.tabular.money import is_price, prices_in
 from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain
 
-_PROVIDER = Column(("provider", "cloud", "cloudprovider"))
-_REGION, _DATE = Column(("priceregion", "region")), Column(("pricedate", "date"))
 _ARCHITECTURE = Column(("architecture", "arch"))
 _TEXTS = {
     "family": Column(("family", "instancefamily")),
@@ -33,9 +31,7 @@ _TEXTS = {
 _FLAGS = {name: Column((plain(name),)) for name in ("burstable", "gpu", "bare_metal")}
 _ARCHITECTURES = dict.fromkeys(("x8664", "amd64", "x64", "x86"), "x86_64")
 _ARCHITECTURES |= dict.fromkeys(("arm64", "aarch64", "arm"), "arm64")
-_PROVIDERS = {"amazon": "aws", "ec2": "aws", "google": "gcp", "googlecloud": "gcp"}
-_PROVIDERS |= {"microsoft": "azure", "microsoftazure": "azure", "hcloud": "hetzner"}
-_OF_PRICES = (INSTANCE, _PROVIDER, _REGION, _DATE)
+_OF_PRICES = (INSTANCE, *TERMS)
 _OF_RESULTS = [*_OF_PRICES, SUITE, PARALLEL, _ARCHITECTURE, MEMORY_GB]
 _OF_RESULTS += (*_TEXTS.values(), *_FLAGS.values())
 _UNUSED = (Role.DESCRIPTION, Role.BY_PRODUCT)
@@ -47,7 +43,7 @@ def read_own_results(file: InputFile) -> Reading:
         "is not under PROVIDER/INSTANCE/TOOL/ as in Spare Cores' data, and is no table with the "
         "columns instance, provider, vcpus, workload, and score or seconds."
     )
-    runs = read_runs(_sheet(file, lambda h: _PROVIDER.is_in(h) and is_header(h), otherwise))
+    runs = read_runs(_sheet(file, lambda h: PROVIDER.is_in(h) and is_header(h), otherwise))
     sheet = runs.sheet
     table, read = _prices(sheet, runs.roles.at(Role.UNIT))
     table = table.assign(
@@ -67,7 +63,6 @@ def read_own_results(file: InputFile) -> Reading:
         "cores",
         "memory_gb",
         "architecture",
-        "price_usd_per_hour",
         *_TEXTS,
         *_FLAGS,
     ):
@@ -90,12 +85,11 @@ def read_own_prices(file: InputFile) -> Reading:
     sheet = _sheet(
         file,
         lambda headings: any(map(is_price, headings)),
-        "is neither AWS's nor Google's price list, nor a table with the columns instance and "
+        "is neither a provider's price list, nor a table with the columns instance and "
         "price_usd_per_hour.",
     )
     sheet, totals = columns.cpu_rows(sheet, sheet.position(INSTANCE))
     table, read = _prices(sheet, [])
-    _check_agreement(sheet, table, "price_usd_per_hour")
     blank = table.price_usd_per_hour.isna()
     rejected = columns.left_out(sheet, blank, "the cell for the price is empty")
     return Reading(table[~blank], _remarks(sheet, _OF_PRICES, read), totals + rejected)
@@ -112,46 +106,16 @@ def _sheet(file: InputFile, has_rest: Callable[[list[str]], bool], otherwise: st
 
 def _prices(sheet: Sheet, taken: list[int]) -> tuple[pd.DataFrame, list[int]]:
     """And the positions that the prices were read from."""
-    names, providers = sheet.text(INSTANCE), sheet.text(_PROVIDER).str.lower()
+    names = sheet.text(INSTANCE)
     sheet.refuse(names.isna(), lambda _: "names no instance. Fill it in, or remove the row.")
-    prices = prices_in(sheet, True, taken)
+    prices = prices_in(sheet, True, [*taken, *map(sheet.position, TERMS)])
     sheet.refuse(
         prices.usd.notna() & ~prices.usd.between(1e-4, 2000),
         lambda row: f"no instance costs ${prices.usd[row]:g} an hour. Name the price's period.",
     )
-    table = pd.DataFrame(
-        {
-            "instance": names,
-            "provider": providers.str.replace(" ", "").map(_PROVIDERS).fillna(providers),
-            "price_usd_per_hour": prices.usd,
-            "price_region": sheet.text(_REGION),
-            "price_date": _dates(sheet),
-        }
-    )
+    table = terms_of(sheet).assign(instance=names, price_usd_per_hour=prices.usd)
+    _check_agreement(sheet, table, "price_usd_per_hour", "price_region", "price_kind")
     return table, prices.columns
-
-
-def _dates(sheet: Sheet) -> pd.Series:
-    text = sheet.text(_DATE)
-    iso = text.map({cell: _iso_date(cell) for cell in text.dropna().unique()})
-    sheet.refuse(
-        text.notna() & iso.isna(),
-        lambda row: f"the date {text[row]!r} is unclear. Write it as 2026-08-31.",
-    )
-    return iso
-
-
-def _iso_date(cell: str) -> str | None:
-    """None if the day and the month could be swapped."""
-    if iso := re.match(r"(\d{4}-(?:0[1-9]|1[0-2])(?:-[0-3]\d)?)(?:$|[ T])", cell):
-        return iso[1]
-    if not re.search(r"\b20\d\d\b", cell[:40]):
-        return None
-    first, second = (
-        pd.to_datetime(cell[:40], format="mixed", dayfirst=dayfirst, errors="coerce")
-        for dayfirst in (False, not cell[:4].isdecimal())
-    )
-    return f"{first:%Y-%m-%d}" if first == second else None
 
 
 def _architectures(sheet: Sheet) -> pd.Series:
@@ -164,8 +128,11 @@ def _architectures(sheet: Sheet) -> pd.Series:
     return known
 
 
-def _check_agreement(sheet: Sheet, table: pd.DataFrame, name: str) -> None:
-    instance = [table.provider.fillna(""), table.instance.str.lower()]
+def _check_agreement(sheet: Sheet, table: pd.DataFrame, name: str, *terms: str) -> None:
+    instance = [
+        table.instance.str.lower(),
+        *(table[key].fillna("") for key in ("provider", *terms)),
+    ]
     first = table[name].groupby(instance).transform("first")
     sheet.refuse(
         table[name].notna() & (table[name] != first),

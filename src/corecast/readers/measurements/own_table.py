@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from corecast.readers.cloud.prices import is_price_list, read_price_list
+from corecast.readers.cloud.prices.european import NO_RATE, in_dollars
+from corecast.readers.cloud.prices.terms import TERMS, terms_of
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements import roles
 from corecast.readers.measurements.failures import counted_failures
@@ -69,6 +72,8 @@ def read_prices(given: Table) -> Source:
     def is_header(headings: list[str]) -> bool:
         return _has_names(headings) and any(map(is_price, headings))
 
+    if isinstance(given, InputFile) and is_price_list(given):
+        return _published(given)
     sheet = _sheet(given, is_header, f"{_NAMES}, and a column `price` in US dollars")
     if sheet.cells.empty:
         raise sheet.error("has no rows below its header. Add one row for each price.")
@@ -77,6 +82,24 @@ def read_prices(given: Table) -> Source:
         raise sheet.error("holds no price. Fill in the prices, in US dollars.")
     gone = columns.left_out(sheet, blank, "the cell for the price is empty")
     return replace(found, table=found.table[~blank], rejected=found.rejected + gone)
+
+
+def _published(file: InputFile) -> Source:
+    reading = read_price_list(file)
+    table = in_dollars(reading.table).rename(
+        columns={"instance": "cpu", "price_usd_per_hour": "price_usd"}
+    )
+    if table.price_usd.isna().any():
+        raise file.error(f"{NO_RATE}. Convert them, and give a table with `instance` and `price`.")
+    return Source(
+        file.label,
+        table,
+        reading.rejected,
+        reading.remarks,
+        instances=True,
+        rents=True,
+        is_list=True,
+    )
 
 
 def _sheet(
@@ -100,16 +123,26 @@ def _listed(sheet: Sheet, are_prices: bool) -> Source:
     name, instances = roles.name_column(sheet)
     sheet, rented = roles.with_cpus_among_instances(sheet, name) if instances else (sheet, 0.0)
     sheet, totals = columns.cpu_rows(sheet, name)
-    prices = prices_in(sheet, instances, _job_costs(sheet, instances and not are_prices))
+    terms = list(map(sheet.position, TERMS)) if instances and are_prices else []
+    prices = prices_in(sheet, instances, [*_job_costs(sheet, instances and not are_prices), *terms])
     table = columns.machines(sheet, name)
     table = table.assign(
         price_usd=prices.of_rows(table.sockets), file=sheet.label, is_instance=rented
     )
     table["place"] = f"{sheet.row_word} " + table.index.astype(str)
-    used = [name, *map(sheet.position, (columns.SOCKETS, roles.SURE_CPU)), *prices.columns]
-    unused = columns.other_columns(sheet, used)
-    remarks = columns.remark_on(sheet, unused)
-    return Source(sheet.label, table, totals, remarks, instances=instances, rents=prices.are_rents)
+    stated = terms_of(sheet) if terms else table[[]]
+    used = [name, *map(sheet.position, (columns.SOCKETS, roles.SURE_CPU)), *prices.columns, *terms]
+    remarks = columns.remark_on(sheet, columns.other_columns(sheet, used))
+    found = Source(
+        sheet.label,
+        table.join(stated),
+        totals,
+        remarks,
+        instances=instances,
+        rents=prices.are_rents,
+    )
+    # A table with all terms on every row is one of `corecast prices`.
+    return replace(found, is_list=bool(terms) and bool(stated.notna().all(axis=None)))
 
 
 def _job_costs(sheet: Sheet, instances: bool) -> list[int]:

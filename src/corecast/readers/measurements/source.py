@@ -50,6 +50,8 @@ class Source:
     instances: bool = False
     rents: bool = False
     """Whether its prices are for an hour."""
+    is_list: bool = False
+    """Whether it is a provider's list of prices, and so may have types that nobody knows."""
     failures: list[tuple[str, str]] = field(default_factory=list)
     """Each column that counts some failures, and the place of the most."""
     scanned: str = ""

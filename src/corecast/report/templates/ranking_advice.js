@@ -53,7 +53,7 @@ function whyNone(affordable) {
 
 function costOf(row) {
   if (row.price == null) return "Its price is not known.";
-  const source = [PRICE_KINDS[row.price_kind] ?? row.price_kind, row.price_date].filter(Boolean).join(", ");
+  const source = [PRICE_KINDS[row.price_kind] ?? row.price_kind, row.price_region, row.price_date].filter(Boolean).join(", ");
   const job = row.cost_usd == null ? "" : `, or ${dollars(Number(row.cost_usd.toPrecision(3)))} for one job`;
   const system = row.system_usd > row.price ? `, or ${dollars(row.system_usd)} with the rest of the machine` : "";
   return `It costs ${priced(row.price)}${source && ` (${source})`}${job}${system}.`;

@@ -1,0 +1,119 @@
+"""Instances that no catalog has, ranked by the user's own measurement and price.
+
+They stay out of the model: nothing is known of what they are, so they teach nothing of the others.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Ranking, Remark
+from corecast.cpu.advice.costs import with_costs
+from corecast.cpu.advice.market import OFFERS, Market
+from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.question import Question
+from corecast.cpu.data.instance_types import plain_name
+from corecast.errors import InputError, some_of
+from corecast.readers.measurements.source import Source
+from corecast.tables import stack
+
+_SOME_THREADS = 8
+"""A machine needs a size to have its runs gathered. No estimate uses this one."""
+_DRAWS, _NINETY = 4096, 1.645
+
+
+def is_unlisted(machines: pd.DataFrame) -> pd.Series:
+    return machines["instance"].notna() & machines["in_catalog"].eq(False)
+
+
+def with_unlisted(market: Market, runs: list[Source], offers: list[Source]) -> Market:
+    """With a row for each measured and priced instance whose name means nothing else."""
+    tables = [source.table for source in runs if source.instances]
+    if not tables or not market.is_instance.any():
+        return market
+    named, index = pd.concat(tables).query("is_instance == 1"), market.instance_index
+    strange = [
+        name
+        for name in named["cpu"].unique()
+        if not (index.knows(name) or market.cpu_index.matches(name))
+    ]
+    if not strange:
+        return market
+    prices = pd.concat([source.runs for source in (*runs, *offers) if not source.is_list])
+    priced = set(prices["cpu"][prices["price_usd"].notna()].map(plain_name))
+    named = named[named["cpu"].isin(strange) & named["cpu"].map(plain_name).isin(priced)]
+    own = named.groupby(named["cpu"].map(plain_name), sort=False)
+    threads = own[["vcpus", "cores", "threads"]].max().max(axis="columns").fillna(_SOME_THREADS)
+    added = pd.DataFrame({"instance": own["cpu"].first(), "vcpus": own["vcpus"].max()}).assign(
+        cores=threads,
+        threads=threads,
+        max_sockets=1,
+        product=market.table["product"][market.is_instance].iloc[0],
+        candidate=False,
+        in_catalog=False,
+    )
+    return replace(market, table=stack([market.table, added], OFFERS))
+
+
+def apart(
+    market: Market, measured: Measured, fewest: int, remarks: list[Remark]
+) -> tuple[Measured, Measured | None]:
+    """The measurements on machines that the model knows, and the others."""
+    machines = measured.machines
+    if not (strange := is_unlisted(machines)).any():
+        return measured, None
+    known, names = machines[~strange].reset_index(drop=True), machines["instance"][strange].unique()
+    if known["row"].nunique() < fewest:
+        raise InputError(
+            f"No catalog has {some_of(names)}, and a ranking needs {fewest} measured machine(s) "
+            "that one has. Measure more, or check the spelling."
+        )
+    listed = replace(market, table=market.table[~is_unlisted(market.table)]).instance_index
+    remarks += [answers.Unlisted(name, listed.close_to(name)[:1]) for name in names]
+    known["is_one_size"] = known["enabled_threads"].nunique() == 1
+    return replace(measured, machines=known), replace(measured, machines=machines[strange])
+
+
+def among(ranking: Ranking, market: Market, question: Question, remarks: list[Remark]) -> Ranking:
+    """The ranking, with the unlisted instances that pass the user's filters in their places."""
+    if not (question.unlisted and question.measured and ranking.table["instance"].notna().any()):
+        return ranking
+    own, unit = with_costs(question.unlisted.largest, market.newest), ranking.unit
+    if question.shortlist is not None:
+        own = own[own["row"].isin(question.shortlist["row"])]
+    passed = question.filters.apply(pd.concat([ranking.table, own]), remarks)
+    own = own[own["row"].isin(passed["row"])]
+    if own.empty:
+        return ranking
+    log_speed, sd = own["log_speed"].to_numpy(), np.sqrt(own["noise"].to_numpy())
+    ends = unit.intervals(log_speed[:, None] + np.outer(sd, [0, -_NINETY, _NINETY]))
+    own = own.assign(
+        **dict(zip(("estimate", "low", "high"), ends.T, strict=True)),
+        unit=unit.label,
+        measured=ends[:, 0],
+        performance=unit.performance(log_speed),
+        supported=ranking.table["supported"][0],
+        enabled_threads=own["enabled_threads"].where(~own["whole"], own["vcpus"]),
+    )
+    table = pd.concat([ranking.table, own], ignore_index=True)
+    cost = table["cost"] if question.by == "dollar" else pd.Series(1.0, table.index)
+    is_new, rng = is_unlisted(table), np.random.default_rng(0)
+
+    # One that never won among the known machines does not win beside further ones.
+    rivals = table[table["chance_best"] > 0]
+    posterior = question.measured.workload(market, question.likeness).posterior
+    draws = posterior.sample(market.design(rivals), _DRAWS, rng)
+    draws = np.hstack([draws, rng.normal(log_speed, sd, (len(draws), len(own)))])
+    rows = rivals.index.append(table.index[is_new])
+    winners = rows[np.nanargmax(draws - np.log(cost[rows].to_numpy()), axis=1)]
+    chance = np.bincount(winners, minlength=len(table)) / len(draws)
+
+    value = table["performance"] / cost
+    value = value.where(is_new, value.cummin())  # the known ones keep their order
+    table = table.assign(chance_best=np.where(cost.notna(), chance, np.nan))
+    table = table.loc[value.sort_values(ascending=False, kind="stable").index].reset_index(
+        drop=True
+    )
+    return replace(ranking, table=table.assign(rank=table.index + 1), compared=int(cost.count()))
