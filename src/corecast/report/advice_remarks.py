@@ -354,7 +354,7 @@ def _on_the_prices(remark: a.Remark) -> str | None:
             )
         case a.Unlisted(instance, close):
             return (
-                f"No catalog has {instance}, so it is ranked by your measurement and price alone."
+                f"No catalog has {instance}, so only your measurement and price speak for it."
                 + "".join(f" If you meant {name}, correct it." for name in close)
             )
     return None

@@ -56,7 +56,9 @@ def assert_prices_are_the_raw_files(prices, mirror):
         return raw("pricing.yml", rf"    c3d-standard-8:.*?europe-west4:.*? {key}: ([\d.]+)")
 
     def azure(name, product, sku):
-        pattern = rf'"Virtual Machines {product}",\s+"retailPrice": ([\d.]+),\s+"skuName": "{sku}"'
+        pattern = (
+            rf'"Virtual Machines {product}",\s+"retailPrice": ([\d.]+),[^}}]*"skuName": "{sku}"'
+        )
         return raw(f"data/latest/vm-{name}.json", pattern)
 
     def european(provider, name, key="price_hourly"):
