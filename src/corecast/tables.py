@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +13,7 @@ from corecast.outputs import atomic
 
 FORMAT_VERSION = 2
 _VERSION_KEY = b"corecast.format"
+_Cell = TypeVar("_Cell")
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 Schema = dict[str, type]
@@ -58,17 +60,17 @@ def stack(frames: Iterable[pd.DataFrame], schema: Schema) -> pd.DataFrame:
     return conform(pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(), schema)
 
 
-def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
+def as_text(value: _Cell) -> _Cell | str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if risky else value
 
-    def quote(value: object) -> object:
-        risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{value}" if risky else value
 
+def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     safe = frame.copy()
     for name in frame.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = frame[name].map(quote)
-    return safe.rename(columns=quote)
+        safe[name] = frame[name].map(as_text)
+    return safe.rename(columns=as_text)
 
 
 def _from_format_1(frame: pd.DataFrame) -> pd.DataFrame:

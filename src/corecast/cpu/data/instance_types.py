@@ -41,21 +41,21 @@ def has_trait(provider: str, instance: str, trait: str) -> bool:
     return bool((pattern := _fact(provider, trait)) and re.search(pattern, instance))
 
 
-def describe_cpu(provider: str, written: str, cpuid: str) -> tuple[str, str | None]:
-    """A readable name and the microarchitecture, from what lscpu prints."""
-    if written.startswith(("Neoverse-", "Cortex-")):
-        core = written.replace("Neoverse-", "Neoverse ")
-        rows = (row for row in facts("cloud_cpus.csv") if row["provider"] == provider)
-        named = (row["cpu"] for row in rows if row["core"] == written)
-        return next(named, f"Arm ({core}, {provider})"), core
+def describe_cpu(provider: str | None, written: str, cpuid: str) -> tuple[str, str | None]:
+    """A readable name and the microarchitecture, from what lscpu prints. Linux names no Arm CPU."""
     design = from_cpuid(cpuid)[0] or from_code_name(written)
-    name = parse_name(written)
-    if name.model and not is_placeholder(written):
+    if written.startswith(("Neoverse-", "Cortex-")):
+        design = written.replace("Neoverse-", "Neoverse ")
+    elif (name := parse_name(written)).model and not is_placeholder(written):
         return name.text, design
+    for row in facts("cloud_cpus.csv"):
+        if (row["provider"], row["core"]) == (provider, design):
+            return row["cpu"], design
     # The hypervisor hides the model. Only the clock tells Google's CPUs of one design apart.
     brand = "AMD EPYC" if "AMD" in cpuid else "Intel Core" if "Core" in written else "Intel Xeon"
+    brand = "Arm" if "ARM" in cpuid else brand
     clock = [f"{float(ghz):.1f} GHz" for ghz in re.findall(r"@ (\d\.\d+)GHz", written)]
-    return f"{brand} ({', '.join([design or 'unknown', *clock, provider])})", design
+    return f"{brand} ({', '.join(filter(None, [design or 'unknown', *clock, provider]))})", design
 
 
 def is_same_cpu(lscpu: str, other: str) -> bool:

@@ -100,6 +100,11 @@ class CpuIndex:
             return found[0]
         if found:
             raise InputError(f"{text!r} could be {' or '.join(found[:6])}. Write the whole name.")
+        if (name := parse_name(text)).vendor and not name.model:
+            raise InputError(
+                f"{text!r} names no model. Add its number. In a table of measurements, its "
+                "generation will do, as in 'AMD EPYC (Zen 4)', and `corecast measure` finds that."
+            )
         close = self.suggestions(text)
         hint = f"Did you mean {' or '.join(close)}?" if close else "Check the model number."
         raise InputError(f"{text!r} is not a known CPU. {hint}")

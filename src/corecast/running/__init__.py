@@ -1,0 +1,1 @@
+"""Running a user's command, on this machine or over ssh."""
