@@ -18,16 +18,20 @@ from corecast.cpu.advice.model import fit
 from corecast.cpu.advice.store import load_advisor, save_advisor
 
 pytestmark = pytest.mark.workflow
-SHOWN = blocks(ROOT / "README.md", "console")[0]
+MEASURED, SHOWN = blocks(ROOT / "README.md", "console")[:2]
 
 
 @pytest.fixture(scope="module")
 def readme(mirror, tmp_path_factory):
-    """The folder in which the README's first question was asked, and what that printed."""
+    """The folder in which the README's questions were asked, and what each of the two printed."""
     folder = checkout(tmp_path_factory.mktemp("public"))
-    steps = re.split(r"^\$ ", SHOWN, flags=re.M)[1:]
-    commands = (re.match(r".*?<<'EOF'\n.*?\nEOF|[^\n]*", step, re.S)[0] for step in steps)
-    return folder, "".join(shell(command, folder).stdout for command in commands)
+
+    def printed(block):
+        steps = re.split(r"^\$ ", block, flags=re.M)[1:]
+        commands = (re.match(r"[^\n]*<<'EOF'\n.*?\nEOF|[^\n]*", step, re.S)[0] for step in steps)
+        return "".join(shell(command, folder).stdout for command in commands)
+
+    return folder, printed(MEASURED), printed(SHOWN)
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +49,35 @@ def speeds(public, *names, **given):
 
 def test_the_readmes_purchase_question_gets_the_answer_shown(readme):
     row = r"^ +\d+  (\S.*?)  .*? (\d{3}) "
-    ours, theirs = (dict(re.findall(row, text, re.M)) for text in (readme[1], SHOWN))
+    ours, theirs = (dict(re.findall(row, text, re.M)) for text in (readme[2], SHOWN))
     assert len(theirs) == 3 and set(ours) == set(theirs)
     assert [int(ours[cpu]) for cpu in theirs] == pytest.approx([*map(int, theirs.values())], 0.02)
+
+
+def test_the_readme_goes_from_a_command_to_an_answer(readme, public):
+    said, table = " ".join(readme[1].split()), pd.read_csv(readme[0] / "runs.csv")
+    assert re.search(r"Fastest of [\d,]+: .* To learn most, rent .*an hour.* Best value of", said)
+    assert table["threads"].min() == 1 and table["workload"].str.startswith("xz").all()
+    ranking = api.rank(readme[0] / "runs.csv", results=public)
+    assert ranking["estimate"][0] < table["seconds"].median() and ranking["supported"].all()
+
+
+def test_a_generation_stands_in_for_its_cpus_with_wider_intervals(public):
+    def answer(name):
+        sizes = np.array([1, 2, 4])
+        sweep = pd.DataFrame({"cpu": name, "cores": sizes, "threads": sizes, "seconds": 80 / sizes})
+        table = api.rank(sweep, cloud=True, results=public)
+        return table.set_index("instance").loc["c8g.xlarge"], " ".join(table.attrs["caveats"])
+
+    (known, _), (vague, said) = answer("c7a.xlarge"), answer("AMD EPYC (Zen 4)")
+    assert vague["low"] < known["estimate"] < vague["high"] and "only by its generation" in said
+    assert vague["high"] / vague["low"] > known["high"] / known["low"]
+    for name in ("AMD EPYC-Genoa Processor", "AMD EPYC 9Z99 (Genoa)"):
+        assert answer(name)[0]["estimate"] == pytest.approx(vague["estimate"])
+    with pytest.raises(api.InputError, match=r"names no model.*corecast measure"):
+        answer("AMD EPYC")
+    with pytest.raises(api.InputError, match="how large it is"):
+        api.rank(runs("seconds", {"AMD EPYC (Zen 4)": 5}), like="compile", results=public)
 
 
 def test_twice_the_rounds_give_the_same_answer(public, tmp_path, monkeypatch):

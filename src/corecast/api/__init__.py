@@ -13,12 +13,14 @@ from corecast.errors import InputError
 if TYPE_CHECKING:
     from corecast.api.advice import compare, plan, predict, rank, workloads
     from corecast.api.fetching import prices
+    from corecast.api.measuring import measure
     from corecast.cpu.advice.filters import Filters
 
 __all__ = [
     "Filters",
     "InputError",
     "compare",
+    "measure",
     "phases",
     "plan",
     "predict",
@@ -32,6 +34,5 @@ def __getattr__(name: str) -> Any:
     """The advice is imported on first use, so that `phases` does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(
-        import_module(f"corecast.api.{'fetching' if name == 'prices' else 'advice'}"), name
-    )
+    module = {"prices": "fetching", "measure": "measuring"}.get(name, "advice")
+    return getattr(import_module(f"corecast.api.{module}"), name)

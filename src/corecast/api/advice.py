@@ -21,7 +21,6 @@ from corecast.cpu.advice.own_prices import with_prices
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.rents import in_regions
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
 from corecast.outputs import check_output
 from corecast.report.advice import worded
@@ -61,6 +60,7 @@ def rank(
     check_output(plot, "the plot is a PNG", ".png")
     market, remarks = inputs.open_market(results)
     runs, listed = inputs.read_runs(measurements), inputs.read_names(candidates, "candidates")
+    market = inputs.with_generations_in(market, runs, remarks)
     rented = inputs.is_about_instances(market, cloud, listed, runs)
     filters.check(rented)
     terms = inputs.terms(region, pricing, rented)
@@ -77,14 +77,14 @@ def rank(
     released = len(market.table)
     if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
-    fewest, strangers = 1 if like else FEWEST_TO_CHECK, None
-    measured = inputs.measured(market, runs, workload, better, fewest, remarks)
+    strangers = None
+    measured = inputs.measured(market, runs, workload, better, not like, remarks)
     market = with_prices(market, [*runs, *listed, *offers], rented, terms, remarks)
     if not listed:
         market = in_regions(market, terms, filters, remarks)
     if measured:
         measured = replace(measured, machines=market.repriced(measured.machines))
-        measured, strangers = unlisted.apart(market, measured, fewest, remarks)
+        measured, strangers = unlisted.apart(market, measured, not like, remarks)
     shortlist = inputs.machines(market, listed, cloud, remarks)
     if shortlist is not None and specs is not None:
         new = market.machines(np.arange(released, len(market.table))).assign(sized=False)
@@ -129,6 +129,7 @@ def compare(
     """The speed of each CPU or instance over that of the first. By default on all real programs."""
     market, remarks = inputs.open_market(results)
     runs = inputs.read_runs(measured)
+    market = inputs.with_generations_in(market, runs, remarks)
     names = [*([cpus] if isinstance(cpus, str) else cpus), *others]
     if len(names) < 2:
         raise InputError("Name at least two CPUs or instances to compare.")
@@ -137,7 +138,7 @@ def compare(
     if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
     alike = None if like is None else likeness.like(market, like)
-    own = inputs.measured(market, runs, workload, better, 1, remarks)
+    own = inputs.measured(market, runs, workload, better, False, remarks)
     machines = placed(market, listed[0].runs.drop(columns="file"), remarks, bool(cloud))
     return worded(comparing.compare(market, machines, own, alike, remarks))
 
@@ -159,6 +160,7 @@ def plan(
     already `measured`."""
     market, remarks = inputs.open_market(results)
     lists = [inputs.read_names(available, "available"), inputs.read_names(measured, "measured")]
+    market = inputs.with_generations_in(market, lists[1], remarks)
     rented = inputs.is_about_instances(market, cloud, *lists)
     offers = inputs.read_prices(prices, remarks)
     filters.check(rented)

@@ -46,15 +46,20 @@ _KINDS: dict[str, _Kind] = {
     ),
     "specs trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
     "html plot results labels out": (_is_path, "a path"),
-    "like by better suite word classifier pricing": (_one(str), "a text"),
-    "cpus others vendor segment provider architecture include region": (
+    "like by better suite prepare word classifier pricing": (_one(str), "a text"),
+    "cpus others host vendor segment provider architecture include region": (
         _some(_one(str)),
         "a name or a list of names",
     ),
     "workload": (_are_workloads, "a name, a list of names, or a dict of weights"),
-    "n since count horizon": (_one(Integral), "a whole number"),
-    "sockets vcpus": (_some(_one(Integral)), "a whole number or a list of them"),
-    "platform_cost budget max_watts min_memory": (_one(Real), "a number"),
+    "n runs since count horizon": (_one(Integral), "a whole number"),
+    "sockets cores vcpus": (_some(_one(Integral)), "a whole number or a list of them"),
+    "platform_cost max_time budget max_watts min_memory": (_one(Real), "a number"),
+    "command": (
+        lambda value: not isinstance(value, str) and _some(_one(str))(value),
+        "a list of the program and its arguments",
+    ),
+    "progress": (callable, "a function"),
     "cloud": (lambda value: value in (True, False), "True or False"),
     "filters": (lambda value: type(value).__name__ == "Filters", "an api.Filters"),
 }

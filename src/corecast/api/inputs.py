@@ -10,6 +10,7 @@ import pandas as pd
 from corecast.api import advisors
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
+from corecast.cpu.advice.generations import with_generations
 from corecast.cpu.advice.instance_index import NO_INSTANCES
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured
@@ -67,6 +68,23 @@ def terms(region: Sequence[str] | str, pricing: str | None, cloud: bool) -> Term
     return Terms(regions, ON_DEMAND if pricing is None else kind_called(pricing) or pricing)
 
 
+def with_generations_in(market: Market, sources: list[Source], remarks: list[Remark]) -> Market:
+    """A tool's file, or a row, that names its instance needs none."""
+    runs = [
+        source.runs[["cpu", "file_name", "is_instance"]].drop_duplicates() for source in sources
+    ]
+    names = (
+        run.cpu
+        for table in runs
+        for run in table.fillna({"file_name": ""}).itertuples()
+        if run.is_instance != 1
+        and not (
+            market.instance_index.matches(run.file_name) or market.cpu_index.matches(run.file_name)
+        )
+    )
+    return with_generations(market, dict.fromkeys(names), remarks)
+
+
 def machines(
     market: Market, lists: list[Source], cloud: bool | None, remarks: list[Remark]
 ) -> pd.DataFrame | None:
@@ -81,7 +99,7 @@ def measured(
     sources: list[Source],
     workload: Workloads,
     better: str | None,
-    fewest: int,
+    needs_scaling: bool,
     remarks: list[Remark],
 ) -> Measured | None:
     if not isinstance(workload, Mapping):
@@ -95,7 +113,7 @@ def measured(
     runs = merged(sources, remarks)
     if not workload:
         refuse_unknown_scans(runs, sources)
-    return Measured.of(market, runs, workload, better, fewest, remarks)
+    return Measured.of(market, runs, workload, better, needs_scaling, remarks)
 
 
 def is_about_instances(market: Market, cloud: bool | None, *groups: list[Source]) -> bool:

@@ -4,6 +4,7 @@ import typer
 
 from corecast.cli.advice import compare, plan, predict, rank, workloads
 from corecast.cli.init import init
+from corecast.cli.measure import measure
 from corecast.cli.phases import phases
 from corecast.cli.prices import prices
 from corecast.cli.read import read
@@ -18,5 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+# The first word that is no option of ours starts the command.
+app.command(context_settings={"allow_interspersed_args": False})(measure)
 for command in (init, read, rank, compare, plan, predict, workloads, prices, phases, watch):
     app.command()(command)

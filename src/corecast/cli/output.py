@@ -37,17 +37,17 @@ def show(table: "pd.DataFrame", output: Format) -> None:
     else:
         verdict, caveats = table.attrs["verdict"], table.attrs["caveats"]
         above = [verdict, " ".join(table.attrs["understood"]), *(f"- {text}" for text in caveats)]
-        if above := [_wrapped(text) for text in above if text]:
+        if above := [wrapped(text) for text in above if text]:
             print(*above, sep="\n", end="\n\n")
         notes = footnotes(table)
         table = table.drop(columns="synthetic", errors="ignore")
         cells = table.assign(**{name: _cells(table[name]) for name in table})
         print_table(cells, [name for name in table if table[name].dtype.kind in "if"])
         if notes:
-            print("", *map(_wrapped, notes), sep="\n")
+            print("", *map(wrapped, notes), sep="\n")
 
 
-def _wrapped(text: str) -> str:
+def wrapped(text: str) -> str:
     plain, indent = "".join(c if c.isprintable() else " " for c in text), "  " * (text[:2] == "- ")
     return fill(plain, 100, subsequent_indent=indent, break_on_hyphens=False)
 

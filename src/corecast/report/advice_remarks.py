@@ -13,6 +13,7 @@ _OBJECTIONS = {
     "noise": "they differ by no more than their noise",
     "random": "they follow these machines' known speeds little better than random numbers would",
     "missed": "a left-out machine is typically missed by more than a factor of two",
+    "waits": "the program mostly waits, for a disk, the network, a timer or another process",
 }
 _LOST = {"threads": "too few threads", "sockets": "too few sockets", "unknown": "cores unknown"}
 _BOUNDS = {
@@ -25,6 +26,7 @@ _BOUNDS = {
     "second threads": "gains more than most from a core's second thread",
 }
 _MOST_QUANTITIES = 4
+_NOTABLE_GB = 0.05
 
 
 def is_decisive(remark: a.Remark) -> bool:
@@ -113,6 +115,16 @@ def _on_the_input(remark: a.Remark) -> str | None:
             return f"{name} is taken as {machine}." + " Give its cores if it has fewer." * (
                 why == "variant"
             )
+        case a.KnownByGeneration(name, generation):
+            return (
+                f"{name} is known only by its generation. It counts as a typical CPU of the design "
+                f"{generation}, which widens the intervals."
+            )
+        case a.OtherLoad(machine, share):
+            return (
+                f"Other load took up to {share:.0%} of the CPUs in the runs on {machine}, so the "
+                "program may be faster and scale better than it seems. Measure when all is quiet."
+            )
         case a.TooManySockets(cpu, sockets):
             return f"Check `sockets`: {cpu} is not known to fit {sockets}."
     return None
@@ -135,7 +147,7 @@ def _on_the_question(remark: a.Remark) -> str | None:
         case a.CandidateSize(instances, cpus, None):
             what = " and ".join(["CPUs"] * cpus + ["instances"] * instances)
             return f"Candidates are whole {what}, with all their threads."
-        case a.CandidateSize(instances, cpus, int(threads), None):
+        case a.CandidateSize(instances, cpus, int(threads), False):
             size, what = (
                 counted(threads, "thread"),
                 " or ".join(["CPU"] * cpus + ["instance"] * instances),
@@ -145,10 +157,10 @@ def _on_the_question(remark: a.Remark) -> str | None:
                 f"are {size} of each {what}, at the price of all of it. To rank whole ones, "
                 "measure one more size."
             )
-        case a.CandidateSize(_, _, vcpus, instead):
+        case a.CandidateSize(_, _, vcpus, True):
             return (
                 f"All measurements have {vcpus} vCPUs, so nothing is known of scaling, and only "
-                f"that size is ranked. To rank others, measure {instead} too."
+                f"that size is ranked. To rank others, time several sizes with `corecast measure`."
             )
         case a.ComparedSize(whole, as_measured):
             size = "Each machine is whole, with all its threads" if whole else "Sizes are as named"
@@ -209,8 +221,19 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
                 "With three machines it cannot be checked that the workload follows CPU speed at "
                 "all: random numbers often fit as well. Measure two more (`corecast plan`)."
             )
-        case a.FewMachines(count):
+        case a.FewMachines(count, True):
             return f"With {count} measured, nothing checks that the workload is of that kind."
+        case a.FewMachines(count):
+            return (
+                f"{'One machine' if count == 1 else 'Two machines'} cannot show what the program "
+                "gains from another CPU's caches, memory or instructions, or how far it scales "
+                "beyond the measured sizes. The intervals hold what other programs do."
+            )
+        case a.Waits(share):
+            return (
+                f"The program waits for {share:.0%} of its fastest run. The estimates take that "
+                "time to be the same on every machine."
+            )
         case a.LeftOutError(count, model, mean, worst, worst_error):
             return (
                 f"Leave-one-out error on your {count} results: {model:.1%} (their average would "
@@ -279,17 +302,25 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
         case a.SpecialTypesLeftOut(counts):
             named = ", ".join(f"{count} {name}" for name, count in counts.items())
             return f"Left out {named} types; --include brings them in."
-        case a.MemoryUnknown(machine, gb):
+        case a.MemoryUnknown():
             return (
-                f"Nothing says how much memory the workload needs, and {machine} has {gb:g} GB. "
-                "Set --min-memory."
+                "Nothing says how much memory the workload needs. Set --min-memory, or let "
+                "`corecast measure` find it."
             )
-        case a.MemoryFloor(gb, is_measured):
-            why = "that you measured" if is_measured else "on which such a program has run"
+        case a.MemoryFloor(gb, "peak", growth):
+            more = f", and {growth:.2g} GB for each further thread" * int(growth >= _NOTABLE_GB)
+            return (
+                f"Only instances with room for the program's peak of {gb:.3g} GB{more} are ranked; "
+                "--min-memory changes that."
+            )
+        case a.MemoryFloor(gb, source):
+            why = "that you measured" if source == "instance" else "on which such a program has run"
             return (
                 f"Instances with under {gb:g} GB, the least {why}, are left out; "
                 "--min-memory changes that."
             )
+        case a.TooLittleMemory(instances, gb):
+            return f"The program, which took {gb:.3g} GB, may not fit on {some_of(instances)}."
         case a.HeldBack(machine):
             return (
                 f"{machine} may be better still, but has few results or none and a wide "

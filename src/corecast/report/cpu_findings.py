@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from corecast.cpu.advice.trials import SWEEPS
 from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.suite_agreement import ALL_CORES, ONE_THREAD
 from corecast.report.findings import Findings
@@ -37,6 +38,9 @@ def findings(results: Path) -> Findings:
     if len(advice):
         caption = f"The median error and mean regret of rank from {_MEASURED} machines, "
         tables[caption + "beside the lowest of any baseline"] = advice
+    if len(way := _from_one_machine(trials)):
+        caption = "The median error of rank on instances: from one machine's sweep, after each "
+        tables[caption + "machine that measure suggests, and from five random ones"] = way
     return Findings("Which CPU?", sentences, tables)
 
 
@@ -89,6 +93,14 @@ def _against_baselines(trials: pd.DataFrame) -> pd.DataFrame:
     names = {"method": "baseline", "error": "baseline_error", "regret": "baseline_regret"}
     own = trials.loc[trials["method"] == "rank", [*keys, "error", "regret"]]
     return own.merge(rivals[[*keys, *names]].rename(columns=names))
+
+
+def _from_one_machine(trials: pd.DataFrame) -> pd.DataFrame:
+    steps = ["one_sweep_error", "one_more_error", "two_more_error", "five_random_error"]
+    names = dict(zip([*SWEEPS, "all sizes"], steps, strict=True))
+    own = trials[(trials["method"] == "rank") & trials["candidates"].isin(list(names))]
+    table = own.pivot_table("error_median", "hidden", "candidates").rename(columns=names)
+    return table.reindex(columns=steps).dropna().reset_index()
 
 
 def _of_advice(advice: pd.DataFrame) -> Iterator[str]:

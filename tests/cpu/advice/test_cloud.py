@@ -20,7 +20,7 @@ def test_one_size_keeps_to_that_size_and_to_the_memory_measured(results):
     table = api.rank(runs(ONE_SIZE), results=results)
     assert set(table["instance"]) == {*ONE_SIZE, "gnu.4x", "hen.4x"}  # eel has too little memory
     remarks = " ".join(table.attrs["remarks"])
-    assert "nothing is known of scaling" in remarks and "measure ant.16x too" in remarks
+    assert "nothing is known of scaling" in remarks and "`corecast measure`" in remarks
     assert table.set_index("instance")["note"]["gnu.4x"] == "burstable"
     wider = api.rank(
         runs(ONE_SIZE), filters=api.Filters(min_memory=0, vcpus=(4, 8)), results=results
@@ -68,7 +68,7 @@ def test_filters_choose_and_those_of_cpus_are_refused(results):
         api.rank(runs(ONE_SIZE), filters=api.Filters(segment="server"), results=results)
     with pytest.raises(api.InputError, match=r"'Synthetica Dog' is a CPU.*dog\.2x"):
         api.rank(
-            runs(ONE_SIZE).replace("dog.4x", "Synthetica Dog").assign(threads=3), results=results
+            runs(ONE_SIZE).replace("dog.4x", "Synthetica Dog").assign(threads=33), results=results
         )
 
 
@@ -82,7 +82,8 @@ def test_a_plan_is_of_cheap_plain_types_and_says_what_it_costs(results):
     table = api.plan(cloud=True, results=results)
     chosen = INSTANCES.loc[table["instance"]]
     assert len(table) == 5 and chosen["vcpus"].nunique() > 1 and not chosen["burstable"].any()
-    assert chosen["price_usd_per_hour"].mean() < INSTANCES["price_usd_per_hour"].mean()
+    dearer = (14 * chosen["price_usd_per_hour"][:1]).reset_index(name="price")
+    assert api.plan(cloud=True, prices=dearer, results=results)["instance"][0] != chosen.index[0]
     assert f"costs ${chosen['price_usd_per_hour'].sum():.2f}" in " ".join(table.attrs["remarks"])
 
 

@@ -220,5 +220,7 @@ def test_an_unknown_name_needs_a_price_and_enough_known_machines(rank):
     with pytest.raises(api.InputError, match=r"Did you mean ant\.4x"):
         rank(runs)
     assert "If you meant ant.4x" in said(rank(runs.assign(price=0.2)), "caveats")
-    with pytest.raises(api.InputError, match=r"No catalog has 'annt\.4x', and a ranking needs 3"):
+    with pytest.raises(
+        api.InputError, match=r"No catalog has 'annt\.4x', and the other machines are too few"
+    ):
         rank(runs[:3].assign(price=0.2))

@@ -26,6 +26,7 @@ def test_the_stored_layout_changes_only_with_its_format_number(results):
         **dict.fromkeys(["coefficients", "mean_features", "class_mean"], (39,)),
         **dict.fromkeys(["coefficient_covariance", "class_covariance"], (39, 39)),
         **{"traits": (11,), "trait_variance": (11,), "covariates": (16,), "quirks": (workloads,)},
+        "profiles": (min(workloads, 24),),
     }
     assert of_a_process == {
         *("workloads", "kernel.variances", "kernel.length_scales"),

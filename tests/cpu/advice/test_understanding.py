@@ -255,7 +255,9 @@ def test_two_measured_machines_are_compared_at_their_largest_sizes(results):
     answer = api.compare(small, large, measured=runs.set_index("cpu"), results=results)
     assert answer["relative_speed"][1] == pytest.approx(1.6, rel=0.03)
     with pytest.raises(api.InputError, match="cannot be estimated from 2 measured"):
-        api.compare(small, CPUS["cpu"][CPUS["cores"] == 4].iloc[0], measured=runs, results=results)
+        api.compare(
+            small, CPUS["cpu"][CPUS["cores"] == 4].iloc[0], measured=runs[1::2], results=results
+        )
 
 
 def test_workloads_that_differ_in_an_unknown_options_number_are_not_added_unasked(results):

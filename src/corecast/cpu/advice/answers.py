@@ -66,7 +66,7 @@ class Ranking(Answer):
 
     def whoever_wins(self) -> "Ranking":
         """Without the remarks on the winner, for a page on which a budget picks another."""
-        own = (BeyondMeasured, LittleEvidence, MemoryUnknown)
+        own = (BeyondMeasured, LittleEvidence)
         return replace(self, remarks=[one for one in self.remarks if not isinstance(one, own)])
 
 
@@ -134,6 +134,16 @@ class TakenAs(Remark):
     why: Literal["file", "instance", "variant"]
 
 
+class KnownByGeneration(Remark):
+    name: str
+    generation: str
+
+
+class OtherLoad(Remark):
+    machine: str
+    share: float
+
+
 class TooManySockets(Remark):
     cpu: str
     sockets: int
@@ -178,8 +188,8 @@ class CandidateSize(Remark):
     cpus: bool
     threads: int | None = None
     """None for whole machines."""
-    instead: str | None = None
-    """The instance to measure next, if only one size of them is ranked."""
+    is_a_filter: bool = False
+    """Whether only instances of that size are ranked, or else that part of each machine."""
 
 
 class ComparedSize(Remark):
@@ -195,11 +205,17 @@ class PredictedSize(Remark):
 
 
 class Objection(Remark):
-    reason: Literal["noise", "random", "missed"]
+    reason: Literal["noise", "random", "missed", "waits"]
 
 
 class FewMachines(Remark):
     count: int
+    has_kind: bool
+
+
+class Waits(Remark):
+    share: float
+    """Of the fastest run."""
 
 
 class LeftOutError(Remark):
@@ -315,12 +331,17 @@ class SpecialTypesLeftOut(Remark):
 
 class MemoryFloor(Remark):
     gb: float
-    is_measured: bool = True
+    source: Literal["peak", "instance", "kind"]
+    gb_per_thread: float = 0
+
+
+class TooLittleMemory(Remark):
+    instances: list[str]
+    peak_gb: float
 
 
 class MemoryUnknown(Remark):
-    machine: str
-    gb: float
+    pass
 
 
 class HeldBack(Remark):

@@ -55,11 +55,13 @@ def candidates_for(market: Market, question: Question, remarks: list[Remark]) ->
     said = answers.CandidateSize(
         True in kinds, False in kinds, None if size is None else int(size.item())
     )
-    if listed is None and question.cloud:
-        filters, said = _vouched_for(filters, own, machines, said, remarks)
-        if filters.min_memory is None and (least := least_memory(market, question.likeness)):
-            filters = replace(filters, min_memory=least)
-            remarks.append(answers.MemoryFloor(least, is_measured=False))
+    rented = own["instance"].notna().all() and len(own) > 0
+    is_open = listed is None and question.cloud and filters.vcpus is None and size is None
+    if is_open and rented and measured and measured.is_one_size:
+        filters = replace(filters, vcpus=int(own["vcpus"].iloc[0]))
+        said = replace(said, threads=int(own["vcpus"].iloc[0]), is_a_filter=True)
+    if True in kinds and filters.min_memory is None:
+        machines, filters = _with_room(market, question, machines, filters, remarks)
     machines = filters.apply(with_costs(machines, market.newest, question.platform_usd), remarks)
     if listed is None and question.cloud and question.by == "dollar":
         machines = plain_types(machines, filters, remarks)
@@ -85,30 +87,31 @@ def _at_one_size(
     return at_size(market, offers.index.to_numpy(), size)
 
 
-def _vouched_for(
+def _with_room(
+    market: Market,
+    question: Question,
+    machines: pd.DataFrame,
     filters: Filters,
-    own: pd.DataFrame,
-    every: pd.DataFrame,
-    said: answers.CandidateSize,
     remarks: list[Remark],
-) -> tuple[Filters, answers.CandidateSize]:
-    """Where the user sets none, the limits that measurements on instances vouch for."""
-    if own["instance"].isna().any() or own.empty:
-        return filters, said
-    if own["is_one_size"].all() and filters.vcpus is None and said.threads is None:
-        filters = replace(filters, vcpus=int(own["vcpus"].iloc[0]))
-        said = replace(said, threads=int(own["vcpus"].iloc[0]), instead=_other_size(every, own))
-    if filters.min_memory is None and (least := own["memory_gb"].min()) > 0:
-        filters = replace(filters, min_memory=least)
-        remarks.append(answers.MemoryFloor(least))
-    return filters, said
-
-
-def _other_size(every: pd.DataFrame, own: pd.DataFrame) -> str:
-    """A sibling of a measured type, as near as can be to four times its size, and cheap."""
-    size = own["vcpus"].iloc[0]
-    siblings = every.merge(own[["provider", "family"]].drop_duplicates())
-    siblings = siblings[(siblings["vcpus"] != size) & siblings["bare_metal"].ne(True)]
-    siblings = siblings.assign(apart=np.log(siblings["vcpus"] / size / 4).abs())
-    names = siblings.sort_values(["apart", "price_usd_per_hour"])["instance"]
-    return next(iter(names), "one of another size")
+) -> tuple[pd.DataFrame, Filters]:
+    """By the program's peak of memory, else by where it or its kind is known to have run."""
+    measured = question.measured
+    if measured and (need := measured.memory):
+        remarks.append(answers.MemoryFloor(need.peak_gb, "peak", need.gb_per_thread))
+        fits = machines["memory_gb"] >= need.on(machines["enabled_threads"])
+        fits |= machines["instance"].isna() | machines["row"].isin(measured.machines["row"])
+        if not fits.any():
+            raise InputError(
+                f"No candidate has room for the program's {need.peak_gb:.3g} GB. Name larger "
+                "ones, or set --min-memory."
+            )
+        return machines[fits], filters
+    if question.shortlist is not None:
+        return machines, filters
+    if measured and (least := measured.machines["memory_gb"].min(skipna=False)) > 0:
+        remarks.append(answers.MemoryFloor(least, "instance"))
+    elif least := least_memory(market, question.likeness):
+        remarks.append(answers.MemoryFloor(least, "kind"))
+    else:
+        remarks.append(answers.MemoryUnknown())
+    return machines, replace(filters, min_memory=least)

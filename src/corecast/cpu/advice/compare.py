@@ -9,10 +9,9 @@ from corecast.cpu.advice.bounds import bounds
 from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.measured import Measured, shows_scaling
 from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.unmeasured import Unmeasured
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK
 from corecast.errors import InputError
 
 MOST_COMPARED = 200
@@ -31,11 +30,12 @@ def compare(
         raise InputError(
             f"Name 2 to {MOST_COMPARED} CPUs or instances to compare, not {len(machines)}."
         )
-    rows = set(measured.machines["row"]) if measured and not likeness else None
-    if rows and len(rows) < FEWEST_TO_CHECK and not rows >= set(machines["row"]):
+    rows = set(measured.machines["row"]) if measured else set()
+    is_enough = not measured or likeness or shows_scaling(measured.machines)
+    if not is_enough and not rows >= set(machines["row"]):
         raise InputError(
-            f"Other machines cannot be estimated from {len(rows)} measured. Measure "
-            f"{FEWEST_TO_CHECK}, or say what the workload is `--like`."
+            f"Other machines cannot be estimated from {len(rows)} measured. Time the workload on "
+            "several numbers of cores with `corecast measure`, or say what it is `--like`."
         )
     named, machines = machines, _as_measured(market, machines, measured) if measured else machines
     resized = (named["configuration"] != machines["configuration"]).any()
@@ -45,6 +45,11 @@ def compare(
     if measured:
         workload = measured.workload(market, likeness)
         remarks += workload.worth(measured.machines["name"])
+        if need := measured.memory:
+            small = machines[machines["memory_gb"] < need.on(machines["enabled_threads"])]
+            remarks += [answers.TooLittleMemory(list(small["instance"]), need.peak_gb)] * bool(
+                len(small)
+            )
         remarks += measured.extrapolations(machines)[-1:]
         if not workload.objection:
             remarks += [workload.scaling()] * (

@@ -24,16 +24,16 @@ class InstanceIndex:
     def matches(self, text: str) -> list[str]:
         return [self._names[plain_name(text)]] if plain_name(text) in self._names else []
 
-    def usual_on(self, cpu: str, vcpus: float) -> str | None:
-        """Of the plain types with this CPU and size, the cheapest with 4 GB to a vCPU."""
+    def usual_on(self, cpu: str, vcpus: float, cores: float = 0) -> str | None:
+        """Of the smallest plain types with this CPU and size, the cheapest with 4 GB to a vCPU."""
         if not (cpus := self.run_on(cpu)):
             return None
         types = self._instances[self._instances["cpu"].isin(cpus)]
-        types = types[
-            (types["vcpus"] == vcpus) & ~types[list(SPECIAL)].eq(True).any(axis="columns")
-        ]
-        types = types.assign(apart=(types["memory_gb"] / vcpus - 4).abs())
-        return next(iter(types.sort_values(["apart", "price_usd_per_hour"])["instance"]), None)
+        is_plain = ~types[list(SPECIAL)].eq(True).any(axis="columns")
+        types = types[(types["vcpus"] >= vcpus) & (types["cores"] >= cores) & is_plain]
+        types = types.assign(apart=(types["memory_gb"] / types["vcpus"] - 4).abs())
+        order = ["vcpus", "apart", "price_usd_per_hour"]
+        return next(iter(types.sort_values(order)["instance"]), None)
 
     def run_on(self, cpu: str) -> list[str]:
         """The instances' CPUs that this name may mean."""

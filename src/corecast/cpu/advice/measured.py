@@ -15,6 +15,7 @@ from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.merging import without
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.repeats import average_repeats, without_wild
+from corecast.cpu.advice.usage import LOADED, MOSTLY_WAITS, MemoryNeed, scaling_hint, waiting
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload
 from corecast.errors import InputError
 from corecast.readers.measurements.source import MACHINE, in_one_unit, refuse_unlike
@@ -22,13 +23,17 @@ from corecast.readers.tabular.headings import plain
 from corecast.readers.tabular.units import HIGHER, LOWER
 
 MOST_MACHINES = 300
+_IDLE = 0.6
+"""With a smaller share of its CPUs busy, a program has shown what it can do with them."""
 
 
 @dataclass(frozen=True)
 class Measured:
     machines: pd.DataFrame
-    """One row for each, with its median `log_speed` and that median's variance, `noise`."""
+    """One row for each, with its median `log_speed` and that median's variance, `noise`.
+    `busy` is its CPU time over its wall time."""
     unit: Unit
+    memory: MemoryNeed | None = None
 
     @classmethod
     def of(
@@ -37,10 +42,13 @@ class Measured:
         runs: pd.DataFrame,
         wanted: Mapping[str, float],
         better: str | None,
-        fewest: int,
+        needs_scaling: bool,
         remarks: list[Remark],
     ) -> Self:
-        """From the `merged` runs, for the `wanted` workloads, on at least the `fewest` products."""
+        """From the `merged` runs, for the `wanted` workloads.
+
+        If the question `needs_scaling`, they must show it, or be enough to show it between them.
+        """
         chosen, weights = mix.choose(runs, wanted)
         if len(absent := runs.cpu[~runs.cpu.isin(chosen.cpu)].unique()):
             remarks.append(answers.WithoutARun(list(absent)))
@@ -50,14 +58,14 @@ class Measured:
         chosen = _as_throughput(in_one_unit(direction.directed(chosen, better)))
         results, wild = _results(market, chosen, remarks)
         remarks += [wild] if wild else []
-        count = results["row"].nunique()
-        if wild and wild.left_out == wild.count and (count < fewest or len(weights) > 1):
+        too_few = results.empty or (needs_scaling and not shows_scaling(results))
+        if wild and wild.left_out == wild.count and (too_few or len(weights) > 1):
             (here, low), (there, high) = wild.runs
             raise InputError(
                 f"{here}: is {low:g} for {wild.machine}, but its repeat in {there} is {high:g}. "
                 "Correct or remove one of the two."
             )
-        _check_counts(market, results, fewest)
+        _check_counts(results, too_few)
         direction.check_against_known_speeds(market, results)
         quantities = {
             run.workload: _quantity(run)
@@ -66,6 +74,7 @@ class Measured:
         results["unit"] = results.unit.mask(results.unit == "", results.seconds.map(_default_label))
         if len(weights) > 1:
             machines, unit = mix.mixed(results, weights)
+            machines["busy"] = machines["configuration"].map(_busy_in_a_mix(results, weights))
         else:
             machines, unit = results, next(iter(quantities.values())).unit
         sizes = [] if results["whole"].all() else results["enabled_threads"].dropna().unique()
@@ -79,8 +88,14 @@ class Measured:
                 unchosen,
             )
         )
-        machines = machines.assign(is_one_size=machines["enabled_threads"].nunique() == 1)
-        return cls(machines.sort_values("configuration", ignore_index=True), unit)
+        machines = machines.sort_values("configuration", ignore_index=True)
+        return cls(machines, unit, MemoryNeed.of(results))
+
+    @property
+    def is_one_size(self) -> bool:
+        """Whether nothing shows how it does on another number of threads, as idle CPUs would."""
+        threads = self.machines["enabled_threads"]
+        return threads.nunique() == 1 and not (self.machines["busy"] < _IDLE * threads).all()
 
     def is_beyond(self, machines: pd.DataFrame) -> pd.Series:
         """Whether each has more or fewer threads than any that was measured."""
@@ -96,15 +111,19 @@ class Measured:
         ]
 
     def workload(self, market: Market, likeness: Likeness | None) -> UserWorkload:
-        log_speed, noise = self.machines[["log_speed", "noise"]].to_numpy().T
-        return UserWorkload(market, market.design(self.machines), log_speed, noise, likeness)
+        own, wait = self.machines, waiting(self.machines)
+        share = 1 - wait * np.exp(own["log_speed"])
+        own = own.assign(log_speed=own["log_speed"] - np.log(share), busy=own["busy"] / share)
+        log_speed, noise = own["log_speed"].to_numpy(), (own["noise"] / share**2).to_numpy()
+        usage = scaling_hint(market, own), wait, own["busy"].max(skipna=False)
+        return UserWorkload(market, market.design(own), log_speed, noise, likeness, *usage)
 
     def one_size(self, cloud: bool) -> pd.Series | None:
         """The `vcpus` or the `threads` that all runs had, if that is a part of some machine. Among
         CPUs, so is a whole instance."""
         threads, whole = self.machines["enabled_threads"].unique(), self.machines["whole"]
         whole = whole & (cloud | self.machines["instance"].isna())
-        if len(threads) > 1 or not threads[0] > 0 or whole.all():
+        if not self.is_one_size or len(threads) > 1 or not threads[0] > 0 or whole.all():
             return None
         return pd.Series({"threads" if self.machines["spread"].any() else "vcpus": threads[0]})
 
@@ -113,6 +132,21 @@ class Measured:
         """Each product at each of its socket counts, at the largest size that was measured."""
         by_size = self.machines.sort_values(["enabled_threads", "enabled_cores"], kind="stable")
         return by_size.drop_duplicates(["row", "sockets"], keep="last")
+
+
+def shows_scaling(machines: pd.DataFrame) -> bool:
+    """By CPU time, by sizes of one product, or by so many machines that they differ in it."""
+    sizes = machines.groupby("product")["enabled_threads"].nunique().max()
+    return (
+        machines["busy"].notna().any() or sizes > 1 or machines["row"].nunique() >= FEWEST_TO_CHECK
+    )
+
+
+def _busy_in_a_mix(results: pd.DataFrame, weights: pd.Series) -> pd.Series:
+    time = np.exp(-results["log_speed"]) * results["seconds"] * results["workload"].map(weights)
+    each = pd.DataFrame({"cpu": time * results["busy"], "wall": time})
+    sums = each.groupby(results["configuration"]).sum(skipna=False)
+    return sums["cpu"] / sums["wall"]
 
 
 def _as_throughput(runs: pd.DataFrame) -> pd.DataFrame:
@@ -126,6 +160,7 @@ def _as_throughput(runs: pd.DataFrame) -> pd.DataFrame:
         unit="iterations/s",
         dimension="iteration/s",
         size=1.0,
+        busy=np.nan,
         better=HIGHER,
     )
     return pd.concat([runs[~rated], rates]).sort_index()
@@ -151,7 +186,7 @@ def _results(
         result=runs.groupby(["configuration", "workload"], dropna=False, sort=False).ngroup(),
         log_speed=np.log(runs.value) * runs.better,
     )
-    runs, wild = without_wild(runs)
+    runs, wild = without_wild(_undisturbed(runs, remarks))
     means = average_repeats(runs.result, runs.log_speed.to_numpy())
     first = runs.drop_duplicates("result").reset_index(drop=True)
     is_time = (first.better == LOWER) & first.dimension.str.match(r"s(?:/|$)")
@@ -168,17 +203,39 @@ def _results(
     ]
     results = machines.iloc[first.machine].reset_index(drop=True).assign(**first[kept])
     values = {"log_speed": means["value"].to_numpy(), "noise": means["noise"].to_numpy()}
+    # CPUs that other work took were not idle, so under load CPU time shows only a long wait.
+    waits = runs.busy < MOSTLY_WAITS * (1 - runs.other_load).clip(lower=LOADED)
+    usage = runs.assign(busy=runs.busy.mask((runs.other_load > LOADED) & ~waits))
+    usage = usage.groupby("result", sort=False).agg({"busy": "median", "peak_memory_gb": "max"})
+    values |= {name: usage[name].to_numpy() for name in usage}
     return results.assign(seconds=first["size"].where(is_time), **values), wild
 
 
-def _check_counts(market: Market, results: pd.DataFrame, fewest: int) -> None:
-    files = results["file"].unique()
+def _undisturbed(runs: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
+    """Runs under other load give way to their repeats, if any of those had none."""
+    loaded = runs.other_load > LOADED
+    always = loaded.groupby(runs.result).transform("all")
+    if always.any():
+        worst = runs.loc[runs.other_load[always].idxmax()]
+        remarks.append(answers.OtherLoad(worst["name"], worst.other_load))
+    return without(runs, loaded & ~always, "other work ran on the machine", remarks)
+
+
+def _check_counts(results: pd.DataFrame, too_few: bool) -> None:
+    files, count = results["file"].unique(), results["row"].nunique()
     label = "".join(files[:1]) + f" and {len(files) - 1} more" * (len(files) > 1)
-    if (count := results["row"].nunique()) < fewest:
+    if too_few:
         raise InputError(
-            f"{label}: has {count} CPU(s) or instance(s), and a ranking needs {FEWEST_TO_CHECK}. "
-            "Say what the workload is `--like`, or ask `corecast plan --measured` which to measure "
-            "next."
+            f"{label}: has {count} CPU(s) or instance(s), and a ranking needs {FEWEST_TO_CHECK}, "
+            "or runs on several numbers of cores. Make those with `corecast measure`, or say what "
+            "the workload is `--like`."
+        )
+    if count < FEWEST_TO_CHECK and (busy := results["busy"].max(skipna=False)) < MOSTLY_WAITS:
+        raise InputError(
+            f"{label}: the program mostly waits: it was on a CPU for only {busy:.0%} of its time. "
+            "A faster CPU does not shorten a wait for a disk, the network or a timer, so machines "
+            "cannot be ranked. If another process does the work, such as Docker's daemon or a "
+            "server, measure that one."
         )
     if (count := results["configuration"].nunique()) > MOST_MACHINES:
         raise InputError(

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import answers
@@ -73,7 +74,7 @@ def _with_sizes_from_names(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(
         workload=runs.workload.map(sized.common).fillna(runs.workload).astype(str),
         # As `make -j` and `xz -T0` do, a run without a count has the whole machine.
-        threads=runs.workload.map(sized.threads[sized.threads > 0]).fillna(runs.threads),
+        threads=np.fmin(runs.workload.map(sized.threads[sized.threads > 0]), runs.threads),
     )
 
 

@@ -29,8 +29,10 @@ def rows_of(
     listed = listed.reindex(columns=[*listed.columns.union(["file_name", "is_instance"]), "count"])
     most = listed["threads"].groupby(listed["cpu"]).transform("max")
     listed["count"] = listed["vcpus"].fillna(most)
+    is_pinned = listed["threads"].notna() & listed["vcpus"].isna()
+    listed["pinned"] = listed["cores"].where(is_pinned).groupby(listed["cpu"]).transform("max")
     found, problems = {}, []
-    keys = listed[["cpu", "file_name", "is_instance", "count", "cores"]].astype(object)
+    keys = listed[["cpu", "file_name", "is_instance", "count", "cores", "pinned"]].astype(object)
     keys = list(keys.where(keys.notna(), None).itertuples(index=False, name=None))
     for at, key in enumerate(keys):
         if key not in found:
@@ -49,11 +51,11 @@ def rows_of(
 
 
 def is_an_instance(market: Market, name: str) -> bool:
-    """An instance type, or a CPU such as Graviton3 that is known only from instances."""
+    """An instance type, or a CPU that is known only from instances, such as Graviton3."""
     instances = market.instance_index
-    return bool(
-        instances.matches(name) or (instances.run_on(name) and not market.cpu_index.matches(name))
-    )
+    if cpus := market.cpu_index.matches(name):
+        return bool(market.products.is_host[market.table["product"][market.rows[cpus[0]]]])
+    return bool(instances.matches(name) or instances.run_on(name))
 
 
 def _name(
@@ -65,6 +67,7 @@ def _name(
     said_instance: float | None,
     threads: float | None,
     cores: float | None,
+    pinned_cores: float | None,
 ) -> str:
     """A tool's file may name a CPU inside, and a machine by its own name. What is known counts."""
     instances, cpus = market.instance_index, market.cpu_index
@@ -79,7 +82,7 @@ def _name(
     is_virtual = cpu and threads and not market.table["candidate"][market.rows[cpu]]
     if not cpu or rented or said_instance or is_virtual:
         for text in filter(None, (name, cpu)):
-            if usual := instances.usual_on(text, threads or _USUAL_VCPUS):
+            if usual := instances.usual_on(text, threads or _USUAL_VCPUS, pinned_cores or 0):
                 remarks.append(answers.TakenAs(name, usual, "instance"))
                 return usual
     seems_rented = not cpu and (rented or instances.run_on(name) or _LIKE_AN_INSTANCE.search(name))

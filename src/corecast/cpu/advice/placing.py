@@ -5,6 +5,7 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
+from corecast.cpu.advice.generations import generation_in
 from corecast.cpu.advice.machines import SIZE, running
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.naming import rows_of
@@ -57,6 +58,9 @@ def _check_sizes(machines: pd.DataFrame, stated: pd.DataFrame, listed: pd.DataFr
     def place(row: int) -> str:
         return (where(listed.iloc[row]) if "file" in listed else "") or listed["cpu"][row]
 
+    for row, cpu in machines["cpu"][machines["enabled_threads"].isna()].drop_duplicates().items():
+        if generation_in(cpu):
+            raise InputError(f"{place(row)}: {cpu} does not say how large it is. Give its `vcpus`.")
     if (over := stated[["cores", "vcpus"]].max(axis=1) > machines["vcpus"]).any():
         machine = machines[over].iloc[0]
         raise InputError(

@@ -16,9 +16,9 @@ from corecast.readers.cloud.prices.table import PRICE
 MOST_PICKS = 200
 _YEARS_ON_SALE = 6
 _FEWEST_TARGETS = 20
-_USUAL_VCPUS = (2, 64)
-_THRIFT = 0.3
-"""An instance at ten times the price must teach twice as much."""
+USUAL_VCPUS = (2, 64)
+_THRIFT = 0.1
+"""An instance at ten times the price must teach a quarter more. It is rented only briefly."""
 _OF_CPUS = "cpu sockets microarchitecture segment cores price_usd"
 _OF_INSTANCES = f"instance provider cpu architecture vcpus memory_gb {' '.join(PRICE)}"
 
@@ -89,7 +89,7 @@ def _to_rent(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The plain types of the usual sizes, and those of them that have a price."""
     targets = plain_types(targets, filters, [])
-    if filters.vcpus is None and (usual := targets["vcpus"].between(*_USUAL_VCPUS)).any():
+    if filters.vcpus is None and (usual := targets["vcpus"].between(*USUAL_VCPUS)).any():
         targets = targets[usual]
     return targets, targets.dropna(subset="price") if targets["price"].count() >= count else targets
 

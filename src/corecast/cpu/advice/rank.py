@@ -61,11 +61,6 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
             answers.Burstable,
             measured.machines["instance"][measured.machines["burstable"].eq(True)][:1],
         )
-    is_floored = any(isinstance(remark, answers.MemoryFloor) for remark in remarks)
-    if table["memory_gb"][0] > 0 and not is_floored and question.filters.min_memory is None:
-        remarks += [answers.MemoryUnknown(*table.loc[0, ["instance", "memory_gb"]])] * (
-            question.shortlist is None
-        )
     if table["evidence"][0] in ("few results", "same family"):
         remarks.append(answers.LittleEvidence(names_of(table[:1])[0]))
     table = table.assign(cores=table["enabled_cores"].round(), threads=table["enabled_threads"])

@@ -13,7 +13,7 @@ from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.unmeasured import Unmeasured
-from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, typical
+from corecast.cpu.advice.user_workload import typical
 
 _CONTENDERS, _DRAWS = 200, 4096
 
@@ -41,7 +41,7 @@ def ranked(
         )
         remarks += workload.worth(measured.machines["name"])
         if not workload.objection:
-            knows_scaling = not (question.likeness or measured.machines["is_one_size"].all())
+            knows_scaling = not (question.likeness or measured.is_one_size)
             remarks += [workload.scaling()] * knows_scaling + bounds(workload.posterior)
     else:
         alike = _by_likeness(market, question, log_cost, candidates)
@@ -67,7 +67,6 @@ def ranked(
     )
     table = table.iloc[order].reset_index(drop=True)
     table.insert(0, "rank", table.index + 1)
-    checked = len(workload.log_speed) >= FEWEST_TO_CHECK
     return Ranking(
         table,
         remarks,
@@ -75,7 +74,7 @@ def ranked(
         int(np.isfinite(log_cost).sum()),
         unit,
         workload.posterior.chance_of_scaling,
-        typical(workload.left_out["model"]) if checked else None,
+        None if workload.left_out is None else typical(workload.left_out["model"]),
         workload.resembles().to_dict("records"),
     )
 

@@ -14,7 +14,7 @@ from corecast.cpu.advice.compare import compare
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.plan import plan
+from corecast.cpu.advice.plan import USUAL_VCPUS, plan
 from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.repeats import average_repeats
 from corecast.cpu.advice.user_workload import UserWorkload
@@ -24,6 +24,11 @@ _PLANNED, _CLOUD_MEASURED = 5, 5
 _FEWEST_GIVEN, _YEARS_IN_USE = 3, 6
 _SMALL, _LARGE, _FAMILY = (2, 16), 48, ["product", "family"]
 """vCPUs: the sizes that people try, and those that they then rent."""
+SWEEPS = [
+    "all sizes, from one sweep",
+    *(f"all sizes, from a sweep and {n} suggested" for n in (1, 2)),
+]
+_OWN_MACHINE, _MOST_SIZES = (8, 32), 5
 _RANDOM_SD = 0.5
 _LIKE_COMPARISONS, _COMPARED = 3, 10
 
@@ -93,10 +98,11 @@ def cloud_trial(
 ) -> Iterator[dict[str, Any]]:
     """Regret is of the work that a dollar buys, where all candidates have a price."""
     machines = machines.iloc[rng.permutation(len(machines))].reset_index(drop=True)
-    for scope, given, rest, guesses in _cloud_tasks(machines, workload["parallel"]):
+    for scope, given, rest, guesses in _cloud_tasks(market, machines, workload["parallel"]):
         if len(given) < _FEWEST_GIVEN or rest.empty:
             continue
-        key, price = {"candidates": scope, "n_measured": len(given)}, rest["price_usd_per_hour"]
+        count = SWEEPS.index(scope) + 1 if scope in SWEEPS else len(given)
+        key, price = {"candidates": scope, "n_measured": count}, rest["price_usd_per_hour"]
         log_price = np.log(price.to_numpy()) if price.notna().all() else 0
         yield key | {"method": "rank"} | _ranked(market, given, rest, log_price, rng)
         for method, guess in guesses.items():
@@ -107,8 +113,31 @@ def cloud_trial(
             yield key | {"candidates": f"{scope}, told its kind", "method": "rank"} | scores
 
 
+def _from_one_machine(
+    market: Market, rented: pd.DataFrame
+) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, Mapping[str, baselines.Baseline]]]:
+    """As `measure` goes on. A family's smaller sizes stand in for fewer of a machine's cores."""
+
+    def swept(machine: pd.Series) -> pd.DataFrame:
+        own = rented[(rented[_FAMILY] == machine[_FAMILY]).all(axis="columns")]
+        own = own[own["vcpus"] <= machine["vcpus"]].drop_duplicates("vcpus")
+        own = own[(np.log2(machine["vcpus"] / own["vcpus"]) % 1) == 0]
+        return own.nlargest(_MOST_SIZES, "vcpus")
+
+    if (starts := rented[rented["vcpus"].between(*_OWN_MACHINE)]).empty:
+        return
+    steps = [swept(starts.iloc[0])]
+    usual = rented[rented["vcpus"].between(*USUAL_VCPUS)]
+    for name in plan(market, 2, True, usual, steps[0], Filters(), [])["instance"]:
+        steps.append(swept(rented[rented["instance"] == name].iloc[0]))
+    rest = rented[~rented["row"].isin(pd.concat(steps)["row"])]
+    for count, scope in enumerate(SWEEPS[: len(steps)], start=1):
+        given = pd.concat(steps[:count]).drop_duplicates("row")
+        yield scope, given, rest, {"spreadsheet": baselines.spreadsheet}
+
+
 def _cloud_tasks(
-    machines: pd.DataFrame, is_parallel: bool
+    market: Market, machines: pd.DataFrame, is_parallel: bool
 ) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame, Mapping[str, baselines.Baseline]]]:
     """What is measured, what is estimated from it, and how people would, for shuffled machines."""
     rented, usual = machines.dropna(subset="price_usd_per_hour"), baselines.FOR_INSTANCES
@@ -118,6 +147,7 @@ def _cloud_tasks(
     for scope, pool in (("one size", alike), ("all sizes", rented)):
         if len(pool) >= 2 * _CLOUD_MEASURED:
             yield scope, pool[:_CLOUD_MEASURED], pool[_CLOUD_MEASURED:], usual
+    yield from _from_one_machine(market, rented)
     families = rented[rented["vcpus"].between(*_SMALL)].drop_duplicates([*_FAMILY, "vcpus"])
     families = families[families.groupby(_FAMILY)["vcpus"].transform("size") >= _FEWEST_GIVEN]
     if is_parallel and len(families):

@@ -12,7 +12,7 @@ from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Ranking, Remark
 from corecast.cpu.advice.costs import with_costs
 from corecast.cpu.advice.market import OFFERS, Market
-from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.measured import Measured, shows_scaling
 from corecast.cpu.advice.question import Question
 from corecast.cpu.data.instance_types import plain_name
 from corecast.errors import InputError, some_of
@@ -58,21 +58,20 @@ def with_unlisted(market: Market, runs: list[Source], offers: list[Source]) -> M
 
 
 def apart(
-    market: Market, measured: Measured, fewest: int, remarks: list[Remark]
+    market: Market, measured: Measured, needs_scaling: bool, remarks: list[Remark]
 ) -> tuple[Measured, Measured | None]:
     """The measurements on machines that the model knows, and the others."""
     machines = measured.machines
     if not (strange := is_unlisted(machines)).any():
         return measured, None
     known, names = machines[~strange].reset_index(drop=True), machines["instance"][strange].unique()
-    if known["row"].nunique() < fewest:
+    if known.empty or (needs_scaling and not shows_scaling(known)):
         raise InputError(
-            f"No catalog has {some_of(names)}, and a ranking needs {fewest} measured machine(s) "
-            "that one has. Measure more, or check the spelling."
+            f"No catalog has {some_of(names)}, and the other machines are too few for a "
+            "ranking. Measure more, or check the spelling."
         )
     listed = replace(market, table=market.table[~is_unlisted(market.table)]).instance_index
     remarks += [answers.Unlisted(name, listed.close_to(name)[:1]) for name in names]
-    known["is_one_size"] = known["enabled_threads"].nunique() == 1
     return replace(measured, machines=known), replace(measured, machines=machines[strange])
 
 
@@ -99,12 +98,12 @@ def among(ranking: Ranking, market: Market, question: Question, remarks: list[Re
     )
     table = pd.concat([ranking.table, own], ignore_index=True)
     cost = table["cost"] if question.by == "dollar" else pd.Series(1.0, table.index)
-    is_new, rng = is_unlisted(table), np.random.default_rng(0)
+    is_new, rng = is_unlisted(table), np.random.default_rng(1)
 
     # One that never won among the known machines does not win beside further ones.
     rivals = table[table["chance_best"] > 0]
-    posterior = question.measured.workload(market, question.likeness).posterior
-    draws = posterior.sample(market.design(rivals), _DRAWS, rng)
+    workload = question.measured.workload(market, question.likeness)
+    draws = workload.sample(market.design(rivals), _DRAWS)
     draws = np.hstack([draws, rng.normal(log_speed, sd, (len(draws), len(own)))])
     rows = rivals.index.append(table.index[is_new])
     winners = rows[np.nanargmax(draws - np.log(cost[rows].to_numpy()), axis=1)]

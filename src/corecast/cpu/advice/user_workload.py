@@ -1,6 +1,6 @@
 """A user's workload, inferred from its measurements, and what those measurements are worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,10 @@ from corecast.cpu.advice.likeness import Likeness, is_one_program
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.advice.model.posterior import Posterior
+from corecast.cpu.advice.model.updating import Hint
 from corecast.cpu.advice.own_curve import OwnCurve
 from corecast.cpu.advice.size_curves import on_lawful_curves
+from corecast.cpu.advice.usage import MOSTLY_WAITS
 
 FEWEST_TO_CHECK = 3
 _NOISES_APART = 1.5
@@ -35,14 +37,24 @@ class UserWorkload:
     log_speed: np.ndarray
     noise: np.ndarray
     likeness: Likeness | None = None
+    hint: Hint | None = None
+    wait: float = 0.0
+    """A time that no machine shortens. `log_speed` is that of the rest."""
+    busy: float = np.nan
+    """The most CPUs that a run kept busy."""
 
     @cached_property
     def posterior(self) -> Posterior:
         like = self.likeness.chosen if self.likeness else None
-        return Posterior.fit(self.market.fits, self.machines, self.log_speed, self.noise, like)
+        return Posterior.fit(
+            self.market.fits, self.machines, self.log_speed, self.noise, like, self.hint
+        )
 
     def quantiles(self, machines: Design) -> np.ndarray:
         """Log speed at the median and at the 5% and 95% points, as three columns."""
+        return self._with_wait(self._quantiles(machines))
+
+    def _quantiles(self, machines: Design) -> np.ndarray:
         found, sound = self.posterior.quantiles(machines), self._sound
         own = self.machines[sound], self.log_speed[sound]
         has_steps = self.likeness is not None and is_one_program(self.market, self.likeness)
@@ -52,8 +64,13 @@ class UserWorkload:
 
     def sample(self, machines: Design, draws: int) -> np.ndarray:
         """Joint draws of log speed about those medians, a row for each."""
-        shift = self.quantiles(machines)[:, 0] - self.posterior.quantiles(machines)[:, 0]
-        return self.posterior.sample(machines, draws, np.random.default_rng(0)) + shift
+        shift = self._quantiles(machines)[:, 0] - self.posterior.quantiles(machines)[:, 0]
+        return self._with_wait(
+            self.posterior.sample(machines, draws, np.random.default_rng(0)) + shift
+        )
+
+    def _with_wait(self, log_speed: np.ndarray) -> np.ndarray:
+        return -np.log(np.exp(-log_speed) + self.wait) if self.wait else log_speed
 
     @property
     def _sound(self) -> np.ndarray:
@@ -77,23 +94,39 @@ class UserWorkload:
         return table.nlargest(count, "probability")[["suite", "workload", "probability"]]
 
     @cached_property
-    def left_out(self) -> pd.DataFrame:
+    def _largest(self) -> np.ndarray:
+        """Each machine's largest size. Its other sizes would make any check too easy."""
+        order = np.argsort(-self.machines.size, kind="stable")
+        return np.sort(order[np.unique(self.machines.machine[order], return_index=True)[1]])
+
+    @cached_property
+    def _checked(self) -> Posterior:
+        if len(at := self._largest) == len(self.log_speed):
+            return self.posterior
+        given = {name: getattr(self, name)[at] for name in ("machines", "log_speed", "noise")}
+        return replace(self, **given).posterior
+
+    @cached_property
+    def left_out(self) -> pd.DataFrame | None:
         """Log errors on machines left out one at a time: the model's, and the others' mean's."""
-        count, y = len(self.log_speed), self.log_speed
-        of_mean = (y - y.mean()) * count / max(count - 1, 1)
-        return pd.DataFrame({"model": self.posterior.left_out_errors(), "mean": of_mean})
+        if (count := len(y := self.log_speed[self._largest])) < FEWEST_TO_CHECK:
+            return None
+        of_mean = (y - y.mean()) * count / (count - 1)
+        return pd.DataFrame({"model": self._checked.left_out_errors(), "mean": of_mean})
 
     @cached_property
     def objection(self) -> answers.Objection | None:
         """Why the measurements support no ranking; None if they do, or are too few to tell."""
-        count = len(self.log_speed)
-        if count < FEWEST_TO_CHECK:
+        if self.busy < MOSTLY_WAITS:
+            return answers.Objection("waits")
+        if self.left_out is None:
             return None
         # Three values say too little to ask that they prove themselves; they must not be absurd.
-        needed = _LEAST_LOG_BAYES_FACTOR if count > FEWEST_TO_CHECK else _ABSURD_LOG_BAYES_FACTOR
-        if self.log_speed.std(ddof=1) < _NOISES_APART * np.sqrt(self.noise.mean()):
+        at, needed = self._largest, _LEAST_LOG_BAYES_FACTOR
+        needed = needed if len(at) > FEWEST_TO_CHECK else _ABSURD_LOG_BAYES_FACTOR
+        if self.log_speed[at].std(ddof=1) < _NOISES_APART * np.sqrt(self.noise[at].mean()):
             return answers.Objection("noise")
-        if self.posterior.log_bayes_factor < needed:
+        if self._checked.log_bayes_factor < needed:
             return answers.Objection("random")
         if self.left_out["model"].abs().median() > _LARGEST_USEFUL_ERROR:
             return answers.Objection("missed")
@@ -102,14 +135,15 @@ class UserWorkload:
     def worth(self, names: pd.Series) -> list[Remark]:
         """What the measurements, on the machines of these names, show and cannot show."""
         remarks: list[Remark] = [self.objection] if self.objection else []
-        remarks += [answers.FewMachines(len(names))] * (
-            len(names) == FEWEST_TO_CHECK or (len(names) < FEWEST_TO_CHECK and bool(self.likeness))
-        )
-        if len(names) < FEWEST_TO_CHECK:
+        if self.wait:
+            remarks.append(answers.Waits(self.wait / (self.wait + np.exp(-self.log_speed.max()))))
+        if len(names := names.iloc[self._largest]) <= FEWEST_TO_CHECK:
+            remarks.append(answers.FewMachines(len(names), self.likeness is not None))
+        if self.left_out is None:
             return remarks
         errors = self.left_out["model"]
         worst = int(errors.abs().argmax())
-        if self.posterior.oddness[worst] and abs(errors[worst]) > _ODD + 3 * errors.abs().median():
+        if self._checked.oddness[worst] and abs(errors[worst]) > _ODD + 3 * errors.abs().median():
             remarks.append(answers.OddMachine(names.iloc[worst], np.exp(errors[worst])))
         model, mean, most = map(typical, (errors, self.left_out["mean"], errors[[worst]]))
         return [*remarks, answers.LeftOutError(len(names), model, mean, names.iloc[worst], most)]

@@ -36,6 +36,8 @@ class Role(Enum):
     DIRECTION = auto()
     OUTCOME = auto()
     MEASUREMENT = auto()
+    USAGE = auto()
+    """Of the CPUs and the memory."""
     REPEAT = auto()
     BY_PRODUCT = auto()
     """What a run gives off besides its result. It differs between repeats."""
@@ -60,6 +62,8 @@ MHZ, MEMORY_GB = _column("mhz ghz clock frequency", "MHz"), _column("memorygb me
 PARALLEL, SUITE = _column("parallel multithreaded"), _column("suite version")
 NOTES = _column("note notes comment comments remarks")
 _UNIT = _column("unit units uom timeunit scoreunit resultunit einheit")
+CPU_SECONDS, PEAK_MEMORY = _column("cpuseconds", "s"), _column("peakmemorygb", "GB")
+OTHER_LOAD = _column("otherload")
 _KNOWN = {
     Role.SIZE: columns.SIZES,
     Role.WORKLOAD: (WORKLOAD,),
@@ -209,6 +213,10 @@ def resolve(sheet: Sheet, name: int, instances: bool) -> Roles:
     if columns.names_socket_types(sheet):
         roles[sheet.position(columns.SOCKETS) or 0] = Role.DESCRIPTION
     roles[name] = Role.NAME
+    for column in (CPU_SECONDS, PEAK_MEMORY, OTHER_LOAD):
+        # Without a wall time beside it, the CPU time or the memory is what was measured.
+        if (own := sheet.position(column)) is not None and "seconds" in map(plain, sheet.headings):
+            roles[own] = Role.USAGE
     measures = _measures(first, roles)
     taken = {measure.at for measure in measures}
     for at, role in enumerate(roles):

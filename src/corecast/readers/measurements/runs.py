@@ -9,7 +9,10 @@ import pandas as pd
 from corecast.readers.base import Rejection
 from corecast.readers.measurements import failures
 from corecast.readers.measurements.roles import (
+    CPU_SECONDS,
     NOTES,
+    OTHER_LOAD,
+    PEAK_MEMORY,
     Measure,
     Role,
     Roles,
@@ -100,6 +103,7 @@ def read_runs(sheet: Sheet, only_cpus: bool = False) -> Runs:
     table = table.join(
         columns.machines(sheet, name).assign(exit_code=codes, is_instance=rented)
     ).sort_index(kind="stable")
+    table = _with_usage(table, sheet, roles)
     table = table.assign(file=sheet.label, place=f"{sheet.row_word} " + table.index.astype(str))
     return Runs(sheet, roles, _unsure_of_times(table), rejected)
 
@@ -132,6 +136,17 @@ def _sound_rows(sheet: Sheet, roles: Roles, rejected: list[Rejection]) -> tuple[
     counts = _count_failures(sheet, roles) & ~(total | failed)
     rejected += columns.left_out(sheet, counts, "it counts failures")
     return replace(sheet, cells=cells[~(total | failed | counts)]), codes
+
+
+def _with_usage(table: pd.DataFrame, sheet: Sheet, roles: Roles) -> pd.DataFrame:
+    if not roles.at(Role.USAGE):
+        return table
+    seconds = (table.value * table["size"]).where(table.dimension == "s")
+    return table.assign(
+        busy=columns.within(sheet, CPU_SECONDS, 0, 1e12).reindex(table.index) / seconds,
+        peak_memory_gb=columns.within(sheet, PEAK_MEMORY, 0, 1e5),
+        other_load=columns.within(sheet, OTHER_LOAD, 0, 1),
+    )
 
 
 def _count_failures(sheet: Sheet, roles: Roles) -> pd.Series:

@@ -26,6 +26,9 @@ RUNS = {
     "better": float,  # LOWER, HIGHER, or 0 if no sign says
     "sign": str,
     "exit_code": float,
+    "busy": float,  # CPU time over wall time
+    "peak_memory_gb": float,
+    "other_load": float,  # the share of the CPUs that other work took meanwhile
     "per_thread": float,  # 1 if each thread does the whole work in that time
     "setting": str,  # software that must be the same between repeats
     "price_usd": float,

@@ -26,7 +26,7 @@ from corecast.cpu.advice.model.residuals import (
     residual_variances,
     trait_covariance,
 )
-from corecast.cpu.advice.model.updating import Updated, log_evidence_of_noise, updated
+from corecast.cpu.advice.model.updating import Hint, Updated, log_evidence_of_noise, updated
 
 _OUTLIER_VARIANCES = 4.0
 """What a squared leave-one-out error has beyond so many variances is that machine's own."""
@@ -69,6 +69,7 @@ class Posterior:
         log_speed: np.ndarray,
         noise: np.ndarray,
         like: np.ndarray | None = None,
+        hint: Hint | None = None,
     ) -> "Posterior":
         """`noise` is each measurement's own variance. One far from all others counts for less.
 
@@ -81,21 +82,20 @@ class Posterior:
                 for own in prior
                 if own.workloads is not None
             ]
-            trial = updated(fits, distant, kept, machines, log_speed, noise)
+            trial = updated(fits, distant, kept, machines, log_speed, noise, hint)
             kept = np.argsort(-np.max([group.log_weight.max(axis=1) for group in trial], axis=0))
             kept = kept[:_LIKELIEST_LEVELS]
 
         def given(odd: np.ndarray) -> "Posterior":
-            groups = list(updated(fits, prior, kept, machines, log_speed, noise + odd))
+            groups = list(updated(fits, prior, kept, machines, log_speed, noise + odd, hint))
             return cls(machines, log_speed, groups, LEVELS[kept], fits, odd)
 
         first = given(np.zeros(len(noise)))
         errors, variance = first._misses(first._weights)
         excess = (errors**2 - _OUTLIER_VARIANCES * variance).clip(min=0)
         robust = given(excess) if excess.any() else first
-        return replace(
-            robust, log_bayes_factor=first._log_evidence - log_evidence_of_noise(log_speed)
-        )
+        evidence = first._log_evidence - np.log(sum(group.share for group in first.groups))
+        return replace(robust, log_bayes_factor=evidence - log_evidence_of_noise(log_speed))
 
     @property
     def resemblance(self) -> np.ndarray:

@@ -6,6 +6,7 @@ inversions serve thousands of them.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,22 @@ _NULL_SD, _NULL_LOG_SD = 0.5, 0.9
 """Unrelated log speeds have a deviation that is log-normal with this median and spread."""
 
 
+class Hint(NamedTuple):
+    """Knowledge of theta from elsewhere: `step` . theta is `value`, with this variance."""
+
+    step: np.ndarray
+    value: float
+    variance: float
+
+    def taken(self, theta: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Means [K, d] and their covariance given the hint, and its log likelihood for each."""
+        pull, miss = covariance @ self.step, self.value - theta @ self.step
+        total = self.step @ pull + self.variance
+        likelihood = -(miss**2 / total + np.log(total)) / 2
+        gain = pull / total
+        return theta + np.outer(miss, gain), covariance - np.outer(pull, gain), likelihood
+
+
 @dataclass(frozen=True)
 class Updated:
     """The components of one class and shrinkage: S levels by K workloads."""
@@ -31,6 +48,8 @@ class Updated:
     theta: np.ndarray
     covariance: np.ndarray
     """Of theta, before the measurements."""
+    share: float
+    """Of the prior. Given a hint, the shares no longer add up to 1."""
     log_weight: np.ndarray
     """[S, K]: prior times likelihood."""
     precision: np.ndarray
@@ -46,6 +65,7 @@ def updated(
     machines: Design,
     y: np.ndarray,
     noise: np.ndarray,
+    hint: Hint | None,
 ) -> Iterator[Updated]:
     x = machines.features - machines.features.mean(axis=0)
     shared = np.tensordot(LEVELS[levels] ** 2, residual_kernels(machines, machines), 1)
@@ -54,14 +74,18 @@ def updated(
         for shrinkage in own.shrinkages:
             kept, covariance = shrinkage.kept, shrinkage.variance_share * own.centre.covariance
             theta = own.centre.theta + kept * (own.theta - own.centre.theta)
+            log_prior = own.log_weight(shrinkage)
+            if hint:
+                theta, covariance, of_hint = hint.taken(theta, covariance)
+                log_prior = log_prior + of_hint
             quirks = own.quirks(fits, kept, machines.quirk, slice(None))
             residuals = (y - y.mean())[:, None] - x @ theta.T - (quirks - quirks.mean(axis=0))
             total = x @ covariance @ x.T + shared
             precision, log_determinant = np.linalg.inv(total), np.linalg.slogdet(total)[1]
             alpha = precision @ residuals
             log_likelihood = -((alpha * residuals).sum(axis=1) + log_determinant[:, None]) / 2
-            log_weight = own.log_weight(shrinkage)[levels] + log_likelihood
-            yield Updated(own, kept, theta, covariance, log_weight, precision, alpha)
+            log_weight, share = log_prior[levels] + log_likelihood, np.exp(log_prior).sum()
+            yield Updated(own, kept, theta, covariance, share, log_weight, precision, alpha)
 
 
 def log_evidence_of_noise(y: np.ndarray) -> float:

@@ -26,7 +26,7 @@ THREADS = re.compile(
 )
 """The parameters that count threads."""
 
-_AS_THEY_ARE = "workload written value place threads exit_code per_thread setting"
+_AS_THEY_ARE = "workload written value place threads exit_code busy per_thread setting"
 _ENDINGS = re.compile(r"(?:\.(?:json|xml|csv|tsv|txt|xlsx|out))?(?:\.(?:gz|bz2|xz))?$", re.I)
 
 
@@ -53,6 +53,7 @@ class Run:
     """Why this is no measurement."""
     threads: float = nan
     exit_code: float = 0
+    busy: float = nan
     per_thread: bool = False
     setting: str | None = None
     written: str | None = None

@@ -34,9 +34,15 @@ def _from_json(file: InputFile, remarks: list[str]) -> Iterator[Run]:
         codes = [FAILED if code is None else code for code in result.get("exit_codes") or []]
         if not (times := result.get("times")):
             times, codes = [result["mean"]], codes[:1] if len(set(codes)) < 2 else [FAILED]
+        more["busy"] = _busy(*map(result.get, ("user", "system", "mean")))
         for run, (time, code) in enumerate(zip(times, codes or [0] * len(times), strict=True), 1):
             place = f"command {number}, run {run}"
             yield Run(name, positive(time), SECONDS, place, Machine(), exit_code=code, **more)
+
+
+def _busy(user: float | None, system: float | None, mean: float | None) -> float:
+    """Where the system gives no CPU times, hyperfine writes zeros."""
+    return positive((user or 0) + (system or 0)) / positive(mean)
 
 
 def _is_header(headings: list[str]) -> bool:
@@ -63,12 +69,15 @@ def _from_csv(file: InputFile, remarks: list[str]) -> Iterator[Run]:
         {name: row[at] for name, at in parameters.items()}
         for row in sheet.cells.itertuples(index=False)
     ]
-    means = sheet.numbers(Column(("mean",), "s"))
+    user, system, means = (
+        sheet.numbers(Column((name,), "s")) for name in ("user", "system", "mean")
+    )
     remarks.append("hyperfine's CSV does not show failed runs, as its JSON does.")
     for (name, more), (line, mean), machine, own in zip(
         with_parameters(list(commands), settings), means.items(), machines, stated, strict=True
     ):
         more |= {"threads": own} if own > 0 else {}
+        more["busy"] = _busy(user[line], system[line], mean)
         yield Run(name, mean, SECONDS, sheet.place(line), machine, **more)
 
 
