@@ -112,6 +112,23 @@ def test_other_load_is_noticed(tmp_path):
     assert table["other_load"][0] > 0.3 and "Other load" in said
 
 
+def test_the_command_has_the_users_environment_and_no_more(tmp_path):
+    given = {"PATH": os.environ["PATH"], "LANG": "C", "XDG_STATE_HOME": str(tmp_path)}
+    asked = [
+        BIN / "corecast",
+        "measure",
+        "--runs",
+        "1",
+        "--cores",
+        "1",
+        "cp",
+        "/proc/self/environ",
+        "seen",
+    ]
+    subprocess.run(asked, cwd=tmp_path, env=given, check=True, capture_output=True)
+    assert set((tmp_path / "seen").read_text().split("\0")) == {"", *map("=".join, given.items())}
+
+
 def test_a_table_of_the_users_own_is_left_alone(tmp_path):
     (own := tmp_path / "runs.csv").write_text("cpu,seconds\nEPYC 7763,12\n")
     _, said, code = measure(tmp_path, "touch", "ran", check=False)

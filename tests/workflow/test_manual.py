@@ -18,7 +18,7 @@ from corecast.config.root import load_config
 pytestmark = pytest.mark.workflow
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 WITH_EXAMPLES = [
-    *("choosing-a-cpu", "choosing-an-instance", "phases", "studies", "clusters"),
+    *("choosing-a-cpu", "choosing-an-instance", "moving-a-fleet", "phases", "studies", "clusters"),
     *("reference/measurements", "reference/traces", "reference/sources"),
 ]
 PUBLIC_TABLES = {

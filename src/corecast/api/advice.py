@@ -17,6 +17,8 @@ from corecast.cpu.advice import predict as predicting
 from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.answers import Answer
 from corecast.cpu.advice.filters import Filters
+from corecast.cpu.advice.fleet import fleet
+from corecast.cpu.advice.months import Ownership
 from corecast.cpu.advice.own_prices import with_prices
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.question import Question
@@ -35,7 +37,13 @@ def rank(
     like: str | None = None,
     workload: Workloads = None,
     better: str | None = None,
-    by: str = "performance",
+    by: str | None = None,
+    within: float | str | None = None,
+    demand: float | None = None,
+    current: Table | None = None,
+    years: float | None = None,
+    kwh_price: float | None = None,
+    licence_per_core: float | None = None,
     sockets: Sequence[int] | int = (),
     filters: Filters = _NO_FILTERS,
     prices: Runs | None = None,
@@ -50,7 +58,11 @@ def rank(
     results: str | Path | None = None,
 ) -> pd.DataFrame:
     """Every candidate, by `performance`, `dollar` or `watt`, for a workload that was measured, or
-    is `like` some known ones, or both."""
+    is `like` some known ones, or both.
+
+    A deadline (`within`), a `demand`, today's machine (`current`) or a cost of owning makes
+    `dollar` the default. If `current` is an inventory, the answer has a move for each of its rows.
+    """
     if measurements is None and like is None:
         raise InputError(
             "Give measurements, or say what the workload is like, as in `--like compile`. "
@@ -60,13 +72,24 @@ def rank(
     check_output(plot, "the plot is a PNG", ".png")
     market, remarks = inputs.open_market(results)
     runs, listed = inputs.read_runs(measurements), inputs.read_names(candidates, "candidates")
+    today, is_inventory = inputs.read_current(current, remarks)
     market = inputs.with_generations_in(market, runs, remarks)
-    rented = inputs.is_about_instances(market, cloud, listed, runs)
-    filters.check(rented)
-    terms = inputs.terms(region, pricing, rented)
+    rented = inputs.is_about_instances(market, cloud, listed, today, runs)
+    stated = {"years": years, "kwh_price": kwh_price, "licence_per_core": licence_per_core}
+    costs = {name: float(value) for name, value in stated.items() if value is not None}
+    by_month, also_cpus = bool(costs or today or demand is not None), rented and years is not None
+    by = by or ("dollar" if by_month or within is not None else "performance")
+    _check_goals(by, demand, bool(today) and is_inventory, html or plot)
+    filters.check(rented, also_cpus)
+    is_renting = rented or inputs.is_about_instances(market, None, today)
+    terms = inputs.terms(region, pricing, is_renting)
     counts = [int(count) for count in np.ravel(sockets)]
     _check_sockets(counts)
-    if rented and (counts or platform_cost is not None or (specs is not None and not listed)):
+    if (
+        rented
+        and not also_cpus
+        and (counts or platform_cost is not None or (specs is not None and not listed))
+    ):
         raise InputError(
             "--sockets, --specs and --platform-cost are for CPUs. Drop them, or add --no-cloud."
         )
@@ -79,7 +102,7 @@ def rank(
         market = inputs.with_unreleased(market, specs, remarks)
     strangers = None
     measured = inputs.measured(market, runs, workload, better, not like, remarks)
-    market = with_prices(market, [*runs, *listed, *offers], rented, terms, remarks)
+    market = with_prices(market, [*runs, *listed, *today, *offers], rented, terms, remarks)
     if not listed:
         market = in_regions(market, terms, filters, remarks)
     if measured:
@@ -91,8 +114,26 @@ def rank(
         shortlist = pd.concat([shortlist, new], ignore_index=True)
     alike = None if like is None else likeness.like(market, like)
     question = Question(
-        measured, alike, rented, shortlist, by, filters, counts, platform_cost, released, strangers
+        measured,
+        alike,
+        cloud=rented,
+        shortlist=shortlist,
+        by=by,
+        filters=filters,
+        sockets=counts,
+        platform_usd=platform_cost,
+        released=released,
+        unlisted=strangers,
+        within=inputs.seconds(within),
+        demand=demand,
+        current=inputs.current_machines(market, today[0], remarks) if today else None,
+        ownership=Ownership(**costs),
+        by_month=by_month,
+        also_cpus=also_cpus,
+        terms=terms,
     )
+    if today and is_inventory:
+        return worded(fleet(market, question, remarks))
 
     answer = ranking.rank(market, question, remarks.copy())
     table = worded(answer)
@@ -209,6 +250,18 @@ def workloads(
     return worded(
         Answer(likeness.listing(market, word, inputs.is_about_instances(market, cloud)), remarks)
     )
+
+
+def _check_goals(by: str, demand: float | None, is_inventory: bool, picture: object) -> None:
+    if by not in ("performance", "dollar", "watt"):
+        raise InputError(f"Cannot rank by '{by}'. Choose from: performance, dollar, watt.")
+    if demand is not None and not 0 < demand < 1e15:
+        raise InputError(f"--demand is {demand:g}. Give jobs an hour, or a rate in your unit.")
+    if is_inventory and (by != "dollar" or demand is not None or picture):
+        raise InputError(
+            "An inventory gets the cheapest move for each row, so --by, --demand, --html and "
+            "--plot do not apply. They do for one row, as in --from NAME=COUNT."
+        )
 
 
 def _check_sockets(counts: Sequence[int]) -> None:

@@ -44,7 +44,7 @@ _KINDS: dict[str, _Kind] = {
         lambda value: _is_frame(value) or _some(_is_path)(value),
         "a path, a list of them, or a DataFrame",
     ),
-    "specs trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
+    "specs current trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
     "html plot results labels out": (_is_path, "a path"),
     "like by better suite prepare word classifier pricing": (_one(str), "a text"),
     "cpus others host vendor segment provider architecture include region": (
@@ -54,11 +54,15 @@ _KINDS: dict[str, _Kind] = {
     "workload": (_are_workloads, "a name, a list of names, or a dict of weights"),
     "n runs since count horizon": (_one(Integral), "a whole number"),
     "sockets cores vcpus": (_some(_one(Integral)), "a whole number or a list of them"),
-    "platform_cost max_time budget max_watts min_memory": (_one(Real), "a number"),
+    "platform_cost demand years kwh_price licence_per_core max_time budget max_watts min_memory": (
+        _one(Real),
+        "a number",
+    ),
     "command": (
         lambda value: not isinstance(value, str) and _some(_one(str))(value),
         "a list of the program and its arguments",
     ),
+    "within": (_one(Real, str), "seconds, or a text such as 15min"),
     "progress": (callable, "a function"),
     "cloud": (lambda value: value in (True, False), "True or False"),
     "filters": (lambda value: type(value).__name__ == "Filters", "an api.Filters"),

@@ -1,6 +1,10 @@
 """From what a caller gives the advice functions to a market, measurements and machines."""
 
+import math
+import os
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TypeAlias
@@ -25,13 +29,16 @@ from corecast.readers.cloud.prices.table import ON_DEMAND
 from corecast.readers.cloud.prices.terms import kind_called
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements import own_table
-from corecast.readers.measurements.source import Source
+from corecast.readers.measurements.source import Source, where
+from corecast.readers.tabular.durations import parse_duration
 from corecast.readers.tabular.sheet import Sheet
+from corecast.readers.tabular.units import CLOCK_PAIR
 
 Table: TypeAlias = str | Path | pd.DataFrame
 Runs: TypeAlias = Table | Sequence[str | Path]
 Names: TypeAlias = Table | Sequence[str] | Sequence[Path]
 Workloads: TypeAlias = str | Sequence[str] | Mapping[str, float] | None
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".gz")
 
 
 def open_market(results: str | Path | None) -> tuple[Market, list[Remark]]:
@@ -59,6 +66,51 @@ def read_prices(given: Runs | None, remarks: list[Remark]) -> list[Source]:
     sources = [own_table.read_prices(table) for table in _tables(given, "prices")]
     remarks += [remark for source in sources for remark in remarks_on(source)]
     return sources
+
+
+def read_current(given: Table | None, remarks: list[Remark]) -> tuple[list[Source], bool]:
+    """Today's machines, and whether they are an inventory and not a `NAME[=COUNT]`."""
+    if not isinstance(given, str) or Path(given).suffix.lower() in _TABLES or os.path.isfile(given):  # noqa: PTH113
+        sources = list(map(own_table.read_inventory, _tables(given, "current")))
+        remarks += [remark for source in sources for remark in remarks_on(source)]
+        return sources, True
+    name, has_count, count = given.partition("=")
+    if has_count and not re.fullmatch(r" *[1-9]\d{0,6} *", count):
+        raise InputError(f"--from is {given!r}. Write a whole count, as in m5.2xlarge=80.")
+    (source,) = read_names([name], "--from")
+    table = source.table.assign(count=float(count or "nan"), place=None)
+    return [replace(source, table=table)], False
+
+
+def current_machines(market: Market, source: Source, remarks: list[Remark]) -> pd.DataFrame:
+    runs, more = source.runs, ["count", "memory_gb", "price_region", "price_kind"]
+    count, memory, region, kind = (
+        column for _, column in source.table.reindex(columns=more).reset_index(drop=True).items()
+    )
+    # An inventory's sizes describe its machines, and no run on them.
+    machines = placed(market, runs.assign(cores=None, vcpus=None, threads=None), remarks)
+    return machines.assign(
+        count=count,
+        memory_gb=machines["memory_gb"].fillna(memory),
+        region=region.astype(str),
+        pricing=kind.astype(str),
+        where=[where(run) for run in runs.itertuples()],
+    )
+
+
+def seconds(within: float | str | None) -> float | None:
+    """A number is in seconds, and a text is as in `90s`, `1.5 h` or `1m30s`."""
+    found = within
+    if isinstance(within, str):
+        is_bare = re.fullmatch(r" *[\d.]+ *", within)
+        # With a part of zero before it, a single number and its unit are a duration too.
+        texts = within.strip(), f"0d {within.strip()}{'s' * bool(is_bare)}"
+        parsed = next(filter(None, map(parse_duration, texts)), None)
+        is_unclear = parsed is None or parsed[1] == CLOCK_PAIR or re.search(r",\d{3}(?!\d)", within)
+        found = math.nan if is_unclear or parsed is None else parsed[0]
+    if found is not None and not 0 < float(found) < math.inf:
+        raise InputError(f"--within is {within!r}. Write a time, such as 90s, 15min or 1h30m.")
+    return None if found is None else float(found)
 
 
 def terms(region: Sequence[str] | str, pricing: str | None, cloud: bool) -> Terms:

@@ -28,8 +28,24 @@ def rank(
     workload: o.Workload = None,
     better: o.Better = None,
     by: Annotated[
-        By, Option(help="Rank by performance, or by it per dollar or watt.")
-    ] = By.performance,
+        By | None, Option(help="By default performance, or dollar with one of the next six.")
+    ] = None,
+    within: Annotated[
+        str | None, Option(metavar="TIME", help="A deadline for one run, such as 90s or 1h30m.")
+    ] = None,
+    demand: Annotated[
+        float | None,
+        Option(metavar="N", help="Jobs an hour, or a rate in your measurements' unit."),
+    ] = None,
+    current: Annotated[
+        str | None,
+        Option("--from", metavar="NAME[=COUNT]|FILE", help="Today's machine, or an inventory."),
+    ] = None,
+    years: Annotated[
+        float | None, Option(help="A bought machine's life: 3. Sets CPUs beside instances.")
+    ] = None,
+    kwh_price: Annotated[float | None, Option(metavar="USD", help="Of electricity: 0.15.")] = None,
+    licence_per_core: Annotated[float | None, Option(metavar="USD", help="For a year: 0.")] = None,
     sockets: Annotated[
         list[int] | None, Option(min=1, help="Candidates' sockets; by default 1 and as measured.")
     ] = None,
@@ -65,6 +81,12 @@ def rank(
         workload=workload,
         better=better,
         by=by,
+        within=within,
+        demand=demand,
+        current=current,
+        years=years,
+        kwh_price=kwh_price,
+        licence_per_core=licence_per_core,
         sockets=sockets or (),
         filters=o.filters(context.params),
         prices=prices or None,
@@ -78,7 +100,9 @@ def rank(
         plot=plot,
         results=results,
     )
-    show(answers.first_rows(table, top or 10) if output == Format.table else table[:top], output)
+    if output == Format.table:
+        table = answers.moves(table) if "move" in table else answers.first_rows(table, top or 10)
+    show(table[:top] if output != Format.table or "move" in table else table, output)
 
 
 def compare(

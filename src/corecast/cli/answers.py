@@ -10,14 +10,26 @@ _EXAMPLES, _LONG_SUITE = 4, 50
 
 def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
     by, unit = table.attrs["by"], table["unit"][0]
-    table, estimates = table[:count], ["estimate", "low", "high", "chance_best"]
+    is_monthly, estimates = table.attrs["by_month"], ["estimate", "low", "high"]
+    goals = ["chance_within", "count", *["monthly_usd"] * is_monthly]
+    goals = [name for name in (*goals, "saving", "saving_low", "saving_high") if name in table]
+    estimates += goals or ["chance_best"]
+    is_mixed = "instance" in table and "sockets" in table
+    is_shown = table.index < count
+    if is_mixed and is_monthly:  # the best to rent, and the best to buy
+        is_shown |= ~table["instance"].isna().duplicated()
+    table = table[is_shown | table.get("current", False)]
     estimates = ["threads"] * (not table["whole"].all()) + estimates
-    if "instance" in table and "sockets" in table:
-        columns = ["rank", "instance", "cpu", "sockets", "cores", *estimates, "evidence"]
+    if is_mixed:
+        columns = ["rank", "instance", "cpu", "sockets", "cores", *estimates]
+        columns += ["performance_per_dollar"] * (by == "dollar" and "count" not in table) + [
+            "evidence"
+        ]
     elif "instance" in table:
         columns = ["rank", "instance", "provider", "cpu", "vcpus", "memory_gb", *estimates]
         timed = table["cost_usd"].notna().any()
-        columns += ["price_usd_per_hour", "cost_usd" if timed else "performance_per_dollar"]
+        columns += ["price_usd_per_hour"]
+        columns += ["cost_usd" if timed else "performance_per_dollar"] * ("count" not in table)
         # A remark has the kind, region and date of each provider's list.
         columns += ["price_kind"] * bool((table["price_kind"] == "own").any())
         columns += ["price_region"] * bool(table["price_region"].nunique() > 1)
@@ -36,6 +48,17 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
 def without_rates(table: "pd.DataFrame") -> "pd.DataFrame":
     """A remark has them."""
     return table.drop(columns=["price_currency", "price_rate"], errors="ignore")
+
+
+def moves(table: "pd.DataFrame") -> "pd.DataFrame":
+    columns = ["current", "current_count", "current_monthly_usd", "move", "count", "monthly_usd"]
+    columns += [
+        "saving",
+        "saving_low",
+        "saving_high",
+        *["chance_within"] * ("chance_within" in table),
+    ]
+    return table[[*columns, "price_region", "note"]]
 
 
 def short_suites(table: "pd.DataFrame") -> "pd.DataFrame":

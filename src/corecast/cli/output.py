@@ -11,7 +11,8 @@ from corecast.report.numbers import number
 if TYPE_CHECKING:
     import pandas as pd
 
-_SHARES = ("chance_best", "chance_faster", "uncertainty_left")
+_SHARES = ("chance_best", "chance_faster", "chance_within", "uncertainty_left")
+_SAVINGS = ("saving", "saving_low", "saving_high")
 _WHOLE = ("price_usd", "tdp_w")
 
 
@@ -58,7 +59,7 @@ def _cells(values: "pd.Series") -> list[str]:
             return "yes" if value else "no"
         if not isinstance(value, float):
             return str(value)
-        if values.name in _SHARES:
+        if values.name in (*_SHARES, *_SAVINGS):
             return f"{value:.0%}"
         if values.name == "memory_gb":
             return f"{value:g}"

@@ -1,16 +1,12 @@
 """An answer of the advice in words, which the terminal, the page and `api` all show."""
 
-from typing import Any
-
 import pandas as pd
 
-from corecast.cpu.advice.answers import Answer, Comparison, Objection, Ranking, Synthetic
+from corecast.cpu.advice.answers import Answer, Comparison, Fleet, Objection, Ranking, Synthetic
 from corecast.report.advice_remarks import is_decisive, is_understanding, sentence
-from corecast.report.numbers import counted, dollars, number
+from corecast.report.verdicts import of_comparison, of_fleet, of_ranking
 
-_BEST = {"performance": "Fastest", "dollar": "Best value", "watt": "Most efficient"}
-_CLEAR = 0.8
-"""The chance of being faster above which one machine is said to be."""
+_TOTALS = ("current_monthly_usd", "monthly_usd", "saving", "saving_low", "saving_high")
 
 
 def worded(answer: Answer) -> pd.DataFrame:
@@ -32,9 +28,18 @@ def worded(answer: Answer) -> pd.DataFrame:
         "remarks": [*objections, *understood, *caveats, *notes],
     }
     if isinstance(answer, Ranking):
-        facts = ("by", "compared", "leave_one_out_error", "chance_of_scaling", "resembles")
+        facts = (
+            "by",
+            "by_month",
+            "compared",
+            "leave_one_out_error",
+            "chance_of_scaling",
+            "resembles",
+        )
         table.attrs |= {name: getattr(answer, name) for name in facts}
         table.attrs["lower_is_better"] = answer.unit.lower_is_better
+    if isinstance(answer, Fleet):
+        table.attrs["total"] = {name: getattr(answer, name) for name in _TOTALS}
     return table
 
 
@@ -44,52 +49,9 @@ def footnotes(table: pd.DataFrame) -> list[str]:
     return [remark for remark in table.attrs["remarks"] if remark not in above]
 
 
-def name_of(row: Any) -> str:
-    name = row.get("instance")
-    if not isinstance(name, str):
-        name = f"{row['sockets']} x " * int(row["sockets"] > 1) + row["cpu"]
-    is_part = not row["whole"] and pd.notna(row["threads"])
-    return f"{name} on {counted(row['threads'], 'thread')}" if is_part else name
-
-
 def _verdict(answer: Answer) -> str:
     if isinstance(answer, Ranking):
-        return _of_ranking(answer)
-    return _of_comparison(answer.table) if isinstance(answer, Comparison) else ""
-
-
-def _of_ranking(ranking: Ranking) -> str:
-    best, facts = ranking.table.iloc[0], []
-    if best["unit"] != "relative speed":
-        interval = f"{number(best['low'])} to {number(best['high'])}"
-        form = "about {0} ({2})" if best["unit"] == "score" else "about {} {} ({})"
-        facts.append(form.format(number(best["estimate"]), best["unit"], interval))
-    for column, form in (
-        ("cost_usd", "{} a run"),
-        ("price_usd_per_hour", "{} an hour"),
-        ("price_usd", "{}"),
-    ):
-        if best.get(column, 0) > 0:
-            facts.append(form.format(dollars(best[column])))
-    if best.get("price_usd_per_hour", 0) > 0:
-        terms = best[["price_kind", "price_region", "price_date"]].replace("own", "your price")
-        facts[-1] += f" ({', '.join(terms.dropna())})"
-    if best["chance_best"] >= 0:
-        facts.append(f"with a {best['chance_best']:.0%} chance of being the best")
-    return f"{_BEST[ranking.by]} of {ranking.compared:,}: {name_of(best)}, {', '.join(facts)}."
-
-
-def _of_comparison(table: pd.DataFrame) -> str:
-    first, other = name_of(table.iloc[0]), table.iloc[1]
-    if len(table) > 2:
-        best = name_of(table.nlargest(1, "relative_speed").iloc[0])
-        return f"Likely the fastest of these: {best}. Speeds are relative to {first}."
-    ratio = "{:.2f} times as fast ({:.2f} to {:.2f})".format(
-        *other[["relative_speed", "low", "high"]]
-    )
-    faster = "probably faster" if other["low"] <= 1 <= other["high"] else "faster"
-    if other["chance_faster"] >= _CLEAR and other["relative_speed"] > 1:
-        return f"{name_of(other)} is {faster} than {first}: {ratio}."
-    if other["chance_faster"] <= 1 - _CLEAR and other["relative_speed"] < 1:
-        return f"{first} is {faster}: {name_of(other)} is {ratio}."
-    return f"Too close to call: {name_of(other)} is {ratio} as {first}."
+        return of_ranking(answer)
+    if isinstance(answer, Fleet):
+        return of_fleet(answer)
+    return of_comparison(answer.table) if isinstance(answer, Comparison) else ""

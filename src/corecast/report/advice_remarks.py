@@ -4,7 +4,7 @@ from corecast.cpu.advice import answers as a
 from corecast.errors import some_of
 from corecast.readers.cloud.prices.table import FETCHED, OWN
 from corecast.readers.measurements import failures
-from corecast.report.numbers import counted, number
+from corecast.report.numbers import counted, dollars, number
 
 _SURE = 0.9
 _FEW = 0.1
@@ -20,6 +20,8 @@ _BOUNDS = {
     "bandwidth": "is bound by memory bandwidth",
     "serial share": "has a serial share: on the largest machine that you measured, about {:.0%} of "
     "its time would not shrink with more cores",
+    "contention": "keeps its CPUs busy but gains little from more of them, so it waits for the "
+    "memory or spins on a lock",
     "cache": "gains from a large cache",
     "vector units": "gains from wide vector and matrix units",
     "cryptography": "gains from instructions for cryptography",
@@ -40,7 +42,16 @@ def is_decisive(remark: a.Remark) -> bool:
             return remark.count >= remark.out_of / 2
         case a.Scaling():
             return remark.chance is None or 1 - _SURE < remark.chance < _SURE
-    footnotes = (a.OfFile, a.LeftOutError, a.Platform, a.SpecialTypesLeftOut, a.MemoryFloor)
+    footnotes = (
+        a.OfFile,
+        a.LeftOutError,
+        a.Month,
+        a.Platform,
+        a.SpecialTypesLeftOut,
+        a.MemoryFloor,
+        a.Month,
+        a.MovesKeep,
+    )
     of_prices = (a.PriceSources, a.OldPrices)
     return not isinstance(remark, (*footnotes, *of_prices, a.FiltersAim, a.PlanCost, a.NoneLeft))
 
@@ -57,6 +68,7 @@ def sentence(remark: a.Remark) -> str:
         _on_the_question,
         _on_the_measurements,
         _on_the_candidates,
+        _on_moves,
         _on_the_prices,
     ):
         if text := worded(remark):
@@ -255,6 +267,12 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
         case a.Bound(traits, serial_share):
             named = " and that ".join(_BOUNDS[trait].format(serial_share) for trait in traits)
             return f"Your measurements point to a workload that {named}."
+        case a.Slowdown(machine, threads, factor):
+            return (
+                f"More threads slow the program down: {machine} takes {factor:.2g} times as long "
+                f"as with {counted(threads, 'thread')}. The estimates are for all of a machine's "
+                "threads, so limit them, or choose a machine of that size."
+            )
         case a.BeyondMeasured(machine, threads, fewest, most):
             sizes = f"{fewest} to {most}" if fewest < most else f"only {most}"
             return (
@@ -396,3 +414,46 @@ def _price_group(group: a.PriceGroup) -> str:
     dates = " to ".join(dict.fromkeys([*group.dates[:1], *group.dates[-1:]])) or "undated"
     rates = "".join(f", at ${rate:g} for 1 {currency}" for currency, rate in group.rates.items())
     return f"{group.provider} {group.kind}{regions} ({dates}{rates})"
+
+
+def _on_moves(remark: a.Remark) -> str | None:
+    match remark:
+        case a.Month(ownership, has_cpus, has_counts):
+            text = "A month has 730 hours at full load"
+            text += (
+                ", and a machine runs one job at a time, as you timed it." if has_counts else "."
+            )
+            if has_cpus:
+                text += (
+                    f" A bought machine is written off over {ownership.years:g} years (--years), "
+                    f"and its electricity costs ${ownership.kwh_price:g} a kWh (--kwh-price). "
+                    "Space, cooling and staff are not counted."
+                )
+            if usd := ownership.licence_per_core:
+                text += f" Every core, bought or rented, has a licence of {dollars(usd)} a year."
+            return text
+        case a.MovesKeep(provider, size):
+            kept = ["its provider (--provider)"] * provider + ["its vCPUs (--vcpus)"] * size
+            return (
+                f"A move keeps {', '.join([*kept, 'any local disks'])} and at least the memory of "
+                "each machine. Fewer machines have less memory, disk and network in all, so the "
+                "saving holds only for work that the CPUs limit."
+            )
+        case a.ArchitectureChange(rows, to):
+            what = (
+                f"The move is to {to}" if to else f"{counted(rows, 'move')} to another architecture"
+            )
+            what += "" if to else f" {'is' if rows == 1 else 'are'} proposed"
+            return (
+                f"{what}, for which the program must be built anew. --architecture rules that out."
+            )
+        case a.AlreadyBought(machine, usd, running):
+            return (
+                f"{machine} counts as if you bought it again, for {dollars(usd)}. If it is paid "
+                f"for, keeping one costs only {dollars(running)} a month."
+            )
+        case a.Unpriced(machines):
+            return f"The totals leave out {some_of(machines)}, for want of a price. Add a `price`."
+        case a.OwnAgainstListed():
+            return "Your own prices meet list prices. A discount may hold for the new types too."
+    return None

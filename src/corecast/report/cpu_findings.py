@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from corecast.cpu.advice.trials import SWEEPS
+from corecast.cpu.advice.trials import BY_VCPU, FROM, SWEEPS, WITHIN
 from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.suite_agreement import ALL_CORES, ONE_THREAD
 from corecast.report.findings import Findings
@@ -41,6 +41,14 @@ def findings(results: Path) -> Findings:
     if len(way := _from_one_machine(trials)):
         caption = "The median error of rank on instances: from one machine's sweep, after each "
         tables[caption + "machine that measure suggests, and from five random ones"] = way
+    if len(decisions := _decisions(trials)):
+        caption = (
+            f"From {_MEASURED} instances: how often the pick meets its deadline, and its median "
+        )
+        caption += (
+            "cost over the true cheapest, beside choosing by the price of a vCPU; and how often "
+        )
+        tables[caption + "the interval of a move's saving holds the truth"] = decisions
     return Findings("Which CPU?", sentences, tables)
 
 
@@ -85,7 +93,10 @@ def _of_suites(distances: pd.DataFrame) -> Iterator[str]:
 
 
 def _against_baselines(trials: pd.DataFrame) -> pd.DataFrame:
-    keys, trials = ["hidden", "candidates"], trials[trials["n_measured"] == _MEASURED]
+    keys, trials = (
+        ["hidden", "candidates"],
+        trials[trials["n_measured"] == _MEASURED].dropna(subset="error"),
+    )
     trials = trials.assign(error=trials["error_median"])
     rivals = trials[trials["method"] != "rank"].sort_values("error")
     rivals = rivals.assign(regret=rivals.groupby(keys)["regret"].transform("min"))
@@ -101,6 +112,18 @@ def _from_one_machine(trials: pd.DataFrame) -> pd.DataFrame:
     own = trials[(trials["method"] == "rank") & trials["candidates"].isin(list(names))]
     table = own.pivot_table("error_median", "hidden", "candidates").rename(columns=names)
     return table.reindex(columns=steps).dropna().reset_index()
+
+
+def _decisions(trials: pd.DataFrame) -> pd.DataFrame:
+    def of(scope: str, method: str) -> pd.DataFrame:
+        return trials[(trials["candidates"] == scope) & (trials["method"] == method)].set_index(
+            "hidden"
+        )
+
+    ours, theirs = of(WITHIN, "rank"), of(WITHIN, BY_VCPU)
+    columns = {"in_time": ours["in_time"], "baseline_in_time": theirs["in_time"]}
+    columns |= {"median_regret": ours["median_regret"], "baseline_regret": theirs["median_regret"]}
+    return pd.DataFrame(columns | {"coverage": of(FROM, "rank")["coverage"]}).reset_index()
 
 
 def _of_advice(advice: pd.DataFrame) -> Iterator[str]:

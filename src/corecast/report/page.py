@@ -26,6 +26,7 @@ _SHARES |= {"median_regret", "random_supported", "error", "error_q1", "error_q3"
 _SHARES |= {"error_planned_5", "error_random_5", "error_random_10"}
 _SHARES |= {"baseline_error", "baseline_regret"}
 _SHARES |= {"one_sweep_error", "one_more_error", "two_more_error", "five_random_error"}
+_SHARES |= {"in_time", "baseline_in_time"}
 _NAMED_FILES = 3
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from corecast.errors import InputError
 from corecast.outputs import write_named
-from corecast.report.advice import name_of
 from corecast.report.axes import plain_log_ticks
 from corecast.report.style import COLOURS, new_figure, png_of
+from corecast.report.verdicts import name_of
 
 _LINES = 20
 

@@ -9,10 +9,10 @@ import pytest
 from corecast import api
 from corecast.cpu.advice.answers import TakenAs
 from corecast.cpu.advice.building import market_of
+from corecast.cpu.advice.decision import order_of
 from corecast.cpu.advice.machines import machines_of
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.predict import predict
-from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.repeats import average_repeats
 
 CPUS = planted.catalog().set_index("cpu", drop=False)

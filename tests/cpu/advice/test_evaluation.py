@@ -157,5 +157,19 @@ def test_the_posterior_agrees_with_one_gaussian_at_a_time(results):
     posterior = Posterior.fit(fits, machines, y, noise)
     np.testing.assert_allclose(posterior.resemblance, expected / total, atol=1e-5)
     others = Posterior.fit(fits, machines[np.arange(1, 6)], y[1:], noise[1:])
-    draws = others.sample(machines[[0]], 64_000, np.random.default_rng(0))
+    draws = others.sample(machines[[0]])
     assert posterior.left_out_errors()[0] == pytest.approx(y[0] - draws.mean(), abs=0.03)
+
+
+def test_the_draws_have_the_spread_of_the_exact_posterior(joined):
+    market = load_advisor(joined / "advisor").market
+    machines = market.design(market.machines(np.arange(len(market.table))))
+    measured = machines[np.arange(0, len(machines), 15)]
+    y = measured.features[:, :2] @ [1, 0.7] + np.random.default_rng(0).normal(
+        0, 0.05, len(measured)
+    )
+    posterior = Posterior.fit(market.fits, measured, y, np.full(len(y), 1e-3))
+    exact, draws = posterior.quantiles(machines), posterior.sample(machines)
+    inside = (exact[:, [1]] < draws) & (draws < exact[:, [2]])
+    assert inside.mean() == pytest.approx(0.9, abs=0.02) and inside.mean(axis=1).min() > 0.84
+    np.testing.assert_allclose(posterior.sample(machines[np.arange(5, 9)]), draws[5:9], atol=1e-3)

@@ -118,3 +118,36 @@ def test_sweeps_do_not_flatter_the_error_on_a_left_out_machine(joined):
         for of in (runs, runs[runs["threads"] == 8])
     )
     assert swept == pytest.approx(whole) and whole > 0.1
+
+
+def test_a_wait_shows_without_a_run_on_one_thread(joined):
+    found = estimates(sweep(0, wait=30, sizes=(2, 4, 8)), joined)[0]
+    assert found["dog.32x"] == pytest.approx(30 + 100 / 32, rel=0.05)
+
+
+def test_a_smaller_size_needs_only_its_own_peak(joined):
+    found = estimates(sweep(0, peak_memory_gb=[3, 6, 12, 24]), joined)[0]
+    assert "dog.2x" in found and "eel.2x" not in found  # 8 GB and 4 GB, for a peak of 6
+
+
+def test_idle_cpus_show_a_limit_that_the_smaller_sizes_do_not(joined):
+    runs = sweep(0, name="ant.32x", sizes=(1, 2, 4, 32)).assign(seconds=[100, 50, 25, 100 / 6])
+    table = api.compare("dog.8x", "dog.32x", measured=runs, results=joined)
+    assert table["relative_speed"][1] < 1.4
+
+
+def test_a_program_that_more_threads_slow_down_is_not_sent_to_the_largest_machine(joined):
+    runs = sweep(0).assign(seconds=[100, 60, 70, 110], cpu_seconds=[100, 120, 280, 880])
+    found, table = estimates(runs, joined)
+    assert found["dog.32x"] > 60 and "1.8 times as long as with 2 threads" in " ".join(
+        table.attrs["caveats"]
+    )
+
+
+def test_busy_cpus_that_gain_nothing_are_no_serial_share(joined):
+    runs = sweep(0.5)
+    said = [
+        " ".join(estimates(of, joined)[1].attrs["caveats"])
+        for of in (runs, runs.assign(cpu_seconds=runs["seconds"] * runs["threads"]))
+    ]
+    assert "serial share" in said[0] and "serial share" not in said[1]

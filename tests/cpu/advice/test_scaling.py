@@ -125,6 +125,6 @@ def test_measurements_candidates_and_comparisons_may_mix_both(joined, tmp_path):
     compared = api.compare(names, measured=runs, results=joined)["relative_speed"]
     assert compared[1] == pytest.approx(estimates.iloc[0] / estimates.iloc[1], rel=1e-4)
     roomy = api.rank(runs, candidates=listed, filters=api.Filters(min_memory=8), results=joined)
-    assert len(roomy) == 2 and roomy["performance_per_dollar"].isna().all()
-    with pytest.raises(api.InputError, match="to buy and a price to rent"):
-        api.rank(runs, candidates=listed, by="dollar", results=joined)
+    assert len(roomy) == 2
+    with pytest.raises(api.InputError, match="a price to buy or one to rent"):
+        api.rank(runs, candidates=listed, filters=api.Filters(budget=9), results=joined)

@@ -1,6 +1,6 @@
 """What the advice gives back: a table, and remarks on it. `report/` puts both into words."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, dataclass_transform
 
 import numpy as np
@@ -10,6 +10,7 @@ from corecast.readers.base import Rejection
 
 if TYPE_CHECKING:
     from corecast.cpu.advice.likeness import Likeness
+    from corecast.cpu.advice.months import Ownership
 
 
 @dataclass_transform(frozen_default=True)
@@ -62,12 +63,26 @@ class Ranking(Answer):
     unit: Unit
     chance_of_scaling: float
     leave_one_out_error: float | None
-    resembles: list[dict] = field(default_factory=list)
+    resembles: list[dict]
+    within: float | None
+    demand: float | None
+    by_month: bool
 
     def whoever_wins(self) -> "Ranking":
         """Without the remarks on the winner, for a page on which a budget picks another."""
         own = (BeyondMeasured, LittleEvidence)
         return replace(self, remarks=[one for one in self.remarks if not isinstance(one, own)])
+
+
+@dataclass(frozen=True)
+class Fleet(Answer):
+    """A row for each of an inventory's. The totals are of those that have a price."""
+
+    current_monthly_usd: float
+    monthly_usd: float
+    saving: float
+    saving_low: float
+    saving_high: float
 
 
 # The advisor.
@@ -243,6 +258,12 @@ class Bound(Remark):
     serial_share: float
 
 
+class Slowdown(Remark):
+    machine: str
+    best_threads: int
+    factor: float
+
+
 class BeyondMeasured(Remark):
     machine: str
     threads: int
@@ -350,6 +371,40 @@ class HeldBack(Remark):
 
 class UnseenGeneration(Remark):
     cpu: str
+
+
+# Months and moves.
+
+
+class Month(Remark):
+    ownership: "Ownership"
+    has_cpus: bool
+    has_counts: bool
+
+
+class MovesKeep(Remark):
+    provider: bool
+    size: bool
+
+
+class ArchitectureChange(Remark):
+    rows: int
+    to: str | None
+    """None for an inventory."""
+
+
+class AlreadyBought(Remark):
+    machine: str
+    usd: float
+    running_usd: float
+
+
+class Unpriced(Remark):
+    machines: list[str]
+
+
+class OwnAgainstListed(Remark):
+    pass
 
 
 # Plans.

@@ -25,7 +25,7 @@ _UNITS = {
 }
 
 
-def bounds(posterior: Posterior) -> list[answers.Bound]:
+def bounds(posterior: Posterior, stays_busy: bool) -> list[answers.Bound]:
     theta, x = posterior.coefficients, posterior.machines.features
     of_cores, of_demand = np.split(
         features.bends(x), [CORE_HINGES.stop - CORE_HINGES.start], axis=1
@@ -45,4 +45,8 @@ def bounds(posterior: Posterior) -> list[answers.Bound]:
     found = [
         name for name, least in _LEAST_EFFECT.items() if (effects[name] > least).mean() > _SURE
     ]
+    if stays_busy and "serial share" in found:  # which would leave CPUs idle
+        found = [name for name in found if name != "serial share"] + ["contention"] * (
+            "bandwidth" not in found
+        )
     return [answers.Bound(found, float(np.median(serial).clip(0, 1)))] * bool(found)

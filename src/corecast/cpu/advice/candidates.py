@@ -9,9 +9,10 @@ import pandas as pd
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.costs import with_costs
-from corecast.cpu.advice.filters import Filters, plain_types
+from corecast.cpu.advice.filters import Filters, plain_types, with_architecture
 from corecast.cpu.advice.likeness import least_memory
 from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.moves import with_local_disks
 from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.unlisted import is_unlisted
@@ -19,13 +20,16 @@ from corecast.errors import InputError
 
 
 def candidates_for(market: Market, question: Question, remarks: list[Remark]) -> pd.DataFrame:
-    """With their costs, and within the filters."""
+    """With their costs, and within the filters. Today's machines follow, marked `is_current`."""
     measured, filters, listed = question.measured, question.filters, question.shortlist
     own = measured.largest if measured else market.machines(np.zeros(0, int))
     if listed is None:
         # What the user measured is a candidate, however old or rare.
         rows = np.union1d(np.flatnonzero(market.table["candidate"]), own["row"])
-        rows, stated = rows[market.is_instance[rows] == question.cloud], own[:0]
+        rows, stated = (
+            rows[(market.is_instance[rows] == question.cloud) | question.also_cpus],
+            own[:0],
+        )
     else:
         listed = listed[~is_unlisted(listed)]
         sized = listed["stated_sockets"].notna() | (listed["sized"] & ~listed["whole"])
@@ -52,21 +56,48 @@ def candidates_for(market: Market, question: Question, remarks: list[Remark]) ->
             "No candidate fits so many sockets or threads. Ask for fewer, or add a catalog."
         )
     kinds = set(machines["instance"].notna())
+    if filters.budget is not None and len(kinds) > 1:
+        raise InputError(
+            "A budget is a price to buy or one to rent, and these candidates are of both kinds. "
+            "Leave it out, and read `monthly_usd`."
+        )
     said = answers.CandidateSize(
         True in kinds, False in kinds, None if size is None else int(size.item())
     )
     rented = own["instance"].notna().all() and len(own) > 0
     is_open = listed is None and question.cloud and filters.vcpus is None and size is None
-    if is_open and rented and measured and measured.is_one_size:
+    if is_open and rented and measured and measured.is_one_size and question.current is None:
         filters = replace(filters, vcpus=int(own["vcpus"].iloc[0]))
         said = replace(said, threads=int(own["vcpus"].iloc[0]), is_a_filter=True)
     if True in kinds and filters.min_memory is None:
         machines, filters = _with_room(market, question, machines, filters, remarks)
     machines = filters.apply(with_costs(machines, market.newest, question.platform_usd), remarks)
     if listed is None and question.cloud and question.by == "dollar":
+        if question.current is not None:  # such types may replace their like
+            kept = [
+                name
+                for name in ("burstable", "bare_metal")
+                if question.current[name].eq(True).any()
+            ]
+            filters = replace(filters, include=[*filters.named("include"), *kept])
         machines = plain_types(machines, filters, remarks)
     remarks.append(said)
-    return machines
+    machines = machines.assign(is_current=False)
+    return machines if question.current is None else _with_todays(market, question, machines, size)
+
+
+def _with_todays(
+    market: Market, question: Question, machines: pd.DataFrame, size: pd.Series | None
+) -> pd.DataFrame:
+    """At the size of the candidates, and at what they cost when they were on sale."""
+    assert question.current is not None
+    today = named = question.current
+    if size is not None:
+        sizes = pd.DataFrame({**size, "sockets": named["sockets"]})
+        today = at_size(market, named["row"].to_numpy(), sizes).assign(memory_gb=named["memory_gb"])
+    costed = with_costs(today.assign(price_kind=None), market.newest, question.platform_usd)
+    today = with_architecture(costed.assign(price_kind=today["price_kind"], is_current=True))
+    return with_local_disks(pd.concat([machines, today], ignore_index=True)[machines.columns])
 
 
 def _whole(
@@ -106,7 +137,8 @@ def _with_room(
                 "ones, or set --min-memory."
             )
         return machines[fits], filters
-    if question.shortlist is not None:
+    has_today = question.current is not None and question.current["memory_gb"].notna().all()
+    if question.shortlist is not None or has_today:
         return machines, filters
     if measured and (least := measured.machines["memory_gb"].min(skipna=False)) > 0:
         remarks.append(answers.MemoryFloor(least, "instance"))

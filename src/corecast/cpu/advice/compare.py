@@ -5,17 +5,15 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Comparison, Remark
-from corecast.cpu.advice.bounds import bounds
-from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
+from corecast.cpu.advice.likeness import Likeness, like
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.measured import Measured, shows_scaling
 from corecast.cpu.advice.placing import at_size
-from corecast.cpu.advice.unmeasured import Unmeasured
+from corecast.cpu.advice.unmeasured import speeds_like
 from corecast.errors import InputError
 
 MOST_COMPARED = 200
-_DRAWS = 4096
 
 
 def compare(
@@ -44,25 +42,17 @@ def compare(
     # The estimates are those of `rank`.
     if measured:
         workload = measured.workload(market, likeness)
-        remarks += workload.worth(measured.machines["name"])
+        remarks += measured.findings(workload, machines["enabled_threads"].nunique() > 1)
         if need := measured.memory:
             small = machines[machines["memory_gb"] < need.on(machines["enabled_threads"])]
             remarks += [answers.TooLittleMemory(list(small["instance"]), need.peak_gb)] * bool(
                 len(small)
             )
         remarks += measured.extrapolations(machines)[-1:]
-        if not workload.objection:
-            remarks += [workload.scaling()] * (
-                not likeness and machines["enabled_threads"].nunique() > 1
-            )
-            remarks += bounds(workload.posterior)
-        design = market.design(machines)
-        middle, draws = workload.quantiles(design)[:, 0], workload.sample(design, _DRAWS)
+        speeds = workload.speeds(market.design(machines))
     else:
         likeness = likeness or like(market, None)
-        middle = mean_log_speed(market, likeness, machines)
-        alike = Unmeasured(market, likeness, machines, middle, 0)
-        workload, draws = alike.workload, alike.sample(np.arange(len(machines)), _DRAWS)
+        workload, speeds = speeds_like(market, likeness, machines)
     remarks += [answers.JudgedBy(likeness)] if likeness else []
     remarks += map(
         answers.LittleEvidence,
@@ -72,16 +62,15 @@ def compare(
         ].unique(),
     )
     others = (machines["configuration"] != machines["configuration"][0]).to_numpy()
-    ratios = (draws - draws[:, :1]) * others
-    rented = machines["instance"].notna()
-    middle, (low, high) = middle - middle[0], np.quantile(ratios, [0.05, 0.95], axis=0)
+    speeds, rented = speeds.relative_to(0), machines["instance"].notna()
+    middle, low, high = np.exp(speeds.quantiles).T
     table = machines[
         ["instance"] * bool(rented.any()) + ["cpu"] + ["sockets"] * (not rented.all())
     ].assign(
-        relative_speed=np.exp(middle),
-        low=np.exp(np.minimum(low, middle)),
-        high=np.exp(np.maximum(high, middle)),
-        chance_faster=np.where(others, (ratios > 0).mean(axis=0), np.nan),
+        relative_speed=middle,
+        low=low,
+        high=high,
+        chance_faster=np.where(others, (speeds.draws > 0).mean(axis=1), np.nan),
         supported=not workload.objection,
         threads=machines["enabled_threads"].astype("Int64"),
         whole=machines["whole"],

@@ -20,6 +20,7 @@ _SCORES: Schema = {
     "width": float,  # its median high / low
     "coverage": float,
     "regret": float,  # how much better the true best is than the first pick
+    "in_time": float,  # whether the pick truly meets the deadline
     "spearman": float,
     "supported": float,  # whether `rank` said that the measurements support a ranking
     "random_supported": float,  # whether it said so of random numbers on the same machines

@@ -10,8 +10,10 @@ from corecast.cpu.advice.answers import Lacking, Remark, SpecialTypesLeftOut
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.errors import InputError
 
-_OF_CPUS = ("max_watts", "since", "vendor", "segment")
-_OF_INSTANCES = ("provider", "architecture", "vcpus", "min_memory", "include")
+_OF_CPUS = ("max_watts", "since", "segment")
+_OF_INSTANCES = ("provider", "min_memory", "include")
+_ARCHITECTURES = dict.fromkeys(("Intel", "AMD"), "x86_64")
+_ARCHITECTURES |= dict.fromkeys(("Apple", "Qualcomm", "Ampere", "NVIDIA"), "arm64")
 _SPELLINGS = {"arm": "arm64", "aarch64": "arm64", "x86": "x86_64", "x64": "x86_64"}
 _SPELLINGS |= {"amd64": "x86_64", "x86-64": "x86_64", "google": "gcp", "amazon": "aws"}
 _SPELLINGS |= {"microsoft": "azure", "laptop": "mobile", "workstation": "desktop"}
@@ -29,20 +31,20 @@ class Filters:
     provider: Sequence[str] | str = ()
     architecture: Sequence[str] | str = ()
     vcpus: tuple[int, int] | int | None = None
-    """A count, or the least and the most."""
+    """A count, or the least and the most. A CPU has its threads."""
     min_memory: float | None = None
     """In GB."""
     include: Sequence[str] | str = ()
     """Which of `burstable`, `gpu` and `bare_metal` may enter a ranking by value, or a plan."""
 
-    def check(self, cloud: bool) -> None:
+    def check(self, cloud: bool, also_cpus: bool = False) -> None:
         if unknown := {name.replace("-", "_") for name in words(self.include)} - set(SPECIAL):
             raise InputError(
                 f"Cannot include '{min(unknown)}'. Choose from: burstable, gpu, bare-metal."
             )
         if isinstance(self.vcpus, Sized) and len(self.vcpus) != 2:
             raise InputError("vcpus: give a count, or the least and the most.")
-        for name in _OF_CPUS if cloud else _OF_INSTANCES:
+        for name in () if also_cpus else _OF_CPUS if cloud else _OF_INSTANCES:
             if (given := getattr(self, name)) is not None and np.size(given):
                 remedy = (
                     "CPUs, not instances. Leave it out, or add --no-cloud"
@@ -56,28 +58,41 @@ class Filters:
 
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
-        kept, lacks = machines, list[Lacking]()
+        kept = machines = with_architecture(machines)
+        lacks, size = (
+            list[Lacking](),
+            (machines["threads"] * machines["sockets"]).where(
+                machines["instance"].isna(), machines["vcpus"]
+            ),
+        )
+        kept = kept.assign(size=size)
+
+        def is_free(column: str) -> pd.Series:
+            """In a mixed list, what only one kind has says nothing against the other."""
+            if column in ("provider", "memory_gb"):
+                return kept["instance"].isna()
+            return kept["instance"].notna() & (column in ("segment", "launch_year", "watts"))
+
         for column in ("vendor", "segment", "provider", "architecture"):
-            if names := self.named(column):
+            if names := self.named(column) if column != "vendor" else words(self.vendor):
                 known = sorted(machines[column].dropna().unique())
                 if unknown := names - {name.casefold() for name in known}:
                     raise InputError(
                         f"No candidate has the {column} '{min(unknown)}'. "
                         f"Choose from: {', '.join(known)}."
                     )
-                kept = kept[kept[column].str.casefold().isin(names)]
+                kept = kept[kept[column].str.casefold().isin(names) | is_free(column)]
         fewest, most = np.broadcast_to(np.array(self.vcpus, object), 2)
         for what, column, sign, limit in (
-            ("vCPU count", "vcpus", -1, fewest),
-            ("vCPU count", "vcpus", 1, most),
+            ("vCPU count", "size", -1, fewest),
+            ("vCPU count", "size", 1, most),
             ("memory size", "memory_gb", -1, self.min_memory or None),
             ("launch date", "launch_year", -1, self.since),
             ("power rating", "watts", 1, self.max_watts),
             ("current price", "price", 1, self.budget),
         ):
             if limit is not None:
-                # In a mixed list, what only instances have says nothing against a CPU.
-                free = kept["instance"].isna() & (column in ("vcpus", "memory_gb"))
+                free = is_free(column)
                 lacks += lacking(kept[~free], column, what, left_out=True)
                 kept = kept[(sign * kept[column] <= sign * limit) | free]
         if kept.empty:
@@ -86,6 +101,11 @@ class Filters:
             raise InputError(f"No {what} passes the filters. Loosen one.{gaps}")
         remarks += lacks
         return kept.reset_index(drop=True)
+
+
+def with_architecture(machines: pd.DataFrame) -> pd.DataFrame:
+    of_vendor = machines["vendor"].map(_ARCHITECTURES).astype(str)
+    return machines.assign(architecture=machines["architecture"].fillna(of_vendor))
 
 
 def plain_types(machines: pd.DataFrame, filters: Filters, remarks: list[Remark]) -> pd.DataFrame:
@@ -109,7 +129,9 @@ def words(wanted: Sequence[str] | str) -> set[str]:
 
 def lacking(machines: pd.DataFrame, column: str, what: str, left_out: bool) -> list[Lacking]:
     """How many lack the column, and of which kinds, since a whole product line may."""
-    kind = ["provider"] if machines["instance"].notna().all() else ["vendor", "segment"]
-    without = machines.loc[machines[column].isna(), kind].fillna("other")
-    kinds = {" ".join(names): count for names, count in without.value_counts().head(3).items()}
+    of_cpus = (
+        machines["vendor"].fillna("other").str.cat(machines["segment"].fillna("other"), sep=" ")
+    )
+    without = machines["provider"].fillna(of_cpus)[machines[column].isna()]
+    kinds = without.value_counts().head(3).to_dict()
     return [Lacking(what, len(without), len(machines), kinds, left_out)] * bool(len(without))

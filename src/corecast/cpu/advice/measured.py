@@ -9,13 +9,23 @@ import pandas as pd
 
 from corecast.cpu.advice import answers, direction, mix
 from corecast.cpu.advice.answers import Remark, Unit
+from corecast.cpu.advice.bounds import bounds
 from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.merging import without
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.repeats import average_repeats, without_wild
-from corecast.cpu.advice.usage import LOADED, MOSTLY_WAITS, MemoryNeed, scaling_hint, waiting
+from corecast.cpu.advice.usage import (
+    IDLE,
+    LOADED,
+    MOSTLY_WAITS,
+    MemoryNeed,
+    scaling_hints,
+    slowdown,
+    stays_busy,
+    waiting,
+)
 from corecast.cpu.advice.user_workload import FEWEST_TO_CHECK, UserWorkload
 from corecast.errors import InputError
 from corecast.readers.measurements.source import MACHINE, in_one_unit, refuse_unlike
@@ -23,8 +33,6 @@ from corecast.readers.tabular.headings import plain
 from corecast.readers.tabular.units import HIGHER, LOWER
 
 MOST_MACHINES = 300
-_IDLE = 0.6
-"""With a smaller share of its CPUs busy, a program has shown what it can do with them."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,7 @@ class Measured:
     def is_one_size(self) -> bool:
         """Whether nothing shows how it does on another number of threads, as idle CPUs would."""
         threads = self.machines["enabled_threads"]
-        return threads.nunique() == 1 and not (self.machines["busy"] < _IDLE * threads).all()
+        return threads.nunique() == 1 and not (self.machines["busy"] < IDLE * threads).all()
 
     def is_beyond(self, machines: pd.DataFrame) -> pd.Series:
         """Whether each has more or fewer threads than any that was measured."""
@@ -115,8 +123,19 @@ class Measured:
         share = 1 - wait * np.exp(own["log_speed"])
         own = own.assign(log_speed=own["log_speed"] - np.log(share), busy=own["busy"] / share)
         log_speed, noise = own["log_speed"].to_numpy(), (own["noise"] / share**2).to_numpy()
-        usage = scaling_hint(market, own), wait, own["busy"].max(skipna=False)
+        hints = slowdown(market, own)[1] or scaling_hints(market, own)
+        usage = hints, wait, own["busy"].max(skipna=False)
         return UserWorkload(market, market.design(own), log_speed, noise, likeness, *usage)
+
+    def findings(self, workload: UserWorkload, of_scaling: bool) -> list[Remark]:
+        """What these measurements are worth, and what they say of the `workload`."""
+        remarks = workload.worth(self.machines["name"])
+        if not workload.objection:
+            remarks += [workload.scaling()] * (of_scaling and not workload.likeness)
+            remarks += slowdown(workload.market, self.machines)[0] or bounds(
+                workload.posterior, stays_busy(self.machines)
+            )
+        return remarks
 
     def one_size(self, cloud: bool) -> pd.Series | None:
         """The `vcpus` or the `threads` that all runs had, if that is a part of some machine. Among

@@ -11,6 +11,7 @@ import numpy as np
 
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import (
+    LEAST_SLOPE,
     PARALLELISM,
     SECOND_THREAD,
     SOCKETS,
@@ -24,6 +25,8 @@ _FEWEST_SIZES = 3
 _SERIAL_SHARES = np.r_[0, np.geomspace(1e-4, 1, 200)]
 _CLOSE = 0.04
 """The deviation of log speeds from Amdahl's law, up to which they are taken to follow it."""
+_ENDED = 0.1
+"""A curve whose last slope is below this has ended, and no larger size gains more."""
 _SAME_SIZE = 0.35
 """In parallelism: second threads or a slower droop make no larger machine."""
 
@@ -67,6 +70,9 @@ class OwnCurve:
         y, least = self.log_speed, np.full(len(machines), -np.inf)
         slope = min((y[1] - y[0]) / max(own[1] - own[0], 1e-3), 1)
         most = np.where(at < own[0], y[0] - slope * (own[0] - at), np.inf)
+        last = np.clip((y[-1] - y[-2]) / max(own[-1] - own[-2], 1e-3), LEAST_SLOPE, 1)
+        if self.is_largest and last < _ENDED:
+            most[at > own[-1]] = y[-1] + last * (at[at > own[-1]] - own[-1])
         laws = amdahls_law(own[:, None] - own[0], _SERIAL_SHARES)
         misfit = (y[:, None] - laws).std(axis=0)
         if by_amdahl and self.is_largest and misfit.min() < _CLOSE:

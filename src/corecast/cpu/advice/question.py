@@ -9,6 +9,8 @@ import pandas as pd
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.likeness import Likeness
 from corecast.cpu.advice.measured import Measured
+from corecast.cpu.advice.months import Ownership
+from corecast.cpu.advice.rents import Terms
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,15 @@ class Question:
     """The rows from this one on are the user's unreleased CPUs."""
     unlisted: Measured | None = None
     """The measurements on instances that no catalog has."""
+    within: float | None = None
+    """A deadline, in seconds."""
+    demand: float | None = None
+    """In the unit of `Unit.performance`."""
+    current: pd.DataFrame | None = None
+    """Today's machines, with any `count`, `region` and `pricing`, and `where` each stood."""
+    ownership: Ownership = field(default_factory=Ownership)
+    by_month: bool = False
+    """Whether a machine costs its month, and not its price."""
+    also_cpus: bool = False
+    """Whether CPUs stand beside the instances."""
+    terms: Terms = field(default_factory=Terms)

@@ -1,21 +1,22 @@
 """Every candidate, CPU or instance, ranked for a user's workload."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice import answers, unlisted
+from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Ranking, Remark
 from corecast.cpu.advice.candidates import candidates_for
 from corecast.cpu.advice.costs import mixed_prices, platforms
+from corecast.cpu.advice.decision import Goal, among
+from corecast.cpu.advice.field import Field
 from corecast.cpu.advice.filters import lacking
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
+from corecast.cpu.advice.moves import Moves
 from corecast.cpu.advice.question import Question
-from corecast.cpu.advice.ranking import ranked
 from corecast.cpu.advice.rents import price_remarks
+from corecast.cpu.advice.user_workload import typical
 from corecast.errors import InputError
 
 _COSTS = {"dollar": ("cost", "current price"), "watt": ("system_w", "power rating")}
@@ -23,31 +24,38 @@ _ESTIMATES = "estimate low high unit measured chance_best"
 _OF_CPUS = (
     f"rank cpu sockets {_ESTIMATES} price_usd tdp_w performance_per_dollar performance_per_watt "
     "evidence supported vendor segment microarchitecture launch_year cores threads price_kind "
-    "price_date system_usd system_w whole beyond_measured"
+    "price_date system_usd system_w architecture whole beyond_measured"
 )
 _OF_INSTANCES = (
     f"rank instance provider cpu vcpus memory_gb {_ESTIMATES} price_usd_per_hour cost_usd "
     f"performance_per_dollar note evidence supported architecture family {' '.join(SPECIAL)} "
-    "price_region price_date price_kind price_currency price_rate threads whole beyond_measured"
+    "price_region price_date price_kind price_currency price_rate threads whole beyond_measured "
+    "vendor"
 )
+_OF_GOALS = "chance_within count count_low count_high monthly_usd saving saving_low saving_high"
 
 
 def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
     """Best first: by speed, or by the work that a dollar or a watt buys."""
-    if question.by not in ("performance", *_COSTS):
-        raise InputError(f"Cannot rank by '{question.by}'. Choose from: performance, dollar, watt.")
     candidates = candidates_for(market, question, remarks)
-    ranking = ranked(market, question, candidates, _cost(candidates, question, remarks), remarks)
-    ranking = unlisted.among(ranking, market, question, remarks)
-    table, rented = ranking.table, ranking.table["instance"].notna()
+    _check_costs(candidates, question, remarks)
+    field = Field.of(market, question, candidates, remarks)
+    field, goal = (
+        _beside_today(field, remarks) if question.current is not None else (field, field.goal())
+    )
+    table, unit = field.decided(goal, remarks), field.unit
+    rented = table["instance"].notna()
     if _goes_by_price(question):
-        remarks += mixed_prices(table)
+        remarks += [*mixed_prices(table[~rented]), *mixed_prices(table[rented])]
     remarks += price_remarks(table, _goes_by_price(question))
-    is_one_kind = np.full(len(table), rented.nunique() == 1)
+    is_monthly = question.by_month or (rented.nunique() > 1 and question.by == "dollar")
+    if is_monthly:
+        remarks.append(answers.Month(question.ownership, not rented.all(), goal.counts_machines))
     marks = [table[name].map({True: f"{label}, "}).fillna("") for name, label in SPECIAL.items()]
     table = table.assign(
-        cost_usd=table["estimate"] * ranking.unit.seconds / 3600 * table["price_usd_per_hour"],
-        performance_per_dollar=table["performance"] / table["cost"].where(is_one_kind),
+        cost_usd=table["estimate"] * unit.seconds / 3600 * table["cost"].where(rented | is_monthly),
+        monthly_usd=table["month"] * table.get("count", 1),
+        performance_per_dollar=table["performance"] / table["cost"],
         performance_per_watt=table["performance"] / table["system_w"],
         note=sum(marks[1:], marks[0]).str.removesuffix(", "),
         evidence=np.where(table["measured"].notna(), "your measurement", market.evidence(table)),
@@ -73,29 +81,70 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
         }
     )
     shown = f"{_OF_INSTANCES * bool(rented.any())} {_OF_CPUS * (not rented.all())}".split()
-    return replace(ranking, table=table[list(dict.fromkeys(shown))])
+    shown += [name for name in _OF_GOALS.split() if name in table]
+    table = table.astype({name: int for name in shown if name.startswith("count")})
+    if goal.today is not None:
+        shown.append("current")
+        if (new := table["architecture"][0]) != table["architecture"][table["current"]].item():
+            remarks += [answers.ArchitectureChange(1, new)] * pd.notna(new)
+    workload, merit = field.workload, _COSTS.get(question.by, ("estimate",))[0]
+    return Ranking(
+        table[list(dict.fromkeys(shown))],
+        remarks,
+        question.by,
+        int(table[merit].count()),
+        unit,
+        workload.posterior.chance_of_scaling,
+        None if workload.left_out is None else typical(workload.left_out["model"]),
+        workload.resembles().to_dict("records"),
+        question.within,
+        question.demand,
+        is_monthly,
+    )
+
+
+def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
+    """Today's machine, and those that may take its place."""
+    table, question = field.table, field.question
+    assert question.current is not None
+    today, moves = table[table["is_current"]].iloc[0], Moves(table, question)
+    name = names_of(table[table["is_current"]]).item()
+    if pd.isna(today["month"]):
+        raise InputError(
+            f"{name} has no price, so nothing says what it costs today. Give one with --prices."
+        )
+    if today["gpu"]:
+        raise InputError(f"{name} has an accelerator, and corecast knows only what CPUs do.")
+    others = moves.open_to(today) & (table["configuration"] != today["configuration"])
+    rows = np.flatnonzero(others | table["is_current"])
+    if table["instance"][rows].notna().any():
+        remarks.append(
+            answers.MovesKeep(
+                moves.keeps_provider and pd.notna(today["provider"]), moves.keeps_size
+            )
+        )
+    if pd.isna(today["instance"]):
+        running = question.ownership.running(table)[today.name]
+        remarks.append(answers.AlreadyBought(name, today["system_usd"], running))
+    field, count = field.part(rows), question.current["count"].iloc[0]
+    return field, among(field.goal(), rows, today.name, None if pd.isna(count) else count)
 
 
 def _goes_by_price(question: Question) -> bool:
-    return question.by == "dollar" or question.filters.budget is not None
+    return question.by == "dollar" or question.filters.budget is not None or question.by_month
 
 
-def _cost(candidates: pd.DataFrame, question: Question, remarks: list[Remark]) -> np.ndarray:
-    """What each candidate's speed is divided by."""
+def _check_costs(candidates: pd.DataFrame, question: Question, remarks: list[Remark]) -> None:
+    """That they have the figures to be ranked by, and which of those are assumed."""
     rented = candidates["instance"].notna()
-    if _goes_by_price(question) and rented.any() and not rented.all():
-        raise InputError(
-            "A price to buy and a price to rent do not compare. Rank the CPUs and the "
-            "instances apart, or by performance and without a budget."
-        )
     if question.by not in _COSTS:
-        return np.ones(len(candidates))
+        return
     if question.by == "watt" and rented.any():
         raise InputError("Cannot rank instances by 'watt'. Choose performance or dollar.")
     column, what = _COSTS[question.by]
-    if candidates[column].isna().all():
+    if candidates[column][~candidates["is_current"]].isna().all():
         raise InputError(f"No candidate has a {what}. Give some with --prices, or in a catalog.")
-    if not rented.any():
+    if not rented.all():
         each = platforms("usd" if question.by == "dollar" else "watts")
         each = {
             name: each[name]
@@ -106,5 +155,5 @@ def _cost(candidates: pd.DataFrame, question: Question, remarks: list[Remark]) -
         remarks.append(
             answers.Platform(question.by, {"": question.platform_usd or 0} if is_given else each)
         )
-    remarks += lacking(candidates, column, what, left_out=False)
-    return candidates[column].to_numpy()
+    if question.current is None:
+        remarks += lacking(candidates, column, what, left_out=False)

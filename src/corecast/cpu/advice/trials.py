@@ -3,6 +3,7 @@ the others is scored. The `baselines` get the same few.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +12,11 @@ import pandas as pd
 
 from corecast.cpu.advice import baselines
 from corecast.cpu.advice.compare import compare
+from corecast.cpu.advice.decision import Goal, decide, order_of
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.likeness import Likeness, like, mean_log_speed
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.plan import USUAL_VCPUS, plan
-from corecast.cpu.advice.ranking import order_of
 from corecast.cpu.advice.repeats import average_repeats
 from corecast.cpu.advice.user_workload import UserWorkload
 
@@ -28,6 +29,7 @@ SWEEPS = [
     "all sizes, from one sweep",
     *(f"all sizes, from a sweep and {n} suggested" for n in (1, 2)),
 ]
+WITHIN, FROM, BY_VCPU = "all sizes, within a deadline", "all sizes, from today's", "price per vCPU"
 _OWN_MACHINE, _MOST_SIZES = (8, 32), 5
 _RANDOM_SD = 0.5
 _LIKE_COMPARISONS, _COMPARED = 3, 10
@@ -107,10 +109,56 @@ def cloud_trial(
         yield key | {"method": "rank"} | _ranked(market, given, rest, log_price, rng)
         for method, guess in guesses.items():
             yield key | {"method": method} | _judged(rest, guess(given, rest), log_price)
+        if scope == "all sizes":
+            yield from (key | row for row in _decisions(market, given, rest, rng))
         if scope == "all sizes" and (market.workloads["kind"] == workload["kind"]).any():
             likeness = like(market, workload["kind"])
             scores = _ranked(market, given, rest, log_price, likeness=likeness)
             yield key | {"candidates": f"{scope}, told its kind", "method": "rank"} | scores
+
+
+def _decisions(
+    market: Market, given: pd.DataFrame, rest: pd.DataFrame, rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """With a deadline that a tenth to half of the candidates meet, and from the first one measured.
+
+    People without corecast take vCPUs to be equal, and choose by their price.
+    """
+    machines = pd.concat([given[:1], rest], ignore_index=True)
+    speeds = _workload(market, given).speeds(market.design(machines))
+    truth, price, vcpus = machines[["log_speed", "price_usd_per_hour", "vcpus"]].to_numpy(float).T
+    known, spent, least = (
+        np.full(len(truth), True),
+        price / np.exp(truth),
+        np.quantile(truth, rng.uniform(0.5, 0.9)),
+    )
+    is_enough = baselines.equal_vcpus(given, machines) >= least
+    picks = {
+        "rank": decide(speeds, price, None, known, Goal(least_log_speed=least)).order[0],
+        BY_VCPU: np.lexsort([vcpus, price / vcpus, ~is_enough])[0],
+    }
+    for method, pick in picks.items():
+        regret = spent[pick] / spent[truth >= least].min() - 1
+        scores = {"in_time": float(truth[pick] >= least), "regret": regret, "machines": len(truth)}
+        yield {"candidates": WITHIN, "method": method, **scores}
+    moved = decide(speeds, price, None, known, Goal(today=0))
+    saving, (pick, low, high) = (
+        1 - spent / spent[0],
+        (moved.order[0], moved.columns["saving_low"], moved.columns["saving_high"]),
+    )
+    for method, at in (("rank", pick), (BY_VCPU, (price / vcpus).argmin())):
+        scores = {"regret": spent[at] / spent.min() - 1, "machines": len(truth)}
+        if method == "rank" and pick:  # to stay saves nothing for certain
+            scores["coverage"] = float(low[at] <= saving[at] <= high[at])
+        yield {"candidates": FROM, "method": method, **scores}
+
+
+def _workload(
+    market: Market, given: pd.DataFrame, likeness: Likeness | None = None
+) -> UserWorkload:
+    y = given["log_speed"].to_numpy()
+    noise = average_repeats(given["configuration"], y)["noise"].to_numpy()
+    return UserWorkload(market, market.design(given), y, noise, likeness)
 
 
 def _from_one_machine(
@@ -171,13 +219,7 @@ def _ranked(
     rng: np.random.Generator | None = None,
     likeness: Likeness | None = None,
 ) -> dict[str, Any]:
-    y, truth, design = (
-        given["log_speed"].to_numpy(),
-        rest["log_speed"].to_numpy(),
-        market.design(given),
-    )
-    noise = average_repeats(given["configuration"], y)["noise"].to_numpy()
-    workload = UserWorkload(market, design, y, noise, likeness)
+    truth, workload = rest["log_speed"].to_numpy(), _workload(market, given, likeness)
     log_speed = workload.quantiles(market.design(rest))
     middle, low, high = log_speed.T
     first = order_of(
@@ -189,7 +231,7 @@ def _ranked(
         "supported": not workload.objection,
     }
     if rng is not None:
-        random = UserWorkload(market, design, rng.normal(0, _RANDOM_SD, len(y)), noise)
+        random = replace(workload, log_speed=rng.normal(0, _RANDOM_SD, len(given)))
         scores["random_supported"] = not random.objection
     return scores
 

@@ -9,19 +9,22 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import answers
-from corecast.cpu.advice.answers import Ranking, Remark
+from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.costs import with_costs
+from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.market import OFFERS, Market
 from corecast.cpu.advice.measured import Measured, shows_scaling
+from corecast.cpu.advice.model.draws import normals
 from corecast.cpu.advice.question import Question
+from corecast.cpu.advice.speeds import Speeds
 from corecast.cpu.data.instance_types import plain_name
+from corecast.cpu.models.gaussian.regression import Z90
 from corecast.errors import InputError, some_of
 from corecast.readers.measurements.source import Source
 from corecast.tables import stack
 
 _SOME_THREADS = 8
 """A machine needs a size to have its runs gathered. No estimate uses this one."""
-_DRAWS, _NINETY = 4096, 1.645
 
 
 def is_unlisted(machines: pd.DataFrame) -> pd.Series:
@@ -75,44 +78,24 @@ def apart(
     return replace(measured, machines=known), replace(measured, machines=machines[strange])
 
 
-def among(ranking: Ranking, market: Market, question: Question, remarks: list[Remark]) -> Ranking:
-    """The ranking, with the unlisted instances that pass the user's filters in their places."""
-    if not (question.unlisted and question.measured and ranking.table["instance"].notna().any()):
-        return ranking
-    own, unit = with_costs(question.unlisted.largest, market.newest), ranking.unit
+def added(
+    table: pd.DataFrame, speeds: Speeds, market: Market, question: Question
+) -> tuple[pd.DataFrame, Speeds]:
+    """Candidates and their speeds, and then the unlisted instances that pass the user's filters."""
+    if not (question.unlisted and table["instance"].notna().any()):
+        return table, speeds
+    own = with_costs(question.unlisted.largest, market.newest)
     if question.shortlist is not None:
         own = own[own["row"].isin(question.shortlist["row"])]
-    passed = question.filters.apply(pd.concat([ranking.table, own]), remarks)
+    passed = question.filters.apply(pd.concat([table, own]), [])
     own = own[own["row"].isin(passed["row"])]
-    if own.empty:
-        return ranking
-    log_speed, sd = own["log_speed"].to_numpy(), np.sqrt(own["noise"].to_numpy())
-    ends = unit.intervals(log_speed[:, None] + np.outer(sd, [0, -_NINETY, _NINETY]))
+    log_speed, sd = own[["log_speed"]].to_numpy(), np.sqrt(own[["noise"]].to_numpy())
+    draws = log_speed + sd * normals(own["row"].to_numpy(), 0)
     own = own.assign(
-        **dict(zip(("estimate", "low", "high"), ends.T, strict=True)),
-        unit=unit.label,
-        measured=ends[:, 0],
-        performance=unit.performance(log_speed),
-        supported=ranking.table["supported"][0],
+        own_log_speed=own["log_speed"],
         enabled_threads=own["enabled_threads"].where(~own["whole"], own["vcpus"]),
+        is_current=False,
+        **dict.fromkeys([*SPECIAL, "local_disk"], False),
     )
-    table = pd.concat([ranking.table, own], ignore_index=True)
-    cost = table["cost"] if question.by == "dollar" else pd.Series(1.0, table.index)
-    is_new, rng = is_unlisted(table), np.random.default_rng(1)
-
-    # One that never won among the known machines does not win beside further ones.
-    rivals = table[table["chance_best"] > 0]
-    workload = question.measured.workload(market, question.likeness)
-    draws = workload.sample(market.design(rivals), _DRAWS)
-    draws = np.hstack([draws, rng.normal(log_speed, sd, (len(draws), len(own)))])
-    rows = rivals.index.append(table.index[is_new])
-    winners = rows[np.nanargmax(draws - np.log(cost[rows].to_numpy()), axis=1)]
-    chance = np.bincount(winners, minlength=len(table)) / len(draws)
-
-    value = table["performance"] / cost
-    value = value.where(is_new, value.cummin())  # the known ones keep their order
-    table = table.assign(chance_best=np.where(cost.notna(), chance, np.nan))
-    table = table.loc[value.sort_values(ascending=False, kind="stable").index].reset_index(
-        drop=True
-    )
-    return replace(ranking, table=table.assign(rank=table.index + 1), compared=int(cost.count()))
+    theirs = Speeds(log_speed + sd * [0, -Z90, Z90], draws.astype(np.float32))
+    return pd.concat([table, own], ignore_index=True)[table.columns], speeds + theirs

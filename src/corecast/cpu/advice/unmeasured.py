@@ -1,64 +1,34 @@
-"""A workload that is known only by what it is like, on some machines."""
-
-from dataclasses import dataclass
-from functools import cached_property
+"""A workload that is known only by what it is like."""
 
 import numpy as np
 import pandas as pd
 
-from corecast.cpu.advice.likeness import Likeness
+from corecast.cpu.advice.likeness import Likeness, mean_log_speed
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import Design
+from corecast.cpu.advice.model.draws import normals
 from corecast.cpu.advice.predict import published_or_fitted
+from corecast.cpu.advice.speeds import Speeds
 from corecast.cpu.advice.user_workload import UserWorkload
-from corecast.cpu.models.gaussian.regression import Z90
 
 
-@dataclass(frozen=True)
-class Unmeasured:
-    """Log speeds are relative to the machine at `reference`.
+def speeds_like(
+    market: Market, likeness: Likeness, machines: pd.DataFrame
+) -> tuple[UserWorkload, Speeds]:
+    """They have no level, and mean something only `relative_to` one of the machines.
 
     One named workload is as uncertain as `predict` says. Several have the spread of the model's
-    prior for them, moved to lie about their `mean`.
+    prior for them, moved to lie about their geometric mean.
     """
-
-    market: Market
-    likeness: Likeness
-    machines: pd.DataFrame
-    mean: np.ndarray
-    """From `likeness.mean_log_speed`."""
-    reference: int
-
-    @cached_property
-    def workload(self) -> UserWorkload:
-        one = self._design[[self.reference]]
-        return UserWorkload(self.market, one, np.zeros(1), np.full(1, 1e-6), self.likeness)
-
-    def quantiles(self) -> np.ndarray:
-        """The estimate and the 5% and 95% points, as three columns."""
-        middle, posterior = self.mean - self.mean[self.reference], self.workload.posterior
-        if (variance := self._variance) is not None:
-            apart = np.outer(np.sqrt(variance + variance[self.reference]), [-Z90, Z90])
-        else:
-            apart = posterior.quantiles(self._design)[:, 1:] - posterior.mean(self._design)[:, None]
-        apart[self.reference] = 0
-        return middle[:, None] + np.column_stack([0 * middle, apart])
-
-    def sample(self, rows: np.ndarray, draws: int) -> np.ndarray:
-        """Joint draws for the machines at these places, up to a constant for each draw."""
-        rng = np.random.default_rng(0)
-        if (variance := self._variance) is not None:
-            return rng.normal(self.mean[rows], np.sqrt(variance[rows]), (draws, len(rows)))
-        found = self.workload.posterior.sample(self._design[rows], draws, rng)
-        return found - found.mean(axis=0) + self.mean[rows]
-
-    @cached_property
-    def _design(self) -> Design:
-        return self.market.design(self.machines)
-
-    @cached_property
-    def _variance(self) -> np.ndarray | None:
-        columns = np.flatnonzero(self.likeness.chosen)
-        if self.likeness.is_kind or len(columns) > 1:
-            return None
-        return published_or_fitted(self.market, self.machines, columns).variance[:, 0]
+    mean, design = mean_log_speed(market, likeness, machines), market.design(machines)
+    # The prior needs a machine to start from, and any of the right kind will do.
+    is_of_the_kind = market.is_instance == machines["instance"].notna().any()
+    first = market.machines(np.argmax(market.samples * is_of_the_kind, keepdims=True))
+    workload = UserWorkload(market, market.design(first), np.zeros(1), np.full(1, 1e-6), likeness)
+    columns = np.flatnonzero(likeness.chosen)
+    if likeness.is_kind or len(columns) > 1:
+        apart = workload.posterior.sample(design)
+        apart -= apart.mean(axis=1, keepdims=True)
+    else:
+        variance = published_or_fitted(market, machines, columns).variance
+        apart = np.sqrt(variance, dtype=np.float32) * normals(design.size, 0)
+    return workload, Speeds(np.tile(mean, (3, 1)).T, apart + mean[:, None].astype(np.float32))

@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
+from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.model.features import PARALLELISM, SCALING
+from corecast.cpu.advice.model.features import PARALLELISM, SCALING, more_cores
 from corecast.cpu.advice.model.updating import Hint
 from corecast.cpu.advice.size_curves import unmeasured
 
@@ -15,6 +17,10 @@ LOADED = 0.1
 """The share of the CPUs that other work may take during a run."""
 MOSTLY_WAITS = 0.5
 """With fewer busy CPUs at every size, a program spends most of its time on none."""
+IDLE = 0.6
+"""With a smaller share of its CPUs busy, a program has shown what it can do with them."""
+_ALL_BUSY, _SLOWER, _CONTENDED = 0.85, 0.1, 0.2
+_MANY_CORES, _LIMIT_SD = 128, 0.1
 _NOTABLE_WAIT = 0.1
 _MISCOUNTED = 1.5
 """So many times more busy CPUs than threads mean that the stated size is not the program's."""
@@ -28,15 +34,25 @@ _SYSTEM_GB, _SYSTEM_SHARE = 0.25, 0.03
 def waiting(machines: pd.DataFrame) -> float:
     """The time that a run spends on no CPU, whatever its size, in the unit of `log_speed`.
 
-    Idle CPUs may be a serial part's, so only a run with less than one busy CPU shows a wait.
+    Idle CPUs may also be those of a serial part, but that part has CPU time. A machine's two
+    smallest sizes show how much of the work is parallel, and one thread leaves no doubt.
     """
-    time, busy = np.exp(-machines["log_speed"]), machines["busy"]
-    wait = min((time * (1 - busy)).max(), (time * (1 - busy / machines["enabled_threads"])).min())
+    time, busy, threads = (
+        np.exp(-machines["log_speed"]),
+        machines["busy"],
+        machines["enabled_threads"],
+    )
+    idle = time * (1 - busy)
+    for own in machines.sort_values("enabled_threads").groupby(["row", "sockets"]).groups.values():
+        if len(own) > 1 and threads[a := own[0]] < threads[b := own[1]]:
+            parallel = (time[a] - time[b]) / (1 / threads[a] - 1 / threads[b])
+            idle[a] += np.clip(parallel, 0, time[a] * busy[a]) * (1 - 1 / threads[a])
+    wait = min(idle.max(), (time * (1 - busy / threads)).min())
     is_notable = busy.notna().all() and wait > _NOTABLE_WAIT * time.min()
     return wait if is_notable and busy.max() >= MOSTLY_WAITS else 0.0
 
 
-def scaling_hint(market: Market, machines: pd.DataFrame) -> Hint | None:
+def scaling_hints(market: Market, machines: pd.DataFrame) -> list[Hint]:
     """How far the busiest machine gains from its cores, were there no limit to its bandwidth.
 
     CPUs that fall idle show a serial share. CPUs that stay busy and gain little may be starved of
@@ -45,7 +61,7 @@ def scaling_hint(market: Market, machines: pd.DataFrame) -> Hint | None:
     threads = machines["enabled_threads"]
     known = machines[(machines["busy"] < _MISCOUNTED * threads) & (threads > 1)]
     if known.empty:
-        return None
+        return []
     last = known["enabled_threads"].idxmax()
     own = machines[(machines["row"] == machines["row"][last]) & machines["busy"].notna()]
     ends = machines.loc[[own["enabled_threads"].idxmin(), last]]
@@ -61,27 +77,59 @@ def scaling_hint(market: Market, machines: pd.DataFrame) -> Hint | None:
     # Second threads and a falling clock make each busy CPU worth less.
     ideal = np.fmax(np.log(busy[1] / busy[0]) * step[PARALLELISM] / np.log(most / fewest), gain)
     waste = _USUAL_WASTE * ideal if np.isnan(gain) else ideal - gain
-    return Hint(step, ideal - waste / 2, (_HINT_SD + _HINT_SHARE * abs(ideal) + waste / 2) ** 2)
+    hints = [Hint(step, ideal - waste / 2, (_HINT_SD + _HINT_SHARE * abs(ideal) + waste / 2) ** 2)]
+    if busy[1] < IDLE * most:
+        # With any number of cores it keeps between so many busy and what Amdahl's law allows.
+        least, limit = np.log([busy[1], busy[1] * (most - 1) / (most - busy[1])])
+        step = np.zeros_like(step)
+        step[SCALING] = more_cores(_MANY_CORES)
+        hints.append(Hint(step, (least + limit) / 2, (_LIMIT_SD + (limit - least) / 2) ** 2, True))
+    return hints
+
+
+def stays_busy(machines: pd.DataFrame) -> bool:
+    """Whether the largest machine's CPUs were all at work, so that no part was serial."""
+    largest = machines.loc[machines["enabled_threads"].fillna(0).idxmax()]
+    return largest["busy"] > _ALL_BUSY * largest["enabled_threads"]
+
+
+def slowdown(market: Market, machines: pd.DataFrame) -> tuple[list[Remark], list[Hint]]:
+    """Of a machine that is clearly slower with all its measured threads than with fewer."""
+    for _, own in machines.dropna(subset="enabled_threads").groupby(["row", "sockets"]):
+        best, last = (own.loc[own[name].idxmax()] for name in ("log_speed", "enabled_threads"))
+        loss, noise = best["log_speed"] - last["log_speed"], np.sqrt(best["noise"] + last["noise"])
+        if loss > max(_SLOWER, 2 * noise):
+            said = answers.Slowdown(last["name"], int(best["enabled_threads"]), np.exp(loss))
+            x = market.design(machines.loc[[best.name]]).features[0]
+            step = np.zeros_like(x)
+            step[SCALING] = more_cores(_MANY_CORES) - more_cores(np.exp(x[PARALLELISM]))
+            # Second threads or a limit of bandwidth cost less than that, and leave hope for more.
+            return [said], [Hint(step, -_SLOWER, _LIMIT_SD**2, True)] * int(loss > _CONTENDED)
+    return [], []
 
 
 @dataclass(frozen=True)
 class MemoryNeed:
-    peak_gb: float
-    threads: float
-    """The most that were measured."""
-    gb_per_thread: float
-    """What each further one adds, by the two largest sizes."""
+    peaks: pd.Series
+    """In GB, by threads. Each is at least that of fewer threads."""
 
     @classmethod
     def of(cls, runs: pd.DataFrame) -> Self | None:
         """From `peak_memory_gb` by `enabled_threads`."""
         peaks = runs.groupby("enabled_threads")["peak_memory_gb"].max().dropna()
-        if peaks.empty:
-            return None
-        growth = np.diff(peaks.to_numpy()[-2:]) / np.diff(peaks.index[-2:])
-        return cls(peaks.max(), peaks.index[-1], growth.max(initial=0))
+        return cls(peaks.cummax()) if len(peaks) else None
+
+    @property
+    def peak_gb(self) -> float:
+        return self.peaks.max()
+
+    @property
+    def gb_per_thread(self) -> float:
+        """What each further one adds, by the two largest sizes."""
+        return (np.diff(self.peaks.to_numpy()[-2:]) / np.diff(self.peaks.index[-2:])).max(initial=0)
 
     def on(self, threads: pd.Series) -> pd.Series:
         """The memory that a machine must be sold with."""
-        gb = self.peak_gb + self.gb_per_thread * (threads - self.threads).clip(lower=0)
+        beyond = self.gb_per_thread * (threads - self.peaks.index[-1]).clip(lower=0)
+        gb = beyond + np.interp(threads, self.peaks.index, self.peaks)
         return gb * (1 + _SYSTEM_SHARE) + _SYSTEM_GB

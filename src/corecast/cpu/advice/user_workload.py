@@ -1,5 +1,6 @@
 """A user's workload, inferred from its measurements, and what those measurements are worth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from corecast.cpu.advice.model.posterior import Posterior
 from corecast.cpu.advice.model.updating import Hint
 from corecast.cpu.advice.own_curve import OwnCurve
 from corecast.cpu.advice.size_curves import on_lawful_curves
+from corecast.cpu.advice.speeds import Speeds
 from corecast.cpu.advice.usage import MOSTLY_WAITS
 
 FEWEST_TO_CHECK = 3
@@ -37,7 +39,7 @@ class UserWorkload:
     log_speed: np.ndarray
     noise: np.ndarray
     likeness: Likeness | None = None
-    hint: Hint | None = None
+    hints: Sequence[Hint] = ()
     wait: float = 0.0
     """A time that no machine shortens. `log_speed` is that of the rest."""
     busy: float = np.nan
@@ -47,30 +49,30 @@ class UserWorkload:
     def posterior(self) -> Posterior:
         like = self.likeness.chosen if self.likeness else None
         return Posterior.fit(
-            self.market.fits, self.machines, self.log_speed, self.noise, like, self.hint
+            self.market.fits, self.machines, self.log_speed, self.noise, like, self.hints
         )
 
     def quantiles(self, machines: Design) -> np.ndarray:
         """Log speed at the median and at the 5% and 95% points, as three columns."""
-        return self._with_wait(self._quantiles(machines))
+        found, shift = self._with_shift(machines)
+        return self._with_wait(found + shift)
 
-    def _quantiles(self, machines: Design) -> np.ndarray:
+    def speeds(self, machines: Design) -> Speeds:
+        found, shift = self._with_shift(machines)
+        draws = self.posterior.sample(machines) + shift.astype(np.float32)
+        return Speeds(self._with_wait(found + shift), self._with_wait(draws))
+
+    def _with_shift(self, machines: Design) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior's quantiles, and what moves each machine onto its curve."""
         found, sound = self.posterior.quantiles(machines), self._sound
         own = self.machines[sound], self.log_speed[sound]
         has_steps = self.likeness is not None and is_one_program(self.market, self.likeness)
         lawful = on_lawful_curves(self.market, machines, self._median, *own, has_steps)
         shift = np.where(np.isnan(lawful), self._beyond_own_curve(machines), lawful - found[:, 0])
-        return found + np.where(np.isin(machines.size, self.machines.size), 0, shift)[:, None]
-
-    def sample(self, machines: Design, draws: int) -> np.ndarray:
-        """Joint draws of log speed about those medians, a row for each."""
-        shift = self._quantiles(machines)[:, 0] - self.posterior.quantiles(machines)[:, 0]
-        return self._with_wait(
-            self.posterior.sample(machines, draws, np.random.default_rng(0)) + shift
-        )
+        return found, np.where(np.isin(machines.size, self.machines.size), 0, shift)[:, None]
 
     def _with_wait(self, log_speed: np.ndarray) -> np.ndarray:
-        return -np.log(np.exp(-log_speed) + self.wait) if self.wait else log_speed
+        return -np.log(np.exp(-log_speed) + float(self.wait)) if self.wait else log_speed
 
     @property
     def _sound(self) -> np.ndarray:
@@ -82,11 +84,16 @@ class UserWorkload:
     def _beyond_own_curve(self, machines: Design) -> np.ndarray:
         if not (curve := OwnCurve.of(self.machines[self._sound], self.log_speed[self._sound])):
             return np.zeros(len(machines))
+        # A larger size may show a limit that the curve knows nothing of.
+        is_limited = (
+            any(hint.is_a_limit for hint in self.hints)
+            and curve.machines.threads.max() < self.machines.threads.max()
+        )
         return curve.shift(
             self.market,
             machines,
             lambda these: self.posterior.quantiles(these)[:, 0],
-            not self.likeness,
+            not (self.likeness or is_limited),
         )
 
     def resembles(self, count: int = 3) -> pd.DataFrame:
@@ -138,7 +145,8 @@ class UserWorkload:
         if self.wait:
             remarks.append(answers.Waits(self.wait / (self.wait + np.exp(-self.log_speed.max()))))
         if len(names := names.iloc[self._largest]) <= FEWEST_TO_CHECK:
-            remarks.append(answers.FewMachines(len(names), self.likeness is not None))
+            count = len(names) if len(names) == FEWEST_TO_CHECK else len(set(self.machines.offer))
+            remarks.append(answers.FewMachines(count, self.likeness is not None))
         if self.left_out is None:
             return remarks
         errors = self.left_out["model"]

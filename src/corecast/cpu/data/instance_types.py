@@ -53,7 +53,7 @@ def describe_cpu(provider: str | None, written: str, cpuid: str) -> tuple[str, s
             return row["cpu"], design
     # The hypervisor hides the model. Only the clock tells Google's CPUs of one design apart.
     brand = "AMD EPYC" if "AMD" in cpuid else "Intel Core" if "Core" in written else "Intel Xeon"
-    brand = "Arm" if "ARM" in cpuid else brand
+    brand = "Arm" if "ARM" in cpuid or written.startswith(("Neoverse", "Cortex")) else brand
     clock = [f"{float(ghz):.1f} GHz" for ghz in re.findall(r"@ (\d\.\d+)GHz", written)]
     return f"{brand} ({', '.join(filter(None, [design or 'unknown', *clock, provider]))})", design
 

@@ -1,6 +1,6 @@
 """What the advice reads of a user's files: measurements, lists of machines, and prices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -17,11 +17,29 @@ from corecast.readers.measurements.source import Source
 from corecast.readers.measurements.tools import tool_of
 from corecast.readers.tabular import columns
 from corecast.readers.tabular.money import is_price, prices_in
-from corecast.readers.tabular.sheet import Sheet, has_header, plain
+from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain
 
 Table = InputFile | Sheet
 
 _NAMES = "a column `cpu` or `instance`"
+_COUNT = Column(
+    (
+        "count",
+        "quantity",
+        "qty",
+        "number",
+        "instancecount",
+        "machines",
+        "servers",
+        "nodes",
+        "vms",
+        "hosts",
+        "units",
+        "amount",
+        "n",
+    )
+)
+_LIMIT_INVENTORY = 20_000
 _MACHINE = ["cpu", "sockets", "cores", "vcpus", "threads"]
 
 
@@ -84,6 +102,34 @@ def read_prices(given: Table) -> Source:
     return replace(found, table=found.table[~blank], rejected=found.rejected + gone)
 
 
+def read_inventory(given: Table) -> Source:
+    """Machines with a `count` each, and any of `memory_gb`, a price and its terms."""
+    sheet = _sheet(given, _has_names, f"{_NAMES}, and a column `count`")
+    if not 0 < len(sheet.cells) <= _LIMIT_INVENTORY:
+        raise sheet.error(
+            f"must have 1 to {_LIMIT_INVENTORY:,} rows. Give each type once, with its `count`."
+        )
+    # A cost may be that of all the row's machines, where a price is that of one.
+    costs = [
+        at
+        for at, text in enumerate(sheet.headings)
+        if is_price(text) and "price" not in text.lower()
+    ]
+    found = _listed(sheet, True, costs, [sheet.position(of) for of in (_COUNT, roles.MEMORY_GB)])
+    sheet = replace(sheet, cells=sheet.cells.loc[found.table.index])
+    counts = columns.within(sheet, _COUNT, 0, 1e7) if sheet.position(_COUNT) is not None else 1.0
+    table = found.table.assign(
+        count=counts, memory_gb=columns.within(sheet, roles.MEMORY_GB, 0.1, 1e5)
+    )
+    sheet.refuse(
+        ~(table["count"] % 1 == 0), lambda _: "has no whole `count`. Write one, such as 12."
+    )
+    if (none := table["count"] == 0).all():
+        raise sheet.error("has only counts of 0. List the machines that you have.")
+    gone = columns.left_out(sheet, none, "its count is 0")
+    return replace(found, table=table[~none], rejected=found.rejected + gone, is_list=False)
+
+
 def _published(file: InputFile) -> Source:
     reading = read_price_list(file)
     table = in_dollars(reading.table).rename(
@@ -119,19 +165,29 @@ def _has_names(headings: list[str]) -> bool:
     return columns.CPU.is_in(headings) or INSTANCE.is_in(headings)
 
 
-def _listed(sheet: Sheet, are_prices: bool) -> Source:
+def _listed(
+    sheet: Sheet, are_prices: bool, no_prices: Sequence[int] = (), read: Sequence[int | None] = ()
+) -> Source:
     name, instances = roles.name_column(sheet)
     sheet, rented = roles.with_cpus_among_instances(sheet, name) if instances else (sheet, 0.0)
     sheet, totals = columns.cpu_rows(sheet, name)
     terms = list(map(sheet.position, TERMS)) if instances and are_prices else []
-    prices = prices_in(sheet, instances, [*_job_costs(sheet, instances and not are_prices), *terms])
+    prices = prices_in(
+        sheet, instances, [*_job_costs(sheet, instances and not are_prices), *terms, *no_prices]
+    )
     table = columns.machines(sheet, name)
     table = table.assign(
         price_usd=prices.of_rows(table.sockets), file=sheet.label, is_instance=rented
     )
     table["place"] = f"{sheet.row_word} " + table.index.astype(str)
     stated = terms_of(sheet) if terms else table[[]]
-    used = [name, *map(sheet.position, (columns.SOCKETS, roles.SURE_CPU)), *prices.columns, *terms]
+    used = [
+        name,
+        *map(sheet.position, (columns.SOCKETS, roles.SURE_CPU)),
+        *prices.columns,
+        *terms,
+        *read,
+    ]
     remarks = columns.remark_on(sheet, columns.other_columns(sheet, used))
     found = Source(
         sheet.label,

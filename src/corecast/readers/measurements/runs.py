@@ -23,7 +23,7 @@ from corecast.readers.measurements.roles import (
     transposed,
     with_cpus_among_instances,
 )
-from corecast.readers.measurements.signs import BY_WORD, read_values, row_signs
+from corecast.readers.measurements.signs import BY_WORD, STATED, read_values, row_signs
 from corecast.readers.tabular import columns
 from corecast.readers.tabular.columns import LIMIT_ROWS, TOTALS
 from corecast.readers.tabular.sheet import Sheet, plain
@@ -143,6 +143,7 @@ def _with_usage(table: pd.DataFrame, sheet: Sheet, roles: Roles) -> pd.DataFrame
         return table
     seconds = (table.value * table["size"]).where(table.dimension == "s")
     return table.assign(
+        sign=table.sign.mask(seconds.notna(), STATED),  # a time beside a CPU time is surely one
         busy=columns.within(sheet, CPU_SECONDS, 0, 1e12).reindex(table.index) / seconds,
         peak_memory_gb=columns.within(sheet, PEAK_MEMORY, 0, 1e5),
         other_load=columns.within(sheet, OTHER_LOAD, 0, 1),

@@ -92,6 +92,10 @@ class Design:
         return np.log(self.size // SIZE_BASE % SIZE_BASE)
 
     @property
+    def threads(self) -> np.ndarray:
+        return self.size % SIZE_BASE
+
+    @property
     def curve(self) -> np.ndarray:
         """Equal for machines that differ only in their number of full cores."""
         sockets, threads = np.exp(self.features[:, [SOCKETS, THREADS]]).T
@@ -172,9 +176,9 @@ def amdahl(serial_share: float) -> np.ndarray:
     return np.linalg.lstsq(basis - basis[0], speed)[0]
 
 
-def first_cores() -> np.ndarray:
-    """How the features in `SCALING` change from one core to 16."""
-    parallelism = np.log([1.0, 16.0])
+def more_cores(count: float) -> np.ndarray:
+    """How the features in `SCALING` change from one core to so many."""
+    parallelism = np.log([1.0, count])
     return np.diff([parallelism, *_hinges(parallelism, _CORE_KNOTS, _CORE_WIDTH).T])[:, 0]
 
 

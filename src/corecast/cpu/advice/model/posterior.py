@@ -8,7 +8,7 @@ For a component with residuals r and covariance C (Rasmussen and Williams, 2006,
 The error of leaving out measurement i is (C^-1 r)[i] / C^-1[i, i].
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -16,12 +16,14 @@ from typing import NamedTuple
 import numpy as np
 
 from corecast.cpu.advice.model.concave import multipliers
-from corecast.cpu.advice.model.features import SCALING, Design, constraints, first_cores
+from corecast.cpu.advice.model.draws import DRAWS, normals
+from corecast.cpu.advice.model.features import SCALING, Design, constraints, more_cores
 from corecast.cpu.advice.model.fitted import WorkloadFits
 from corecast.cpu.advice.model.mixture import mixture_quantiles
 from corecast.cpu.advice.model.prior import LEVELS, components
 from corecast.cpu.advice.model.residuals import (
     INTERCEPT_VARIANCE,
+    residual_draws,
     residual_kernels,
     residual_variances,
     trait_covariance,
@@ -32,7 +34,8 @@ _OUTLIER_VARIANCES = 4.0
 """What a squared leave-one-out error has beyond so many variances is that machine's own."""
 _COMPONENTS = 64
 """Resampled for quantiles and draws."""
-_DRAWS, _LEAST_GAIN = 1024, np.log(1.5)
+_JITTER = 1e-12
+_LEAST_GAIN = np.log(1.5)
 """A workload scales if 16 cores make it so much faster than one."""
 _MANY_MACHINES, _LIKELIEST_LEVELS = 40, 4
 """So many measurements leave no doubt of the levels, and inverting for all would take seconds."""
@@ -53,6 +56,7 @@ class _Drawn(NamedTuple):
 class Posterior:
     machines: Design
     log_speed: np.ndarray
+    noise: np.ndarray
     groups: list[Updated]
     levels: np.ndarray
     fits: WorkloadFits
@@ -69,7 +73,7 @@ class Posterior:
         log_speed: np.ndarray,
         noise: np.ndarray,
         like: np.ndarray | None = None,
-        hint: Hint | None = None,
+        hints: Sequence[Hint] = (),
     ) -> "Posterior":
         """`noise` is each measurement's own variance. One far from all others counts for less.
 
@@ -82,13 +86,13 @@ class Posterior:
                 for own in prior
                 if own.workloads is not None
             ]
-            trial = updated(fits, distant, kept, machines, log_speed, noise, hint)
+            trial = updated(fits, distant, kept, machines, log_speed, noise, hints)
             kept = np.argsort(-np.max([group.log_weight.max(axis=1) for group in trial], axis=0))
             kept = kept[:_LIKELIEST_LEVELS]
 
         def given(odd: np.ndarray) -> "Posterior":
-            groups = list(updated(fits, prior, kept, machines, log_speed, noise + odd, hint))
-            return cls(machines, log_speed, groups, LEVELS[kept], fits, odd)
+            groups = list(updated(fits, prior, kept, machines, log_speed, noise + odd, hints))
+            return cls(machines, log_speed, noise, groups, LEVELS[kept], fits, odd)
 
         first = given(np.zeros(len(noise)))
         errors, variance = first._misses(first._weights)
@@ -109,7 +113,7 @@ class Posterior:
     @cached_property
     def chance_of_scaling(self) -> float:
         """The probability that more cores make it faster."""
-        return float((self.coefficients[:, SCALING] @ first_cores() > _LEAST_GAIN).mean())
+        return float((self.coefficients[:, SCALING] @ more_cores(16) > _LEAST_GAIN).mean())
 
     def left_out_errors(self) -> np.ndarray:
         """Each measurement less its prediction from the others, which also set the weights."""
@@ -141,26 +145,29 @@ class Posterior:
             variances.append(np.broadcast_to(left.clip(min=1e-6)[:, None], mean.shape))
         return mixture_quantiles(np.hstack(means), np.hstack(variances))[twin]
 
-    def mean(self, machines: Design) -> np.ndarray:
-        return np.hstack([mean for _, mean, *_ in self._at(machines)]).mean(axis=1)
-
-    def sample(self, machines: Design, draws: int, rng: np.random.Generator) -> np.ndarray:
-        """Joint draws of log speed, a row for each. Like machines rise and fall together."""
-        x, kernels = self._centred(machines), residual_kernels(machines, machines)
-        odd = (machines.size[:, None] == machines.size) * self._odd(machines).sum(axis=1)
-        fixed = (
-            INTERCEPT_VARIANCE + trait_covariance(machines, machines) + odd + 1e-6 * np.eye(len(x))
-        )
-        parts = []
-        for drawn, mean, cross, explained in self._at(machines):
-            prior = x @ drawn.group.covariance @ x.T + np.tensordot(
-                self.levels[drawn.level] ** 2, kernels, 1
+    def sample(self, machines: Design) -> np.ndarray:
+        """[machines, DRAWS] of log speed: draws from the prior, each corrected by what it misses
+        of the measurements (Matheron's rule; Wilson et al., 2020)."""
+        both, count = machines + self.machines, len(machines)
+        x, (f, g, found) = self._centred(both).astype(np.float32), residual_draws(both)
+        found += np.float32(INTERCEPT_VARIANCE**0.5) * normals(np.zeros(1), 9)
+        odd = np.flatnonzero(oddness := self._odd(both).sum(axis=1))
+        found[odd] += np.sqrt(oddness[odd, None]) * normals(both.size[odd], 10)
+        found[count:] += np.sqrt(self.noise[:, None]) * normals(np.arange(len(self.noise)), 11)
+        of_theta, each, start = normals(np.arange(x.shape[1]), 12), DRAWS // _COMPONENTS, 0
+        for drawn, mean, _, explained in self._at(machines):
+            at, (s, t) = (
+                slice(start, start := start + each * mean.shape[1]),
+                self.levels[drawn.level].astype(np.float32),
             )
-            factor = np.linalg.cholesky(prior + fixed - explained @ cross.T)
-            centres = np.repeat(mean.T, draws // _COMPONENTS, axis=0)
-            normal = rng.standard_normal(centres.shape, np.float32)
-            parts.append(centres + normal @ factor.T.astype(np.float32))
-        return np.vstack(parts)
+            theta = (
+                np.linalg.cholesky(drawn.group.covariance + _JITTER * np.eye(x.shape[1]))
+                @ of_theta[:, at]
+            )
+            prior = found[:, at] + s * f[:, at] + t * g[:, at] + x @ theta.astype(np.float32)
+            prior[:count] -= explained.astype(np.float32) @ prior[count:]
+            found[:count, at] = prior[:count] + mean.astype(np.float32).repeat(each, axis=1)
+        return found[:count]
 
     @cached_property
     def coefficients(self) -> np.ndarray:
@@ -169,7 +176,7 @@ class Posterior:
         for group, level, _, theta, alpha in self._drawn:
             cross = x @ group.covariance
             left = group.covariance - cross.T @ group.precision[level] @ cross
-            centres = np.repeat(theta + alpha.T @ cross, _DRAWS // _COMPONENTS, axis=0)
+            centres = np.repeat(theta + alpha.T @ cross, DRAWS // _COMPONENTS, axis=0)
             parts.append(centres + rng.standard_normal(centres.shape) @ np.linalg.cholesky(left).T)
         return np.vstack(parts)
 

@@ -6,6 +6,7 @@ errors in the products' traits.
 
 import numpy as np
 
+from corecast.cpu.advice.model.draws import linear, matern, normals
 from corecast.cpu.advice.model.features import Design
 from corecast.cpu.models.gaussian.features import distances
 
@@ -28,6 +29,24 @@ def residual_kernels(a: Design, b: Design) -> np.ndarray:
     f += _OF_A_PRODUCT * same("product") + _SMOOTH * (1 + distance) * np.exp(-distance)
     g = _OF_A_VENDOR * same("vendor") + _OF_A_DESIGN * same("design")
     return np.stack([f, g + _AS_OTHERS * a.profile @ b.profile.T])
+
+
+def residual_draws(a: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Functions with the covariances of f, of g and of the traits' errors."""
+
+    def each(name: str, variance: float | np.ndarray, stream: int) -> np.ndarray:
+        found = normals(getattr(a, name), stream)
+        found *= np.sqrt(variance, dtype=np.float32).reshape(-1, 1)
+        return found
+
+    f = each("machine", _OF_A_MACHINE * a.dispersion, 1)
+    f += each("size", _OF_A_SIZE * a.dispersion, 2)
+    f += each("product", _OF_A_PRODUCT, 3)
+    f += np.float32(_SMOOTH**0.5) * matern(a.position, 4)
+    g = each("vendor", _OF_A_VENDOR, 5)
+    g += each("design", _OF_A_DESIGN, 6)
+    g += linear(_AS_OTHERS**0.5 * a.profile, 7)
+    return f, g, each("product", a.trait_variance, 8)
 
 
 def residual_variances(a: Design) -> np.ndarray:

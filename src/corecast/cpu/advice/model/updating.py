@@ -4,7 +4,7 @@ Components that differ only in their known workload share their covariance C, so
 inversions serve thousands of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ class Hint(NamedTuple):
     step: np.ndarray
     value: float
     variance: float
+    is_a_limit: bool = False
+    """Whether it is of sizes beyond those that were measured."""
 
     def taken(self, theta: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, ...]:
         """Means [K, d] and their covariance given the hint, and its log likelihood for each."""
@@ -49,7 +51,7 @@ class Updated:
     covariance: np.ndarray
     """Of theta, before the measurements."""
     share: float
-    """Of the prior. Given a hint, the shares no longer add up to 1."""
+    """Of the prior. Given hints, the shares no longer add up to 1."""
     log_weight: np.ndarray
     """[S, K]: prior times likelihood."""
     precision: np.ndarray
@@ -65,7 +67,7 @@ def updated(
     machines: Design,
     y: np.ndarray,
     noise: np.ndarray,
-    hint: Hint | None,
+    hints: Sequence[Hint],
 ) -> Iterator[Updated]:
     x = machines.features - machines.features.mean(axis=0)
     shared = np.tensordot(LEVELS[levels] ** 2, residual_kernels(machines, machines), 1)
@@ -75,7 +77,7 @@ def updated(
             kept, covariance = shrinkage.kept, shrinkage.variance_share * own.centre.covariance
             theta = own.centre.theta + kept * (own.theta - own.centre.theta)
             log_prior = own.log_weight(shrinkage)
-            if hint:
+            for hint in hints:
                 theta, covariance, of_hint = hint.taken(theta, covariance)
                 log_prior = log_prior + of_hint
             quirks = own.quirks(fits, kept, machines.quirk, slice(None))
