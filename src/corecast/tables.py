@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from corecast.errors import InputError
 from corecast.outputs import atomic
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _VERSION_KEY = b"corecast.format"
 _Cell = TypeVar("_Cell")
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -47,7 +47,8 @@ def read_table(path: str | Path) -> pd.DataFrame:
     version = int((table.schema.metadata or {}).get(_VERSION_KEY, 0))
     if version > FORMAT_VERSION:
         raise InputError(f"{path}: written by a newer corecast. Upgrade corecast to open it.")
-    return table.to_pandas() if version >= 2 else _from_format_1(table.to_pandas())
+    frame = table.to_pandas() if version >= 2 else _from_format_1(table.to_pandas())
+    return frame if version >= 3 else _from_format_2(frame)
 
 
 def read_tables(paths: Iterable[str | Path], schema: Schema) -> pd.DataFrame:
@@ -85,6 +86,13 @@ def _from_format_1(frame: pd.DataFrame) -> pd.DataFrame:
         from_chart=False,
         source=frame.source,
     )
+
+
+def _from_format_2(frame: pd.DataFrame) -> pd.DataFrame:
+    """Catalogs, and advisors' copies of them, had no sockets and no power under load."""
+    if not {"tdp_w", "candidate"} <= set(frame):
+        return frame
+    return frame.assign(socket=pd.Series(index=frame.index, dtype=str), load_w=float("nan"))
 
 
 def _to_arrow(frame: pd.DataFrame, schema: Schema) -> pa.Table:

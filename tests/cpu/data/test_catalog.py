@@ -4,7 +4,7 @@ from result_files import entries
 
 from corecast.cpu.data.audit import CATALOGS, Audit
 from corecast.cpu.data.catalog import build_catalog, read_specifications, specifications_from
-from corecast.cpu.data.schemas import SPECIFICATIONS
+from corecast.cpu.data.schemas import FITTING, SPECIFICATIONS
 from corecast.errors import InputError
 
 # Made-up values in ARK's layout.
@@ -108,7 +108,7 @@ def test_specifications_of_unreleased_cpus(tmp_path):
     frame.to_csv(tmp_path / "next.csv", index=False)
     table = specifications_from(frame, "specs")
     pd.testing.assert_frame_equal(table, read_specifications(tmp_path / "next.csv"))
-    assert list(table) == list(SPECIFICATIONS)
+    assert list(table) == list(SPECIFICATIONS | FITTING)
     assert list(table.microarchitecture) == ["Zen 5", "Zen 9"]
     assert list(table.generation.isna()) == [False, True]
     assert list(table.base_ghz) == [2.5, 2.5]

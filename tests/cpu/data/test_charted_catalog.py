@@ -7,7 +7,7 @@ from result_files import entries, suite_of
 
 from corecast.cpu.data.audit import CATALOGS, Audit
 from corecast.cpu.data.catalog import build_catalog, specifications_from
-from corecast.cpu.data.schemas import CATALOG, SPECIFICATIONS
+from corecast.cpu.data.schemas import CATALOG, FITTING, SPECIFICATIONS
 from corecast.tables import conform, read_table
 
 CPU = "Intel Core i5-13999"
@@ -126,3 +126,10 @@ def test_a_catalog_of_format_1_opens_with_the_new_columns(tmp_path):
     assert list(catalog) == list(CATALOG)
     assert catalog.price_kind.fillna("").tolist() == ["list", "own", ""]
     assert catalog.candidate.all()
+
+
+def test_a_catalog_of_format_2_opens_whole_with_the_new_columns(listed, tmp_path):
+    old = listed({"ark": ARK}).reset_index()[[name for name in CATALOG if name not in FITTING]]
+    stored = pa.Table.from_pandas(old).replace_schema_metadata({"corecast.format": "2"})
+    pq.write_table(stored, tmp_path / "catalog.parquet")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "catalog.parquet"), conform(old, CATALOG))

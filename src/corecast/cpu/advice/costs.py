@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from corecast.cpu.advice.answers import MixedPrices
+from corecast.cpu.advice.answers import MixedPrices, Platform
+from corecast.cpu.data.platforms import load_watts, platform_of
 from corecast.facts import facts
 
 _YEARS_ON_SALE = 4
@@ -16,7 +17,7 @@ _FURTHER_SOCKET = 0.4
 def with_costs(
     machines: pd.DataFrame, newest: float, platform_usd: float | None = None
 ) -> pd.DataFrame:
-    """Adds `price` (where it is current) and `watts` for all sockets, and both with the platform.
+    """Adds `price` (if current) and `watts` (under load) of all sockets, also with the `platform`.
 
     An instance's `price` is that of an hour. The `cost` is that, or a CPU's with its platform.
 
@@ -26,23 +27,34 @@ def with_costs(
     count, age = machines["sockets"], newest - machines["launch_year"]
     stale = (machines["price_kind"] == "last seen") & ~(age <= _YEARS_ON_SALE)
     stale |= (machines["price_kind"] == "list") & (age > _YEARS_LISTED)
-    price, watts = (machines[name] * count for name in ("price_usd", "tdp_w"))
-    segments = machines["segment"].fillna("desktop")
+    price, watts = machines["price_usd"] * count, load_watts(machines) * count
+    platform = platform_of(machines)
     size = 1 + _FURTHER_SOCKET * (count - 1)
-    usd = segments.map(platforms("usd")) * size if platform_usd is None else platform_usd
+    usd = platform.map(platforms("usd")) * size if platform_usd is None else platform_usd
     return machines.assign(
         price_usd=price,
-        tdp_w=watts,
+        tdp_w=machines["tdp_w"] * count,
+        load_w=watts,
+        platform=platform.where(machines["instance"].isna()),
         price=price.mask(stale).fillna(machines["price_usd_per_hour"]),
         cost=(price.mask(stale) + usd).fillna(machines["price_usd_per_hour"]),
         watts=watts,
         system_usd=price.mask(stale) + usd,
-        system_w=watts + segments.map(platforms("watts")) * size,
+        system_w=watts + platform.map(platforms("watts")) * size,
     )
 
 
 def platforms(column: str) -> dict[str, float]:
-    return {row["segment"]: float(row[column]) for row in facts("platforms.csv")}
+    return {row["platform"]: float(row[column]) for row in facts("platforms.csv")}
+
+
+def platforms_used(machines: pd.DataFrame, by: str, platform_usd: float | None) -> Platform:
+    """The remark on what `with_costs` assumed for these CPUs, in a ranking by dollar or watt."""
+    if by == "dollar" and platform_usd is not None:
+        return Platform(by, {"": platform_usd})
+    each = platforms("usd" if by == "dollar" else "watts")
+    used = set(machines["platform"][machines["system_usd" if by == "dollar" else "system_w"] > 0])
+    return Platform(by, {name: cost for name, cost in each.items() if name in used})
 
 
 def mixed_prices(machines: pd.DataFrame) -> list[MixedPrices]:

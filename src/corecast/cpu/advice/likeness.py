@@ -11,6 +11,7 @@ from corecast.cpu.advice.model.features import SCALING, Design
 from corecast.cpu.advice.predict import published_or_fitted
 from corecast.cpu.advice.size_curves import on_lawful_curves
 from corecast.errors import InputError
+from corecast.facts import facts
 
 _SYNONYMS = {
     "build": "compile", "compiling": "compile", "compilation": "compile", "compiler": "compile",
@@ -35,6 +36,17 @@ class Likeness:
     modes: tuple[int, int] = (0, 0)
     """How many of a kind's programs use many cores, and how many do not."""
     kind: str = ""
+
+
+@dataclass(frozen=True)
+class Room:
+    """The smallest instance for a program."""
+
+    gb: float = 0
+    """0 if nothing is known."""
+    vcpus: int = 1
+    assumed_for: str = ""
+    """The kind whose usual needs these are. Empty if `gb` is the least on which it has run."""
 
 
 def like(market: Market, word: str | None) -> Likeness:
@@ -98,10 +110,20 @@ def is_one_program(market: Market, likeness: Likeness) -> bool:
     return market.workloads["family"][likeness.chosen].nunique() <= 1
 
 
-def least_memory(market: Market, likeness: Likeness | None) -> float:
-    """The GB of the smallest instance that ran the typical one of these; 0 if that is any size."""
+def least_room(market: Market, likeness: Likeness | None) -> Room:
+    """A benchmark runs in less than real work of its kind needs, so the larger need counts."""
     if likeness is None:
-        return 0
+        return Room()
+    ran_in, programs = _least_memory(market, likeness), market.workloads[likeness.chosen]
+    for usual in facts("kind_sizes.csv"):
+        if (programs["kind"] == usual["kind"]).all():
+            vcpus = int(usual["vcpus"]) if programs["parallel"].any() else 1
+            return Room(max(float(usual["memory_gb"]), ran_in), vcpus, usual["kind"])
+    return Room(ran_in)
+
+
+def _least_memory(market: Market, likeness: Likeness) -> float:
+    """The GB of the smallest instance that ran the typical one of these; 0 if that is any size."""
     results = market.results[likeness.chosen[market.results["column"]]]
     memory = pd.Series(market.table["memory_gb"].to_numpy()[results["row"]], results["column"])
     least = memory.groupby(level=0).min().dropna().quantile(0.5, interpolation="higher")

@@ -17,7 +17,7 @@ from corecast.cpu.advice.regions import regions_meant
 from corecast.cpu.data.instance_prices import chosen
 from corecast.cpu.data.microarchitectures import UNIDENTIFIED
 from corecast.cpu.data.names import CpuIndex
-from corecast.cpu.data.schemas import INSTANCES, SPECIFICATIONS
+from corecast.cpu.data.schemas import FITTING, INSTANCES, SPECIFICATIONS
 from corecast.cpu.models.gaussian.suite import SuiteGP
 from corecast.errors import InputError
 from corecast.readers.cloud.prices.table import ON_DEMAND, PRICES
@@ -25,6 +25,7 @@ from corecast.tables import Schema, stack
 
 OFFERS: Schema = {
     **SPECIFICATIONS,
+    **FITTING,
     "price_kind": str,
     "candidate": bool,
     **INSTANCES,  # missing for a CPU. An instance's `cores` and `threads` are its own

@@ -9,7 +9,7 @@ from corecast.cpu.data import listings, market, microarchitectures
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.listings import ROWS
 from corecast.cpu.data.names import parse_name
-from corecast.cpu.data.schemas import CATALOG, SPECIFICATIONS
+from corecast.cpu.data.schemas import CATALOG, FITTING, SPECIFICATIONS
 from corecast.readers.base import Reading
 from corecast.readers.catalogs import charts, own_table
 from corecast.readers.registry import read_file
@@ -105,7 +105,7 @@ def complete(cpus: pd.DataFrame) -> pd.DataFrame:
 
 
 def read_specifications(path: str | Path, catalog: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The SPECIFICATIONS of the CPUs in a file, missing where the file does not give them.
+    """The SPECIFICATIONS and FITTING of the CPUs in a file, missing where it does not give them.
 
     `generation` is missing for an unknown microarchitecture. Pass the workflow's `catalog` to
     number generations as it does when it has microarchitectures of its own, like the example's.
@@ -135,7 +135,7 @@ def _specifications(reading: Reading, catalog: pd.DataFrame | None) -> pd.DataFr
         makers = catalog.groupby("microarchitecture").vendor.first()
         named = _first_words(cpus).where(lambda words: words.isin(catalog.vendor))
         cpus["vendor"] = cpus.vendor.fillna(named).fillna(family.map(makers).astype(str))
-    cpus = conform(cpus, SPECIFICATIONS)
+    cpus = conform(cpus, SPECIFICATIONS | FITTING)
     cpus.attrs["remarks"] = reading.remarks
     return cpus
 
@@ -184,14 +184,33 @@ def _catalog_of(rows: pd.DataFrame) -> pd.DataFrame:
     cpus["candidate"] = market.candidates(cpus, rows)
     described = rows.key[rows.lister.isin(["own", "vendor"]) & rows.cores.notna()]
     cpus["from_chart"] = cpus.key.isin(rows.key[rows.lister == "chart"]) & ~cpus.key.isin(described)
+    cpus["load_w"] = cpus.load_w.fillna(_load_of_siblings(cpus, rows))
     prices = market.prices(rows, cpus.set_index("key").launch_year)
     cpus = cpus.assign(**{name: cpus.key.map(prices[name].to_dict()) for name in market.PRICE})
     return conform(cpus.sort_values("cpu"), CATALOG)
 
 
+def _load_of_siblings(cpus: pd.DataFrame, rows: pd.DataFrame) -> pd.Series:
+    """Of the vendor's CPUs with the same design, segment, tier and TDP, those nearest in cores.
+
+    A user's figure may be of a CPU that they have limited, so it says nothing of others.
+    """
+    alike = ["vendor", "microarchitecture", "segment", "tier", "tdp_w"]
+    cpus = cpus.assign(tier=cpus.cpu.str.extract(r" [iwX]?([3579])[ -]")[0].fillna(""))
+    boosting = cpus[
+        (cpus.turbo_boost != 0) & (cpus.microarchitecture != microarchitectures.UNIDENTIFIED)
+    ].dropna(subset=[*alike, "cores"])
+    stated = rows[rows.lister == "vendor"].groupby("key")[["tdp_w", "load_w"]].first().dropna()
+    known = boosting.drop(columns=list(stated)).join(stated, on="key", how="inner")
+    pairs = boosting[["key", "cores", *alike]].merge(known, on=alike, suffixes=("", "_known"))
+    gap = (pairs.cores - pairs.cores_known).abs()
+    nearest = pairs[gap == gap.groupby(pairs.key).transform("min")]
+    return cpus.key.map(nearest.groupby("key").load_w.max()).astype(float)
+
+
 def _consistent(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows, without what a chart would add that contradicts a better row."""
-    best = rows.groupby("key")[["cores", "base_ghz", "turbo_boost"]].transform("first")
+    """The rows, without what they would add that contradicts a better row."""
+    best = rows.groupby("key")[["cores", "base_ghz", "turbo_boost", "tdp_w"]].transform("first")
     is_chart = rows.lister == "chart"
     other_cores = is_chart & (rows.cores != best.cores)
     no_turbo = is_chart & ((best.turbo_boost == 0) | (rows.turbo_ghz < best.base_ghz))
@@ -199,4 +218,5 @@ def _consistent(rows: pd.DataFrame) -> pd.DataFrame:
         threads=rows.threads.mask(other_cores),
         efficient_cores=rows.efficient_cores.mask(other_cores),
         turbo_ghz=rows.turbo_ghz.mask(no_turbo),
+        load_w=rows.load_w.clip(lower=best.tdp_w.where(rows.lister != "own")),
     )

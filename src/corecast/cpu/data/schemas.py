@@ -29,6 +29,12 @@ SPECIFICATIONS: Schema = {
     "in_catalog": bool,  # false when described from a result's own fields
 }
 
+FITTING: Schema = {
+    "socket": str,  # in capitals, as AM5 or LGA1700
+    "load_w": float,  # the power under load that a table states for the CPU, or for its siblings
+}
+"""What decides the cost of the machine around a CPU. No model sees these."""
+
 CATALOG: Schema = {
     "key": str,
     **SPECIFICATIONS,
@@ -37,6 +43,7 @@ CATALOG: Schema = {
     "candidate": bool,  # whether people can buy it, alone or in a computer
     "from_chart": bool,  # whether only a chart describes it, and no vendor and no own table
     "source": str,
+    **FITTING,
 }
 
 MACHINE: Schema = {

@@ -30,6 +30,8 @@ _LABELS = {
     "bandwidth": "maxmemorybandwidth maxspeicherbandbreite persocketmembw",
     "ecc": "eccmemorysupported unterstützungvoneccspeicher",
     "tdp": "tdp verlustleistungtdp processorbasepower defaulttdp",
+    "load": "maximumturbopower maximaleturboleistungsaufnahme",
+    "socket": "socketssupported geeignetesockel cpusocket",
     "sockets": "scalability skalierbarkeit maxcpuconfiguration maxcpubestückung socketcount",
 }
 _FIELD_OF = {
@@ -96,6 +98,8 @@ def specifications(fields: dict[str, str]) -> dict[str, object]:
         "tdp_w": _first(text("tdp")),
         "max_sockets": max(map(float, re.findall(r"\d+", text("sockets"))), default=nan),
         "price_usd": _price(text("price")),
+        "socket": socket_of(text("socket")),
+        "load_w": _first(text("load")),
     }
 
 
@@ -104,6 +108,13 @@ def segment_of(text: str) -> str | None:
     places = {name: re.search(words, text.lower()) for name, words in _SEGMENTS.items()}
     named = [(found.start(), name) for name, found in places.items() if found]
     return min(named)[1] if named else None
+
+
+def socket_of(text: str) -> str | None:
+    """The first that the text names, as `LGA1700` for `FCLGA1700`. A count like `2P` is none."""
+    bare = re.sub(r"SOCKET|FC|P(?=LGA)|(?<=GA)[ -]", "", text.upper())
+    found = re.search(r"\b[A-Z]+\d\w*\+?", bare)
+    return found[0] if found else None
 
 
 def launch_year(text: str) -> float:

@@ -18,6 +18,7 @@ from corecast.readers.tabular.sheet import Column, Sheet, has_header
 _BASE = ("baseghz", "base", "baseclock", "basefrequency", "ghz", "mhz", "clock", "frequency")
 _TURBO = ("turboghz", "turbo", "boost", "turboclock", "boostclock", "turbofrequency", "maxturbo")
 _BANDWIDTH = ("memorybandwidthgbs", "memorybandwidth", "bandwidth")
+_LOAD = ("loadw", "loadpower", "turbopower", "maxturbopower", "maximumturbopower", "ppt")
 
 CPU_USD = (5, 100_000)
 """No CPU costs less or more."""
@@ -36,6 +37,7 @@ _NUMBERS = {
     "l3_mb": (columns.L3_MB, 0, 4096),
     "memory_bandwidth_gbs": (Column(_BANDWIDTH, "GB/s"), 0.5, 20_000),
     "tdp_w": (Column(("tdpw", "tdp", "power", "watts"), "W"), 0.1, 5000),
+    "load_w": (Column(_LOAD, "W"), 0.1, 5000),
 }
 _FLAGS = {
     "ecc": Column(("ecc",)),
@@ -44,6 +46,7 @@ _FLAGS = {
 }
 _VENDOR = Column(("vendor", "manufacturer"))
 _SEGMENT = Column(("segment",))
+_SOCKET = Column(("socket", "cpusocket"))
 _LAUNCH = Column(("launchyear", "launch", "launchdate", "released", "releasedate", "year"))
 _ISA = Column(("isalevel", "isa", "extensions"))
 _MEMORY = Column(("memorygeneration", "memorytype"))
@@ -60,8 +63,9 @@ def describes_cpus(headings: list[str]) -> bool:
 
 
 def is_header(headings: list[str]) -> bool:
-    sized = _COUNTS["cores"].is_in(headings) or columns.MICROARCHITECTURE.is_in(headings)
-    return columns.CPU.is_in(headings) and (describes_cpus(headings) or sized)
+    general = (_COUNTS["cores"], columns.MICROARCHITECTURE, _SOCKET)
+    described = describes_cpus(headings) or any(column.is_in(headings) for column in general)
+    return columns.CPU.is_in(headings) and described
 
 
 def read(file: InputFile) -> Reading:
@@ -92,12 +96,15 @@ def parse(sheet: Sheet) -> Reading:
         **{name: columns.counts(sheet, column) for name, column in _COUNTS.items()},
         **{name: columns.within(sheet, *number) for name, number in _NUMBERS.items()},
         "price_usd": _to_buy(sheet, prices),
+        "socket": sheet.text(_SOCKET).map(fields.socket_of, na_action="ignore"),
         **{name: sheet.flags(column) for name, column in _FLAGS.items()},
     }
     _check_order(sheet, values, "base_ghz", "turbo_ghz")
     _check_order(sheet, values, "cores", "threads")
     _check_order(sheet, values, "efficient_cores", "cores")
-    unused = columns.other_columns(sheet, [*map(sheet.position, _ALL), *prices.columns])
+    # A column of that name may count the sockets instead.
+    used = (*_ALL, _SOCKET) if values["socket"].notna().any() else _ALL
+    unused = columns.other_columns(sheet, [*map(sheet.position, used), *prices.columns])
     return Reading(listing(values), columns.remark_on(sheet, unused), totals)
 
 

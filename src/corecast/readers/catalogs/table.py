@@ -30,6 +30,8 @@ LISTING: Schema = {
     "tdp_w": float,
     "max_sockets": float,
     "price_usd": float,
+    "socket": str,
+    "load_w": float,
 }
 
 
