@@ -24,7 +24,7 @@ def first_rows(table: "pd.DataFrame", count: int) -> "pd.DataFrame":
         columns += ["note"] * bool((table["note"] != "").any())
     else:
         columns = ["rank", "cpu", "sockets", "cores", *estimates]
-        columns += ["tdp_w"] if by == "watt" else ["price_usd", "price_kind"]
+        columns += ["tdp_w", "load_w"] if by == "watt" else ["price_usd", "price_kind"]
         columns += [f"performance_per_{by}"] * (by != "performance") + ["evidence"]
     shown = table[columns].rename(columns=lambda name: name.removeprefix("performance_"))
     scale = "in the unit of your numbers" if unit == "score" else f"in {unit}"

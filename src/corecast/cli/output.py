@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SHARES = ("chance_best", "chance_faster", "uncertainty_left")
-_WHOLE = ("price_usd", "tdp_w")
+_WHOLE = ("price_usd", "tdp_w", "load_w")
 
 
 class Format(StrEnum):

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from corecast.cpu.advice.answers import Answer, Comparison, Objection, Ranking, Synthetic
+from corecast.cpu.advice.answers import Answer, Comparison, Lacking, Objection, Ranking, Synthetic
 from corecast.report.advice_remarks import is_decisive, is_understanding, sentence
 from corecast.report.numbers import counted, dollars, number
 
@@ -54,8 +54,15 @@ def name_of(row: Any) -> str:
 
 def _verdict(answer: Answer) -> str:
     if isinstance(answer, Ranking):
-        return _of_ranking(answer)
+        gaps = [gap for gap in answer.remarks if isinstance(gap, Lacking) and is_decisive(gap)]
+        return "".join(map(_how_few, gaps)) + _of_ranking(answer)
     return _of_comparison(answer.table) if isinstance(answer, Comparison) else ""
+
+
+def _how_few(gap: Lacking) -> str:
+    have = gap.out_of - gap.count
+    verb = "has" if have == 1 else "have"
+    return f"Only {have:,} of {gap.out_of:,} candidates {verb} a {gap.what}. "
 
 
 def _of_ranking(ranking: Ranking) -> str:

@@ -294,8 +294,10 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
         case a.Platform(by, each):
             form = "${:,.0f} {}" if by == "dollar" else "{:g} W {}"
             named = ", ".join(form.format(cost, name) for name, cost in each.items())
-            option = " Set it with --platform-cost." * (by == "dollar")
-            return f"Value counts the platform, the rest of the machine, at {named}.{option}"
+            more = "Set it with --platform-cost."
+            if by == "watt":
+                more = "load_w is the vendor's power under load, or else an estimate from the TDP."
+            return f"Value counts the rest of the machine, by the CPU's socket: {named}. {more}"
         case a.LostFromShortlist(cpus):
             named = ", ".join(f"{cpu} ({_LOST[why]})" for cpu, why in cpus.items())
             return f"Left out of the shortlist: {named}."
@@ -312,6 +314,12 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
             return (
                 f"Only instances with room for the program's peak of {gb:.3g} GB{more} are ranked; "
                 "--min-memory changes that."
+            )
+        case a.MemoryFloor(gb, vcpus=vcpus, kind=kind) if kind:
+            size = f"{gb:g} GB" + f" and {vcpus} vCPUs" * (vcpus > 1)
+            return (
+                f"Such {kind} programs are assumed to need {size}, so smaller instances are left "
+                "out. --min-memory replaces that assumption."
             )
         case a.MemoryFloor(gb, source):
             why = "that you measured" if source == "instance" else "on which such a program has run"

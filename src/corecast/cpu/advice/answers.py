@@ -318,7 +318,7 @@ class Unlisted(Remark):
 class Platform(Remark):
     by: str
     each: dict[str, float]
-    """By segment, or under an empty name if the user gave it."""
+    """By platform, or under an empty name if the user gave it."""
 
 
 class LostFromShortlist(Remark):
@@ -333,6 +333,9 @@ class MemoryFloor(Remark):
     gb: float
     source: Literal["peak", "instance", "kind"]
     gb_per_thread: float = 0
+    vcpus: int = 1
+    kind: str = ""
+    """Of program, if the floor is what such programs are assumed to need."""
 
 
 class TooLittleMemory(Remark):

@@ -10,7 +10,7 @@ from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
 from corecast.cpu.advice.costs import with_costs
 from corecast.cpu.advice.filters import Filters, plain_types
-from corecast.cpu.advice.likeness import least_memory
+from corecast.cpu.advice.likeness import least_room
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.question import Question
@@ -110,8 +110,10 @@ def _with_room(
         return machines, filters
     if measured and (least := measured.machines["memory_gb"].min(skipna=False)) > 0:
         remarks.append(answers.MemoryFloor(least, "instance"))
-    elif least := least_memory(market, question.likeness):
-        remarks.append(answers.MemoryFloor(least, "kind"))
+    elif least := (room := least_room(market, question.likeness)).gb:
+        vcpus = room.vcpus if filters.vcpus is None else 1
+        remarks.append(answers.MemoryFloor(least, "kind", vcpus=vcpus, kind=room.assumed_for))
+        machines = machines[~(machines["vcpus"] < vcpus)]
     else:
         remarks.append(answers.MemoryUnknown())
     return machines, replace(filters, min_memory=least)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from corecast.cpu.advice.answers import Lacking, Remark, SpecialTypesLeftOut
 from corecast.cpu.advice.instance_index import SPECIAL
+from corecast.cpu.data.platforms import segment_among
 from corecast.errors import InputError
 
 _OF_CPUS = ("max_watts", "since", "vendor", "segment")
@@ -56,16 +57,18 @@ class Filters:
 
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
-        kept, lacks = machines, list[Lacking]()
+        chosen, lacks = np.full(len(machines), True), list[Lacking]()
         for column in ("vendor", "segment", "provider", "architecture"):
             if names := self.named(column):
-                known = sorted(machines[column].dropna().unique())
+                of = segment_among(machines, names) if column == "segment" else machines[column]
+                known = sorted({*machines[column].dropna(), *of.dropna()})
                 if unknown := names - {name.casefold() for name in known}:
                     raise InputError(
                         f"No candidate has the {column} '{min(unknown)}'. "
                         f"Choose from: {', '.join(known)}."
                     )
-                kept = kept[kept[column].str.casefold().isin(names)]
+                chosen &= of.str.casefold().isin(names).to_numpy()
+        kept = machines[chosen]
         fewest, most = np.broadcast_to(np.array(self.vcpus, object), 2)
         for what, column, sign, limit in (
             ("vCPU count", "vcpus", -1, fewest),

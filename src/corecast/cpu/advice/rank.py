@@ -8,7 +8,7 @@ import pandas as pd
 from corecast.cpu.advice import answers, unlisted
 from corecast.cpu.advice.answers import Ranking, Remark
 from corecast.cpu.advice.candidates import candidates_for
-from corecast.cpu.advice.costs import mixed_prices, platforms
+from corecast.cpu.advice.costs import mixed_prices, platforms_used
 from corecast.cpu.advice.filters import lacking
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.machines import names_of
@@ -21,9 +21,9 @@ from corecast.errors import InputError
 _COSTS = {"dollar": ("cost", "current price"), "watt": ("system_w", "power rating")}
 _ESTIMATES = "estimate low high unit measured chance_best"
 _OF_CPUS = (
-    f"rank cpu sockets {_ESTIMATES} price_usd tdp_w performance_per_dollar performance_per_watt "
-    "evidence supported vendor segment microarchitecture launch_year cores threads price_kind "
-    "price_date system_usd system_w whole beyond_measured"
+    f"rank cpu sockets {_ESTIMATES} price_usd tdp_w load_w performance_per_dollar "
+    "performance_per_watt evidence supported vendor segment microarchitecture launch_year cores "
+    "threads price_kind price_date platform system_usd system_w whole beyond_measured"
 )
 _OF_INSTANCES = (
     f"rank instance provider cpu vcpus memory_gb {_ESTIMATES} price_usd_per_hour cost_usd "
@@ -45,6 +45,8 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
     remarks += price_remarks(table, _goes_by_price(question))
     is_one_kind = np.full(len(table), rented.nunique() == 1)
     marks = [table[name].map({True: f"{label}, "}).fillna("") for name, label in SPECIAL.items()]
+    # AWS does not call its flex types burstable, so a buyer would take that word for a mistake.
+    marks[0] = marks[0].mask(table["instance"].str.contains("-flex.", regex=False), "throttled, ")
     table = table.assign(
         cost_usd=table["estimate"] * ranking.unit.seconds / 3600 * table["price_usd_per_hour"],
         performance_per_dollar=table["performance"] / table["cost"].where(is_one_kind),
@@ -96,15 +98,6 @@ def _cost(candidates: pd.DataFrame, question: Question, remarks: list[Remark]) -
     if candidates[column].isna().all():
         raise InputError(f"No candidate has a {what}. Give some with --prices, or in a catalog.")
     if not rented.any():
-        each = platforms("usd" if question.by == "dollar" else "watts")
-        each = {
-            name: each[name]
-            for name in each
-            if name in set(candidates["segment"].fillna("desktop"))
-        }
-        is_given = question.by == "dollar" and question.platform_usd is not None
-        remarks.append(
-            answers.Platform(question.by, {"": question.platform_usd or 0} if is_given else each)
-        )
+        remarks.append(platforms_used(candidates, question.by, question.platform_usd))
     remarks += lacking(candidates, column, what, left_out=False)
     return candidates[column].to_numpy()
