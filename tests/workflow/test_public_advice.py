@@ -277,3 +277,22 @@ def test_one_core_of_a_design_differs_little_beyond_its_clock(public):
         "median"
     )
     assert apart.count() > 1000 and apart.abs().quantile(0.99) < 0.15 and apart.max() < 0.2
+
+
+def test_real_cpus_have_the_platform_of_their_socket_and_their_power_under_load(public):
+    right = {
+        "AMD Ryzen Threadripper PRO 9965WX": ["workstation", 350],
+        "AMD EPYC 9255": ["server", 200],
+        "AMD EPYC 4565P": ["desktop", 230],
+        "AMD Ryzen 7 9700X": ["desktop", 88],
+        "Intel Xeon w7-2595X": ["workstation", 300],
+        "Intel Core i9-13900F": ["desktop", 219],
+        "Intel Core i7-13790F": ["desktop", 219],
+    }
+    table = api.rank(like="compile", by="watt", candidates=list(right), results=public)
+    assert table.set_index("cpu")[["platform", "load_w"]].T.to_dict("list") == right
+
+
+def test_the_best_value_for_a_database_has_room_for_one(public):
+    best = api.rank(like="database", cloud=True, by="dollar", results=public).iloc[0]
+    assert best["vcpus"] >= 2 and best["memory_gb"] >= 8
