@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _SHARES = ("chance_best", "chance_faster", "chance_within", "uncertainty_left")
 _SAVINGS = ("saving", "saving_low", "saving_high")
-_WHOLE = ("price_usd", "tdp_w")
+_WHOLE = ("price_usd", "tdp_w", "load_w")
 
 
 class Format(StrEnum):

@@ -2,9 +2,17 @@
 
 import pandas as pd
 
-from corecast.cpu.advice.answers import Answer, Comparison, Fleet, Objection, Ranking, Synthetic
+from corecast.cpu.advice.answers import (
+    Answer,
+    Comparison,
+    Fleet,
+    Lacking,
+    Objection,
+    Ranking,
+    Synthetic,
+)
 from corecast.report.advice_remarks import is_decisive, is_understanding, sentence
-from corecast.report.verdicts import of_comparison, of_fleet, of_ranking
+from corecast.report.verdicts import how_few, of_comparison, of_fleet, of_ranking
 
 _TOTALS = ("current_monthly_usd", "monthly_usd", "saving", "saving_low", "saving_high")
 
@@ -51,7 +59,8 @@ def footnotes(table: pd.DataFrame) -> list[str]:
 
 def _verdict(answer: Answer) -> str:
     if isinstance(answer, Ranking):
-        return of_ranking(answer)
+        gaps = [gap for gap in answer.remarks if isinstance(gap, Lacking) and is_decisive(gap)]
+        return "".join(map(how_few, gaps)) + of_ranking(answer)
     if isinstance(answer, Fleet):
         return of_fleet(answer)
     return of_comparison(answer.table) if isinstance(answer, Comparison) else ""

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from corecast.cpu.advice.answers import Fleet, Ranking
+from corecast.cpu.advice.answers import Fleet, Lacking, Ranking
 from corecast.cpu.advice.decision import SURE_OF_A_DEADLINE
 from corecast.report.numbers import counted, dollars, number
 
@@ -39,6 +39,12 @@ def of_ranking(ranking: Ranking) -> str:
         today = table[table["current"]].iloc[0]
         return _of_move(best, today, text if ranking.by != "dollar" else f"That is {facts}.")
     return text + _of_the_other_kind(ranking)
+
+
+def how_few(gap: Lacking) -> str:
+    have = gap.out_of - gap.count
+    verb = "has" if have == 1 else "have"
+    return f"Only {have:,} of {gap.out_of:,} candidates {verb} a {gap.what}. "
 
 
 def of_fleet(fleet: Fleet) -> str:

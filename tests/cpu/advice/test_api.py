@@ -69,7 +69,7 @@ def test_what_a_specification_leaves_out_is_unknown_rather_than_absent(results):
 def test_candidates_without_a_price_are_counted():
     machines = machines_of(
         CPUS[:4].assign(instance=None, price=[np.nan, 5, np.nan, 5], segment="desktop")
-    )
+    ).assign(provider=None, architecture=None, vcpus=np.nan)
     with pytest.raises(api.InputError, match="2 have no current price"):
         api.Filters(budget=1).apply(machines, [])
 

@@ -236,7 +236,7 @@ def test_a_page_names_no_folder(results, tmp_path):
         lambda **given: api.rank(like="parse", filters=api.Filters(budget="900"), **given),
         lambda **given: api.rank(like="parse", prices={"Q1001": 5}, **given),
         lambda **given: api.rank(like="parse", sockets="2", **given),
-        lambda **given: api.rank(like="parse", by=None, **given),
+        lambda **given: api.rank(like="parse", by=1, **given),
         lambda **given: api.compare(1001, 1002, **given),
         lambda **given: api.plan(2.5, **given),
         lambda **given: api.predict("Q1001", specs={"cpu": "A"}, **given),

@@ -80,7 +80,7 @@ def test_names_are_found_as_they_are_written(text, name):
         ("Intel 7763", "Did you mean AMD EPYC 7763"),
         ("6140", "could be AMD Opteron 6140 or Intel Xeon Gold 6140"),
         ("xeon 5120", "could be Intel Xeon 5120 or Intel Xeon Gold 5120"),
-        ("Intel(R) Xeon(R) CPU @ 2.10GHz", "not a known CPU"),
+        ("Intel(R) Xeon(R) CPU @ 2.10GHz", "names no model"),
         ("", "not a known CPU"),
     ],
 )

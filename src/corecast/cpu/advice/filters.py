@@ -8,6 +8,7 @@ import pandas as pd
 
 from corecast.cpu.advice.answers import Lacking, Remark, SpecialTypesLeftOut
 from corecast.cpu.advice.instance_index import SPECIAL
+from corecast.cpu.data.platforms import segment_among
 from corecast.errors import InputError
 
 _OF_CPUS = ("max_watts", "since", "segment")
@@ -58,14 +59,9 @@ class Filters:
 
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
-        kept = machines = with_architecture(machines)
-        lacks, size = (
-            list[Lacking](),
-            (machines["threads"] * machines["sockets"]).where(
-                machines["instance"].isna(), machines["vcpus"]
-            ),
-        )
-        kept = kept.assign(size=size)
+        machines, lacks = with_architecture(machines.reset_index(drop=True)), list[Lacking]()
+        threads = machines["threads"] * machines["sockets"]
+        kept = machines.assign(size=threads.where(machines["instance"].isna(), machines["vcpus"]))
 
         def is_free(column: str) -> pd.Series:
             """In a mixed list, what only one kind has says nothing against the other."""
@@ -74,14 +70,15 @@ class Filters:
             return kept["instance"].notna() & (column in ("segment", "launch_year", "watts"))
 
         for column in ("vendor", "segment", "provider", "architecture"):
-            if names := self.named(column) if column != "vendor" else words(self.vendor):
-                known = sorted(machines[column].dropna().unique())
+            if names := self.named(column):
+                of = segment_among(machines, names) if column == "segment" else machines[column]
+                known = sorted({*machines[column].dropna(), *of.dropna()})
                 if unknown := names - {name.casefold() for name in known}:
                     raise InputError(
                         f"No candidate has the {column} '{min(unknown)}'. "
                         f"Choose from: {', '.join(known)}."
                     )
-                kept = kept[kept[column].str.casefold().isin(names) | is_free(column)]
+                kept = kept[of[kept.index].str.casefold().isin(names) | is_free(column)]
         fewest, most = np.broadcast_to(np.array(self.vcpus, object), 2)
         for what, column, sign, limit in (
             ("vCPU count", "size", -1, fewest),
