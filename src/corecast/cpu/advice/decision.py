@@ -41,9 +41,11 @@ class Goal:
         return counts
 
     def log_spending(self, log_speed: np.ndarray, cost: np.ndarray) -> np.ndarray:
-        log_cost = np.log(cost, dtype=log_speed.dtype)[:, None]
         if self.counts_machines:
-            return log_cost + np.log(self.counts(log_speed))
+            # Rounded, so that four at $1 and two at $2 are equals, whatever the last bit.
+            total = (cost[:, None] * self.counts(log_speed)).astype(np.float32)
+            return np.log(total, dtype=log_speed.dtype)
+        log_cost = np.log(cost, dtype=log_speed.dtype)[:, None]
         return log_cost - log_speed * (not self.pays_by_machine)
 
 
