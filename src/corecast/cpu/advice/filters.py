@@ -15,9 +15,9 @@ _OF_CPUS = ("max_watts", "since", "segment")
 _OF_INSTANCES = ("provider", "min_memory", "include")
 _ARCHITECTURES = dict.fromkeys(("Intel", "AMD"), "x86_64")
 _ARCHITECTURES |= dict.fromkeys(("Apple", "Qualcomm", "Ampere", "NVIDIA"), "arm64")
-_SPELLINGS = {"arm": "arm64", "aarch64": "arm64", "x86": "x86_64", "x64": "x86_64"}
-_SPELLINGS |= {"amd64": "x86_64", "x86-64": "x86_64", "google": "gcp", "amazon": "aws"}
-_SPELLINGS |= {"microsoft": "azure", "laptop": "mobile", "workstation": "desktop"}
+SPELLINGS = {"arm": "arm64", "aarch64": "arm64", "x86": "x86_64", "x64": "x86_64"}
+SPELLINGS |= {"amd64": "x86_64", "x86-64": "x86_64", "google": "gcp", "amazon": "aws"}
+SPELLINGS |= {"microsoft": "azure", "laptop": "mobile", "workstation": "desktop"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Filters:
                 raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
     def named(self, column: str) -> set[str]:
-        return {_SPELLINGS.get(name, name) for name in words(getattr(self, column))}
+        return {SPELLINGS.get(name, name) for name in words(getattr(self, column))}
 
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
