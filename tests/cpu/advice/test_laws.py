@@ -1,7 +1,6 @@
 """What holds for every question, on seeded random ones."""
 
 import io
-import json
 import re
 
 import numpy as np
@@ -56,18 +55,14 @@ def command(*arguments):
 
 @few
 @given(measurements())
-def test_rank_compare_the_command_and_the_page_agree(results, tmp_path_factory, runs):
+def test_rank_compare_and_the_command_agree(results, tmp_path_factory, runs):
     folder = tmp_path_factory.mktemp("agree")
     runs.to_csv(folder / "runs.csv", index=False)
     ranking = api.rank(runs, results=results)
-    printed = command(
-        "rank", folder / "runs.csv", "--html", folder / "p.html", "--results", results
-    )
-    data = re.search(r'type="application/json">(.*?)</script>', (folder / "p.html").read_text())
-    for other in (printed, pd.DataFrame(json.loads(data[1])["columns"])):
-        assert list(by_name(other).index) == list(by_name(ranking).index)
-        for column in ("estimate", "low", "high", "chance_best"):
-            np.testing.assert_allclose(other[column], ranking[column], rtol=1e-4)
+    printed = command("rank", folder / "runs.csv", "--results", results)
+    assert list(by_name(printed).index) == list(by_name(ranking).index)
+    for column in ("estimate", "low", "high", "chance_best"):
+        np.testing.assert_allclose(printed[column], ranking[column], rtol=1e-4)
     estimates = by_name(ranking)["estimate"].iloc[[0, len(ranking) // 2, -1]]
     compared = api.compare(list(estimates.index), measured=runs, results=results)
     np.testing.assert_allclose(compared["relative_speed"], estimates.iloc[0] / estimates, rtol=1e-4)

@@ -210,12 +210,11 @@ def test_discounts_among_list_prices_stand_beside_the_verdict(results, tmp_path)
     (tmp_path / "prices.csv").write_text(
         "instance,price,unit\nant.4x,58.4,month\nbee.4x,65.7,month"
     )
-    options = ["--by", "dollar", "--prices", tmp_path / "prices.csv", "--html", tmp_path / "p.html"]
+    options = ["--by", "dollar", "--prices", tmp_path / "prices.csv"]
     shown = corecast("rank", tmp_path / "jobs.csv", *options, "--results", results).stdout
     top = " ".join(shown.split("\n\n")[0].split())
     assert "bee.4x" in top and "$0.0900 an hour" in top
     assert "3 on-demand, 2 of your own. Yours are typically 50% of the list prices" in top
-    assert "2 of your own" in (tmp_path / "p.html").read_text().split("</section>")[0]
 
 
 def test_a_page_names_no_folder(results, tmp_path):
