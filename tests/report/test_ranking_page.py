@@ -1,201 +1,215 @@
-"""The ranking page, used in a real browser. All candidates are synthetic."""
+"""The ranking page in a real browser, against the command. All candidates are synthetic."""
 
-import os
+import random
 import re
-import shutil
-from math import nan
 
 import numpy as np
 import pandas as pd
+import planted
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from corecast.errors import InputError
-from corecast.report.ranking_page import save_ranking_page
+from corecast import api
+from corecast.report.verdicts import name_of
 
 MARKUP = "</script><img src=x id=parsed><b>R9</b> $$x$$ @price &amp;"
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 
+CPUS = planted.catalog()[:7]
+ON_CPUS = CPUS[["cpu"]].assign(seconds=planted.true_seconds(CPUS, planted.PROGRAMS["build-gcc"]))
+SECONDS = (400 / planted.instance_speed(0.8)).rename("seconds")
+ON_INSTANCES = SECONDS[["ant.2x", "bee.8x", "cat.4x", "dog.16x", "fox.4x"]].reset_index()
+ON_ONE_SIZE = SECONDS[["ant.4x", "bee.4x", "cat.4x", "dog.4x"]].reset_index()
 
-def ranking(table, **attrs):
-    table = table.assign(
-        rank=range(1, len(table) + 1), low=table.estimate * 0.8, high=table.estimate * 1.25
+OF_CPUS = {
+    "vendor": ["amd", "intel", "ampere"],
+    "segment": ["server", "desktop", "mobile"],
+    "architecture": ["arm64", "x86_64"],
+    "vcpus": [(8, 16), (32, 64)],
+    "budget": [900, 2000],
+}
+OF_INSTANCES = {
+    "provider": ["aws", "south"],
+    "architecture": ["arm64", "x86_64"],
+    "vcpus": [(2, 8), (16, 16)],
+    "budget": [0.17, 0.7],
+}
+OF_BOTH = {name: OF_CPUS[name] for name in ("segment", "architecture", "vcpus")}
+TIMED = {"within": [40, 70, 130]}
+QUESTIONS = {
+    "like": ({"like": "compile"}, OF_CPUS),
+    "watts": ({"like": "compile", "by": "watt"}, OF_CPUS),
+    "cpus": ({"measurements": ON_CPUS}, OF_CPUS | {"within": [20, 35, 70]}),
+    "instances": ({"measurements": ON_INSTANCES}, OF_INSTANCES | TIMED),
+    "one size, from": ({"measurements": ON_ONE_SIZE, "current": "ant.4x=80"}, OF_INSTANCES | TIMED),
+    "like, from": ({"like": "zip", "current": "bee.8x"}, OF_INSTANCES),
+    "own or rent": ({"measurements": ON_INSTANCES, "demand": 900, "years": 2}, OF_BOTH | TIMED),
+}
+FIGURES = """answer.order.map((row) => ({
+    name: row.name, estimate: row.estimate, low: row.interval()[0], high: row.interval()[1],
+    chance_best: row.chanceBest, chance_within: row.chanceWithin, count: row.count,
+    count_high: row.count && row.counts()[1],
+    monthly_usd: row.month && row.month * (row.count ?? 1),
+    saving: row.saving, saving_low: row.saving === null ? null : row.savings()[0],
+}))"""
+
+
+def fill(page, vcpus=("", ""), within="", **settings):
+    values = dict.fromkeys(("vendor", "segment", "provider", "architecture", "budget"), "")
+    values |= settings | {"from": vcpus[0], "to": vcpus[1], "deadline": within}
+    page.evaluate(
+        """(values) => {
+            for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
+            form.dispatchEvent(new Event("input"));
+        }""",
+        values,
     )
-    table.attrs = {"lower_is_better": True, "by": "performance", "title": "your build"}
-    table.attrs |= {"verdict": "", "understood": [], "caveats": [], "remarks": []} | attrs
-    return table
 
 
-def cpus(**attrs):
-    table = pd.DataFrame(
-        {
-            "cpu": ["Fictium R400", MARKUP, "Fictium R300", "Fictium R200", "Fictium R100"],
-            "sockets": [2, 1, 1, 1, 1],
-            "cores": pd.array([64, 16, None, 8, 4], dtype="Int64"),
-            "estimate": [50.0, 100, 110, 125, 400],
-            "measured": [nan, nan, nan, nan, 410],
-            "chance_best": [0.9, 0.1, 0, 0, 0],
-            "price_usd": [4000, 450, nan, 480, 100],
-        }
-    ).assign(unit="seconds", supported=True, price_kind="list", price_date="2020-03")
-    table["system_usd"] = table.price_usd + 550
-    table["performance_per_dollar"] = 3600 / table.estimate / table.system_usd
-    return ranking(table, **attrs)
+def layer(page, name):
+    return page.evaluate("(name) => Bokeh.documents[0].get_model_by_name(name).data.estimate", name)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, chromium_sandbox=os.geteuid() != 0
-        )
+def assert_equal(page, table):
+    """In every row, and in the words and the star."""
+    shown, first = pd.DataFrame(page.evaluate(FIGURES)), table.iloc[0]
+    assert list(shown["name"]) == [name_of(row) for _, row in table.iterrows()]
+    for column in shown.columns.intersection(table.columns):
+        # A draw is stored in two bytes, so one of the 1,024 may fall on the other side.
+        slack = 2e-3 if column.startswith("chance") else 1e-4
+        np.testing.assert_allclose(shown[column].astype(float), table[column], 1e-4, slack)
+    verdict, finding = table.attrs["verdict"], page.inner_text("#recommendation")
+    if "No candidate finishes" in verdict:
+        assert f"The nearest is {name_of(first)}" in finding and layer(page, "pick") == []
+        return
+    heading = finding.splitlines()[0]
+    assert heading.endswith(name_of(first)) and heading.startswith("Stay") == ("Stay" in verdict)
+    for figure in re.findall(r"a \d+% chance of being the best|a saving of \d+%", verdict):
+        assert figure in finding or len(table) == 1
+    if first.get("monthly_usd", 0) > 0:
+        assert layer(page, "pick") == pytest.approx([first["estimate"]])
 
 
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a table's page. It must raise no error, and ask for nothing but itself."""
-    faults, path = [], tmp_path / "page.html"
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_the_page_answers_as_the_command_does_for_any_filters(show, advisor, name):
+    (question, choices), rng = QUESTIONS[name], random.Random(name)
 
-    def open_page(table, **device):
-        save_ranking_page(table, path)
-        page = browser.new_page(offline=True, **device)
-        page.on("pageerror", faults.append)
-        page.on(
-            "request", lambda request: request.url == path.as_uri() or faults.append(request.url)
-        )
-        page.goto(path.as_uri())
-        page.wait_for_function("Bokeh.documents.every((document) => document.is_idle)")
-        return page
+    def asked(within=None, **filters):
+        return {**question, "within": within, "filters": api.Filters(**filters)}
 
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert faults == []
-
-
-def names(page):
-    return page.locator("td.name").all_text_contents()
+    # It starts with filters of the command's, which the first setting takes away.
+    start = {"architecture": "x86_64", "vcpus": (4, 32)}
+    page = show(**asked(**start))
+    assert_equal(page, api.rank(**asked(**start), results=advisor))
+    for turn in range(6):
+        chosen = rng.sample(list(choices), min(turn, rng.randint(1, 3)))
+        settings = {key: rng.choice(choices[key]) for key in chosen}
+        fill(page, **settings)
+        try:
+            table = api.rank(**asked(**settings), results=advisor)
+        except api.InputError:
+            expect(page.locator("#recommendation h2")).to_have_text("No recommendation")
+        else:
+            assert_equal(page, table)
 
 
-def prices_in(page, layer):
-    return page.evaluate("(name) => Bokeh.documents[0].get_model_by_name(name).data.price", layer)
+def test_a_phone_keeps_its_filters_after_back_and_a_reload(show, advisor):
+    page = show(PHONE, measurements=ON_CPUS, filters=api.Filters(vendor=["AMD", "Intel"]))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    tops = [page.locator(part).bounding_box()["y"] for part in ("#answer", "#chart", "#filters")]
+    assert tops == sorted(tops)
+    page.get_by_label("Budget").fill("2000")
+    page.get_by_label("Segment").select_option("desktop")
+    filters = api.Filters(vendor=["AMD", "Intel"], budget=2000, segment="desktop")
+    table = api.rank(ON_CPUS, filters=filters, results=advisor)
+    page.goto("about:blank")
+    for come_again in (page.go_back, page.reload):
+        come_again()
+        expect(page.get_by_label("Budget")).to_have_value("2000")
+        assert_equal(page, table)
+    page.click("#restart")
+    expect(page.locator("#count")).to_contain_text("48, each of which has the vendor AMD or Intel.")
 
 
-def point(page, price, estimate):
-    """Where the chart draws these values, in the window."""
+def test_a_search_acts_as_filters_or_says_why_it_finds_nothing(show, advisor):
+    page = show(like="compile")
+    for words, filters in {
+        "AMD server": {"vendor": "amd", "segment": "server"},
+        "Arm": {"architecture": "arm64"},
+        "aarch64 laptops": {"architecture": "arm64", "segment": "mobile"},
+    }.items():
+        page.get_by_label("Search").fill(words)
+        table = api.rank(like="compile", filters=api.Filters(**filters), results=advisor)
+        assert_equal(page, table)
+        priced = table.dropna(subset="price_usd").sort_values("price_usd")["estimate"]
+        assert layer(page, "steps") == pytest.approx(list(priced.cummax().unique()))
+    for words, place, said in (
+        ("AMD Synthetica Q1010 64-Core Processor", "#answer h2", "Recommended: Synthetica Q1010"),
+        ("12th Gen Intel(R) Synthetica(TM) Q1011 CPU @ 2.90GHz", "#answer h2", "Synthetica Q1011"),
+        ("q1003", "#unpriced", "Not drawn, for want of a current price: Synthetica Q1003."),
+        ("amazon", "#answer", "No candidate has the provider aws (only instances have one"),
+        ("intel q1010", "#answer", 'that has "q1010" in its name also has the vendor Intel.'),
+    ):
+        page.get_by_label("Search").fill(words)
+        expect(page.locator(place)).to_contain_text(said)
+    page.get_by_label("Search").fill("")
+    page.get_by_label("Budget").fill("1")
+    expect(page.locator("#answer")).to_contain_text("The cheapest that passes the other filters is")
+
+
+def test_the_runner_ups_arithmetic_holds_the_platform(show, advisor):
+    page = show(measurements=ON_CPUS, by="dollar")
+    first, second = api.rank(ON_CPUS, by="dollar", results=advisor)[:2].itertuples()
+    text = page.inner_text("#reasons p >> nth=0").replace(second.cpu, "")
+    figures = [float(one.replace(",", "")) for one in re.findall(r"\d[\d,]*(?:\.\d+)?", text)]
+    pace, cost = first.estimate / second.estimate, second.system_usd / first.system_usd
+    sums = [
+        (row.price_usd, row.system_usd - row.price_usd, row.system_usd) for row in (second, first)
+    ]
+    value = second.performance_per_dollar / first.performance_per_dollar
+    expected = [pace, second.estimate, first.estimate, *np.ravel(sums), cost, pace, cost, value]
+    assert figures == pytest.approx(expected, rel=0.005) and "for the platform" in text
+
+
+def test_names_stay_text_and_caveats_follow_the_filters(show):
+    runs = ON_INSTANCES.assign(price=[0.04, None, None, None, None])
+    runs.loc[len(runs)] = (MARKUP, 60, 0.01)
+    page = show(measurements=runs, by="dollar")
+    expect(page.locator("#recommendation h2")).to_have_text(f"Recommended: {MARKUP}")
+    expect(page.locator("#caveats")).to_contain_text(f"No catalog has {MARKUP}")
+    expect(page.locator("#caveats")).to_contain_text("2 of your own")
     page.wait_for_function("Bokeh.index.roots[0]?.has_finished()")
     page.locator("#chart").scroll_into_view_if_needed()
-    return page.evaluate(
-        """([price, estimate]) => {
+    place = page.evaluate(
+        """() => {
             const {frame, el} = Bokeh.index.roots[0], {x, y} = el.getBoundingClientRect();
-            return [x + frame.x_scale.compute(price), y + frame.y_scale.compute(estimate)];
-        }""",
-        [price, estimate],
+            return [x + frame.x_scale.compute(0.01), y + frame.y_scale.compute(60)];
+        }"""
     )
-
-
-def test_the_budget_changes_the_recommendation(show):
-    page = show(cpus())
-    advice = page.locator("#recommendation")
-    for sentence in (
-        "Recommended: 2× Fictium R400",
-        "Expect 50 seconds (90% interval: 40 to 62.5).",
-        "It costs $4,000 (list price, 2020-03), or $4,550 with the rest of the machine.",
-        f"The runner-up, {MARKUP}, is 50% as fast and costs $450.",
-        "is the fastest of all is 90%.",
-        "The runner-up is the best value, with 2.3 times the performance per dollar.",
-        "8.2 times as fast as the fastest candidate that you measured, Fictium R100 (410 seconds)",
-    ):
-        expect(advice).to_contain_text(sentence)
-    assert prices_in(page, "steps") == [100, 450, 4000]
-    assert page.locator("#synthetic").count() == 0
-
-    page.fill("#budget", "480")
-    expect(advice.locator("h2")).to_have_text(f"Recommended: {MARKUP}")
-    expect(advice).to_contain_text("Fictium R200, is 80% as fast and costs $480. Their intervals")
-    expect(advice).not_to_contain_text("chance")
-    assert names(page) == [MARKUP, "Fictium R200", "Fictium R100"]
-    assert (prices_in(page, "pick"), prices_in(page, "out")) == ([450], [4000])
-    page.fill("#budget", "99")
-    expect(advice).to_contain_text("The cheapest is Fictium R100, at $100.")
-    assert names(page) == prices_in(page, "pick") == []
-
-
-def test_sorting_searching_and_hovering_keep_names_as_text(show):
-    table = cpus(title=MARKUP, remarks=[MARKUP], caveats=[f"{MARKUP}!"]).assign(
-        unit=MARKUP, synthetic=True
-    )
-    page = show(table)
-    expect(page.locator("#synthetic")).to_be_visible()
-    expect(page.locator("#remarks")).to_have_text(MARKUP)
-    expect(page.locator("#answer #caveats")).to_have_text(f"{MARKUP}!")
-    by_price = ["Fictium R100", MARKUP, "Fictium R200", "2× Fictium R400"]
-    for order in (by_price, by_price[::-1]):
-        page.get_by_role("button", name=re.compile("^Price")).click()
-        assert names(page) == [*order, "Fictium R300"]
-    page.locator("#search").press_sequentially("r9 <IMG")
-    assert names(page) == [MARKUP]
-    expect(page.locator("#recommendation h2")).to_contain_text("R400")
-
-    tooltip = page.locator(".bk-tooltip-content")
-    page.mouse.move(*point(page, 450, 100))
-    expect(tooltip).to_contain_text(f"{MARKUP}Rank 2, $450")
+    page.mouse.move(*place)
+    expect(page.locator(".bk-tooltip-content")).to_contain_text(f"{MARKUP}Rank 1, $0.0100 an hour")
+    page.get_by_role("button", name="Price").click()
+    assert page.locator("td.name").all_text_contents()[:2] == [MARKUP, "ant.2x"]
+    page.get_by_label("Search").fill("amazon arm")
+    assert {name[:3] for name in page.locator("td.name").all_text_contents()} == {"cat"}
+    expect(page.locator("#caveats")).not_to_contain_text("of your own")
+    page.evaluate("(name) => { location.hash = new URLSearchParams({provider: name}); }", MARKUP)
+    expect(page.locator("#answer")).to_contain_text(f"No candidate has the provider {MARKUP}")
     assert page.locator("#parsed").count() == 0
-    page.mouse.move(*point(page, 100, 400))
-    expect(tooltip).to_contain_text("You measured 410")
 
 
-def test_instances_by_value_where_higher_is_better(show):
-    table = pd.DataFrame(
-        {
-            "instance": ["x1.small", "x1.large", "y1.tiny"],
-            "estimate": [1000.0, 3000, 100],
-            "price_usd_per_hour": [0.02, 0.145, 0.0042],
-        }
-    ).assign(cpu="Fictium R100", unit="requests/s", supported=True)
-    table["performance_per_dollar"] = table.estimate / table.price_usd_per_hour
-    page = show(ranking(table.iloc[[0, 2, 1]], lower_is_better=False, by="dollar", budget=0.01))
-    advice = page.locator("#recommendation")
-    expect(advice).to_contain_text("y1.tinyIt is the only candidate within $0.0100 an hour.")
-    page.fill("#budget", "")
-    expect(advice).to_contain_text("x1.smallIt is the best value of 3 candidates.")
-    expect(advice).to_contain_text(
-        "x1.large, is 3 times as fast and costs $0.145 an hour, which is 59% less"
-    )
-    page.get_by_role("button", name="Estimate").click()
-    assert names(page) == ["x1.large", "x1.small", "y1.tiny"]
-
-
-def test_an_unsupported_ranking_without_prices_recommends_nothing(show):
-    page = show(cpus().assign(supported=False, price_usd=nan, performance_per_dollar=nan))
+def test_measurements_that_support_no_ranking_recommend_nothing(show):
+    page = show(measurements=ON_CPUS.assign(seconds=100.0))
     expect(page.locator("#recommendation h2")).to_have_text("No recommendation")
-    expect(page.locator("#unpriced")).to_contain_text("5 without a price")
-    assert (len(names(page)), page.locator("tr.pick").count()) == (5, 0)
-
-
-def test_thousands_of_candidates_on_a_phone(show):
-    numbers = np.arange(5000)
-    table = pd.DataFrame({"cpu": [f"Fictium Server S{number:04}" for number in numbers]})
-    table = table.assign(
-        estimate=100.0 + numbers, price_usd=5000 - numbers, unit="ms", supported=True
-    )
-    table["system_usd"] = table.price_usd + 550
-    page = show(ranking(table), **PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.touchscreen.tap(*point(page, 2, 5098))
-    expect(page.locator(".bk-tooltip-content")).to_contain_text("S4998")
-    assert len(names(page)) == 50
+    expect(page.locator("#answer")).to_contain_text("support no ranking")
+    assert (page.locator("td.name").count(), page.locator("tr.pick").count()) == (50, 0)
     page.click("#more")
-    assert len(names(page)) == 200
-    page.fill("#search", "s4321")
-    assert names(page) == ["Fictium Server S4321"]
+    assert page.locator("td.name").count() == 60
 
 
-@pytest.mark.parametrize("name", ["folder", "file/page.html"])
-def test_a_path_that_cannot_be_written_is_named(tmp_path, name):
-    (tmp_path / "folder").mkdir()
+@pytest.mark.parametrize("name", ["folder.html", "file/page.html"])
+def test_a_path_that_cannot_be_written_is_named(advisor, tmp_path, name):
+    (tmp_path / "folder.html").mkdir()
     (tmp_path / "file").touch()
-    with pytest.raises(InputError, match=name):
-        save_ranking_page(cpus(), tmp_path / name)
+    with pytest.raises(api.InputError, match=name):
+        api.rank(like="compile", html=tmp_path / name, results=advisor)

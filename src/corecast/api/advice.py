@@ -18,6 +18,7 @@ from corecast.cpu.advice import rank as ranking
 from corecast.cpu.advice.answers import Answer
 from corecast.cpu.advice.filters import Filters
 from corecast.cpu.advice.fleet import fleet
+from corecast.cpu.advice.leeway import leeway
 from corecast.cpu.advice.months import Ownership
 from corecast.cpu.advice.own_prices import with_prices
 from corecast.cpu.advice.placing import placed
@@ -78,6 +79,7 @@ def rank(
     stated = {"years": years, "kwh_price": kwh_price, "licence_per_core": licence_per_core}
     costs = {name: float(value) for name, value in stated.items() if value is not None}
     by_month, also_cpus = bool(costs or today or demand is not None), rented and years is not None
+    chosen_by = by
     by = by or ("dollar" if by_month or within is not None else "performance")
     _check_goals(by, demand, bool(today) and is_inventory, html or plot)
     filters.check(rented, also_cpus)
@@ -137,21 +139,16 @@ def rank(
 
     answer = ranking.rank(market, question, remarks.copy())
     table = worded(answer)
-    table.attrs |= {"budget": filters.budget, "title": alike.title if alike else "your workload"}
     if plot is not None:
         from corecast.report.price_figure import save_price_figure
 
-        save_price_figure(table, Path(plot))
+        save_price_figure(table, Path(plot), answer.within and answer.within / answer.unit.seconds)
     if html is not None:
         from corecast.report.ranking_page import save_ranking_page
 
-        # The page has every price, so that its reader can raise the budget too.
-        unlimited = replace(question, filters=replace(filters, budget=None))
-        answer = answer if filters.budget is None else ranking.rank(market, unlimited, remarks)
-        page = worded(answer.whoever_wins())
-        page.attrs = table.attrs | page.attrs
-        named = [source.label for source in (*runs, *listed, *offers)]
-        save_ranking_page(page, html, [*named, *[str(specs)] * isinstance(specs, str | Path)])
+        named = [source.label for source in (*runs, *listed, *today, *offers)]
+        named += [str(specs)] * isinstance(specs, str | Path)
+        save_ranking_page(answer, leeway(market, question, chosen_by, remarks), html, named)
     return table
 
 

@@ -1,115 +1,102 @@
-// The recommendation within a budget, and its reasons.
-const MERITS = {
-  performance: {best: "the fastest", key: (row) => row.speed},
-  dollar: {best: "the best value", key: (row) => row.performance_per_dollar, measure: "per dollar"},
-  watt: {best: "the most efficient", key: (row) => row.performance_per_watt, measure: "per watt"},
-};
-const PRICE_KINDS = {own: "your price", street: "street price", list: "list price", "last seen": "last seen", "on-demand": "on demand"};
+// The finding in words, and what a reader must know beside it.
+const BEST = {performance: "the fastest", dollar: "the best value", watt: "the most efficient"};
+const PRICE_KINDS = {own: "your price", street: "street price", list: "list price", "on-demand": "on demand"};
 const EVIDENCE = {
   "few results": "It has few public results, so the estimate stays near its siblings'.",
   "same family": "It has no public results of its own; the estimate rests on others of its family.",
   "same generation": "It has no public results of its own; the estimate rests on others of its generation.",
   "unseen generation": "Its whole generation has no public results, so the estimate is an extrapolation.",
 };
+const needs = (by) => (by === "watt" ? "power rating" : "current price");
 
-/** `pick` is the recommended row, if there is one. */
-function advise(affordable, budget) {
-  const within = budget == null ? "" : ` within ${priced(budget)}`;
-  const merit = MERITS[by];
-  const ranked = affordable.filter((row) => merit.key(row) != null);
-  const [pick, runnerUp] = ranked;
-  if ((pick ?? rows[0]).supported === false) return {heading: "No recommendation", paragraphs: []};
-  if (!pick) return {heading: `No recommendation${within}`, paragraphs: [[whyNone(affordable)]]};
-
-  const lead = `It is ${merit.best} of ${whole(ranked.length)} candidates${within}.`;
-  const isWholeList = affordable.length === rows.length && pick.chance_best != null;
-  const paragraphs = [
-    [
-      ranked.length > 1 ? lead : `It is the only candidate${within}.`,
-      `Expect ${withUnit(pick.estimate)} (90% interval: ${interval(pick)}).`,
-      pick.measured != null && `You measured ${withUnit(pick.measured)} on it.`,
-      costOf(pick),
-      EVIDENCE[pick.evidence],
-      pick.beyond_measured && `Its ${whole(pick.threads)} threads lie outside the sizes that you measured, so this is an extrapolation.`,
-      cloud && pick.memory_gb != null && `Check that the workload fits in its ${figure(pick.memory_gb)} GB.`,
-    ],
-    [
-      runnerUp && `The runner-up, ${against(runnerUp, pick, by)}`,
-      runnerUp && overlap(pick, runnerUp) && by === "performance" && "Their intervals overlap.",
-      isWholeList && rows.length > 1 && `The chance that ${pick.name} is ${merit.best} of all is ${percent(pick.chance_best)}.`,
-    ],
-    [alternative(affordable, pick, runnerUp, within)],
-    [againstMeasured(pick)],
-  ];
-  return {pick, heading: `Recommended: ${pick.name}`, paragraphs};
-}
-
-function whyNone(affordable) {
-  if (affordable.length) return `No candidate has the figures to be ranked by ${by}.`;
-  const cheapest = highest(rows, (row) => row.price && 1 / row.price);
-  if (!cheapest) return "No candidate has a price, so none can be held to a budget.";
-  return `Nothing fits this budget. The cheapest is ${cheapest.name}, at ${priced(cheapest.price)}.`;
-}
-
-function costOf(row) {
-  if (row.price == null) return "Its price is not known.";
-  const source = [PRICE_KINDS[row.price_kind] ?? row.price_kind, row.price_region, row.price_date].filter(Boolean).join(", ");
-  const job = row.cost_usd == null ? "" : `, or ${dollars(Number(row.cost_usd.toPrecision(3)))} for one job`;
-  const system = row.system_usd > row.price ? `, or ${dollars(row.system_usd)} with the rest of the machine` : "";
-  return `It costs ${priced(row.price)}${source && ` (${source})`}${job}${system}.`;
-}
-
-function pace(ratio) {
-  if (Math.abs(ratio - 1) < 0.005) return "about as fast";
-  if (ratio >= 2) return `${threeDigits(Number(ratio.toPrecision(2)))} times as fast`;
-  return ratio > 1 ? `${whole(100 * (ratio - 1))}% faster` : `${percent(ratio)} as fast`;
-}
-
-function gain(ratio) {
-  if (Math.abs(ratio - 1) < 0.005) return "about the same";
-  if (ratio >= 2) return `${threeDigits(Number(ratio.toPrecision(2)))} times the`;
-  return ratio > 1 ? `${whole(100 * (ratio - 1))}% more` : `${whole(100 * (1 - ratio))}% less`;
-}
-
-/** The rest of a sentence on `other`, beside the recommended row. */
-function against(other, pick, merit) {
-  const {key, measure} = MERITS[merit];
-  const price = other.price == null ? "has no known price" : `costs ${priced(other.price)}`;
-  const ratio = measure && key(other) / key(pick);
-  const value = ratio > 0 && Number.isFinite(ratio) ? `, which is ${gain(ratio)} performance ${measure}` : "";
-  const cost = measure === "per watt" && other.tdp_w != null ? `draws ${whole(other.tdp_w)} W` : price;
-  return `${other.name}, is ${pace(other.speed / pick.speed)} and ${cost}${value}.`;
-}
-
-function overlap(one, other) {
-  return one.low <= other.high && other.low <= one.high;
-}
-
-/** What the buyer gives up: the best value beside the fastest, else the fastest. */
-function alternative(affordable, pick, runnerUp, within) {
-  const merit = by === "performance" ? "dollar" : "performance";
-  const {best, key} = MERITS[merit];
-  const other = highest(affordable, key);
-  if (!other || affordable.length < 2) return null;
-  if (other === pick) return `${pick.name} is also ${best}${within}.`;
-  if (other === runnerUp) {
-    const value = merit === "dollar" ? `, with ${gain(key(other) / key(pick))} performance per dollar` : "";
-    return `The runner-up is ${best}${within}${value}.`;
+/** The decision, with a `pick` if one is recommended, and else with `whyNot`. */
+function answerTo(question) {
+  const candidates = passing(pooled(question), question.tests), today = rows.find((row) => row.is_current);
+  if (question.deadline != null && !(question.deadline > 0)) return {order: [], whyNot: "A deadline must be above 0."};
+  if (!candidates.length) return {order: [], whyNot: whyNone(question)};
+  const answer = decide(today ? besideToday(candidates, today, question) : candidates, today, question);
+  const [first] = answer.order, figureOf = (row) => (question.by === "watt" ? row.system_w : answer.byMonth ? row.month : row.price);
+  if (!supported) return {...answer, whyNot: ""};
+  if (question.by !== "performance" && candidates.every((row) => figureOf(row) == null)) {
+    return {...answer, whyNot: `No candidate that passes the filters has a ${needs(question.by)}.`};
   }
-  return `T${best.slice(1)}${within}, ${against(other, pick, by === "watt" ? by : "dollar")}`;
+  if (!first.isLate) return {...answer, pick: first};
+  const nearest = `The nearest is ${first.name}, with a ${percent(first.chanceWithin)} chance: expect ${expected(first)}.`;
+  return {...answer, whyNot: `No candidate finishes ${inTime(question)}. ${nearest}`};
 }
 
-function againstMeasured(pick) {
-  const own = highest(rows, (row) => speedOf(row.measured));
-  if (!own) return null;
-  if (own === pick) return "It is the fastest of the candidates that you measured.";
-  const ratio = pace(pick.speed / speedOf(own.measured));
-  const than = ratio.endsWith("faster") ? "than" : "as";
-  const verb = pick.measured == null ? "should be" : "is estimated to be";
-  return `${pick.name} ${verb} ${ratio} ${than} the fastest candidate that you measured, ${own.name} (${withUnit(own.measured)}).`;
+const inTime = ({deadline}) => `within ${deadline} ${unit} with ${percent(goal.sureOfDeadline)} chance`;
+const expected = (row) => `${withUnit(row.estimate)} (90% interval: ${interval(row)})`;
+const counted = (row) => (row.count == null ? row.name : `${whole(row.count)} ${row.name.includes(" x ") ? "machines of" : "×"} ${row.name}`);
+
+function headingOf({pick, today}) {
+  return !pick ? "No recommendation" : pick === today ? `Stay on ${counted(pick)}` : `Recommended: ${counted(pick)}`;
 }
 
-function showAdvice({heading, paragraphs}) {
-  const texts = paragraphs.map((sentences) => sentences.filter(Boolean).join(" ")).filter(Boolean);
-  byId("recommendation").replaceChildren(element("h2", heading), ...texts.map((text) => element("p", text)));
+function savingOf(row) {
+  const [low, high] = row.savings(), [name, ...shares] = row.saving < 0 ? ["rise in cost", -row.saving, 0 - high, -low] : ["saving", row.saving, low, high];
+  const [middle, ...both] = shares.map(signedPercent);
+  return `a ${name} of ${middle} (${both.join(" to ")})`;
+}
+
+function findingOf(answer, question) {
+  const {pick, today, order, reference, byMonth} = answer, {by, deadline} = question;
+  if (!pick) return [answer.whyNot];
+  const rivals = order.filter((row) => row.isRanked && !row.isLate).length;
+  const best = by === "dollar" && (deadline != null || goal.demand != null) ? "the cheapest" : BEST[by];
+  const among = (rivals > 1 ? `${best} of ${whole(rivals)} candidates` : "the only candidate") + (deadline == null ? "" : ` to finish ${inTime(question)}`);
+  const demand = goal.demand == null ? "" : `, for ${goal.demand.toLocaleString("en-US", {maximumSignificantDigits: 10})} ${unitSeconds ? "jobs an hour" : unit}`;
+  const chance = deadline != null ? `Its chance of meeting the deadline is ${percent(pick.chanceWithin)}.` : !today && rivals > 1 && `It has a ${percent(pick.chanceBest)} chance of being the best.`;
+  const now = today && counted(today) + (countsMachines ? ` (${dollars(today.count * today.month)} a month)` : "");
+  const [fewest, most] = countsMachines ? pick.counts() : [];
+  return [
+    !(today && by === "dollar") && `It is ${among}${demand}.`,
+    pick === today && "No candidate is clearly better for the same work.",
+    today && pick !== today && (pick.saving == null ? `The saving over ${now} is unknown.` : `Moving from ${now} does the same work at ${savingOf(pick)}.`),
+    chance,
+    fewest !== most && `The count's 90% interval is ${whole(fewest)} to ${whole(most)}.`,
+    byMonth && pick.month != null && `A month costs ${dollars(pick.month * (pick.count ?? 1))}.`,
+    pick !== reference && `Expect ${expected(pick)}.`,
+    pick.measured != null && `You measured ${withUnit(pick.measured)} on it.`,
+    priceOf(pick),
+    reference && `Speeds are relative to ${reference === pick ? "it" : reference.name}.`,
+  ];
+}
+
+function priceOf(row) {
+  if (row.price == null) return "It has no current price.";
+  const source = [PRICE_KINDS[row.price_kind] ?? row.price_kind, row.price_region, row.price_date].filter(Boolean).join(", ");
+  const run = !countsMachines && costOfRun(row) ? `, or ${dollars(costOfRun(row))} a run` : "";
+  const system = !row.rented && row.system_usd > row.price ? `, or ${dollars(row.system_usd)} with the rest of the machine` : "";
+  return `${row.count > 1 ? "Each" : "It"} costs ${priced(row)}${source && ` (${source})`}${run}${system}.`;
+}
+
+/** A sentence, if the rows differ in this column. */
+function mixture(some, column, what, label) {
+  const groups = [...Map.groupBy(some.filter((row) => row.price != null && row[column]), (row) => row[column])];
+  const each = groups.sort(([, a], [, b]) => b.length - a.length).map(([name, own]) => `${whole(own.length)} ${label(name)}`);
+  return each.length > 1 && `Prices of different ${what} are compared: ${each.join(", ")}.`;
+}
+
+function priceCaveats(order) {
+  const shares = order.map((row) => row.own_over_listed).filter(Boolean).sort((a, b) => a - b);
+  const median = (shares[(shares.length - 1) >> 1] + shares[shares.length >> 1]) / 2;
+  const kinds = [true, false].map((rented) => mixture(order.filter((row) => row.rented === rented), "price_kind", "kinds", (kind) => (kind === "own" ? "of your own" : kind)));
+  const discount = kinds.some(Boolean) && median > 0 && `Yours are typically ${percent(median)} of the list prices, which the others keep.`;
+  return [...kinds, discount, mixture(order, "price_region", "regions", (region) => `in ${region}`)];
+}
+
+function caveatsOf({pick, today, order, heldBack, byMonth}, question) {
+  const {by, budget, tests, pool} = question;
+  const all = budget == null ? order : passing(pooled(question), tests.slice(0, -1));
+  const lacking = all.filter((row) => (budget == null ? !row.isRanked : row.price == null)).length;
+  const onThePick = pick ? [
+    lacking > 0 && `Only ${whole(all.length - lacking)} of ${whole(all.length)} candidates have a ${needs(budget == null && by)}; the others ${budget == null ? "rank last" : "are left out"}.`,
+    EVIDENCE[pick.evidence],
+    pick.note && `It is a ${pick.note} type.`,
+    pick.beyond_measured && `Its ${whole(pick.used_threads)} threads lie outside the sizes that you measured, so this is an extrapolation.`,
+    heldBack && `${heldBack.name} may be better still, but has few results or none and a wide interval, so it does not lead.`,
+    today && pick.architecture && pick.architecture !== today.architecture && `The move is to ${pick.architecture}, for which the program must be built anew.`,
+  ] : [];
+  return [...onThePick, ...(by === "dollar" || budget != null || byMonth ? priceCaveats(order) : []), ...(pool?.caveats ?? [])];
 }

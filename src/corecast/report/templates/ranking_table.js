@@ -2,64 +2,65 @@
 const PAGE_ROWS = 50;
 const UP = 1, DOWN = -1;
 
-function share(field) {
-  const best = highest(rows, (row) => row[field])?.[field];
-  return (value) => threeDigits(Math.round((1000 * value) / best) / 10);
-}
-
-// Heading, field, format (none for text), and the order that a first click gives.
+// Heading, value, format (none for text), and the order that a first click gives. Empty columns hide.
 const fastestFirst = lowerIsBetter ? UP : DOWN;
+const of = (field) => (row) => row[field];
 const tableColumns = [
-  ["#", "rank", whole, UP],
-  [cloud ? "Instance" : "CPU", "name", null, UP],
-  [`Estimate (${unit})`, "estimate", figure, fastestFirst],
-  [cloud ? "Price per hour" : "Price", "price", dollars, UP],
-  ["90% interval", lowerIsBetter ? "high" : "low", (_, row) => interval(row), fastestFirst],
-  ["Cost of a job", "cost_usd", (cost) => dollars(Number(cost.toPrecision(3))), UP],
-  ["Value", "performance_per_dollar", share("performance_per_dollar"), DOWN],
-  ["Chance best", "chance_best", percent, DOWN],
-  ["Measured", "measured", figure, fastestFirst],
-  ["Cores", "cores", whole, DOWN],
-  ["TDP (W)", "tdp_w", whole, UP],
-  by === "watt" && ["Per watt (best: 100)", "performance_per_watt", share("performance_per_watt"), DOWN],
-  ["vCPUs", "vcpus", figure, DOWN],
-  ["Memory (GB)", "memory_gb", figure, DOWN],
-  ["Year", "launch_year", Math.floor, DOWN],
-  ["Segment", "segment", null, UP],
-  ["Provider", "provider", null, UP],
-  cloud && ["CPU", "cpu", null, UP],
-  ["Evidence", "evidence", null, UP],
+  ["#", of("rank"), whole, UP],
+  ["Name", of("name"), null, UP],
+  [`Estimate (${unit})`, of("estimate"), figure, fastestFirst],
+  ["90% interval", (row) => row.interval()[lowerIsBetter ? 1 : 0], (_, row) => interval(row), fastestFirst],
+  ["Price", of("price"), (_, row) => (hasCpus && hasInstances ? priced(row) : dollars(row.price)), UP],
+  ["Count", of("count"), whole, UP],
+  showsMonths && ["A month", (row) => placeOf(row) || null, dollars, UP],
+  ["Saving", of("saving"), signedPercent, DOWN],
+  ["Cost of a run", costOfRun, dollars, UP],
+  ["Value", of("value"), figure, DOWN],
+  ["Chance best", of("chanceBest"), percent, DOWN],
+  ["Chance in time", of("chanceWithin"), percent, DOWN],
+  ["Measured", of("measured"), figure, fastestFirst],
+  [hasInstances ? "vCPUs" : "Threads", of("size"), figure, DOWN],
+  hasCpus && ["Watts under load", of("load_w"), whole, UP],
+  hasInstances && ["Memory (GB)", of("memory_gb"), figure, DOWN],
+  hasCpus && ["Year", of("launch_year"), Math.floor, DOWN],
+  hasCpus && ["Segment", of("segment"), null, UP],
+  ["Provider", of("provider"), null, UP],
+  hasInstances && ["CPU", of("cpu"), null, UP],
+  ["Note", of("note"), null, UP],
+  ["Evidence", of("evidence"), null, UP],
 ]
-  .filter((column) => column && rows.some((row) => row[column[1]] != null))
-  .map(([heading, field, format, order]) => ({heading, field, format, order}));
+  .filter(Boolean)
+  .map(([heading, cellOf, format, order]) => ({heading, cellOf, format, order}));
 
-const classOf = ({field, format}) => (field === "name" ? "text name" : format ? "" : "text");
+const classOf = ({heading, format}) => (heading === "Name" ? "text name" : format ? "" : "text");
 
 /** Returns the function that lists some rows and marks a pick. */
 function drawTable() {
   const table = byId("candidates");
   const alphabet = new Intl.Collator("en", {numeric: true});
   let [sortedBy, order, length] = [tableColumns[0], UP, PAGE_ROWS];
-  let listed = [], marked;
+  let listed = [], marked, shown;
 
   function compare(one, other) {
-    const [a, b] = [one[sortedBy.field], other[sortedBy.field]];
+    const [a, b] = [sortedBy.cellOf(one), sortedBy.cellOf(other)];
     if (a == null || b == null) return (a == null) - (b == null);
     return order * (sortedBy.format ? a - b : alphabet.compare(a, b));
   }
 
   function lineOf(row) {
     const line = element("tr", "", row === marked ? "pick" : "");
-    for (const column of tableColumns) {
-      const value = row[column.field];
+    for (const column of shown) {
+      const value = column.cellOf(row);
       line.append(element("td", value == null ? "" : column.format?.(value, row) ?? value, classOf(column)));
     }
     return line;
   }
 
   function fill() {
+    shown = tableColumns.filter((column) => listed.some((row) => column.cellOf(row) != null));
     table.tBodies[0].replaceChildren(...[...listed].sort(compare).slice(0, length).map(lineOf));
     for (const column of tableColumns) {
+      column.cell.hidden = !shown.includes(column);
       column.cell.setAttribute("aria-sort", column !== sortedBy ? "none" : order === UP ? "ascending" : "descending");
     }
     byId("more").hidden = listed.length <= length;
@@ -77,8 +78,8 @@ function drawTable() {
     length *= 4;
     fill();
   });
-  return (pick, found) => {
-    [marked, listed, length] = [pick, found, PAGE_ROWS];
+  return (answer) => {
+    [marked, listed, length] = [answer.pick, answer.order, PAGE_ROWS];
     fill();
   };
 }
