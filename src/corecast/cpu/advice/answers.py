@@ -1,6 +1,6 @@
 """What the advice gives back: a table, and remarks on it. `report/` puts both into words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, dataclass_transform
 
 import numpy as np
@@ -67,11 +67,6 @@ class Ranking(Answer):
     within: float | None
     demand: float | None
     by_month: bool
-
-    def whoever_wins(self) -> "Ranking":
-        """Without the remarks on the winner, for a page on which a budget picks another."""
-        own = (BeyondMeasured, LittleEvidence)
-        return replace(self, remarks=[one for one in self.remarks if not isinstance(one, own)])
 
 
 @dataclass(frozen=True)
