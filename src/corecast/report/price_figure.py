@@ -51,7 +51,8 @@ def save_price_figure(ranking: pd.DataFrame, path: Path, deadline: float | None 
             last = np.log(row.estimate)
     axes.set(xscale="log", yscale="log")
     axes.set_xlabel(label)
-    axes.set_xlim(left=priced["price_usd"].min() / 2)
+    cheapest, dearest = priced["price_usd"].min(), priced["price_usd"].max()
+    axes.set_xlim(left=cheapest / max(2, (dearest / cheapest) ** 0.25))  # room for the names
     axes.set_ylabel(f"Estimated {priced['unit'].iloc[0]} (faster is up)", parse_math=False)
     axes.yaxis.set_inverted(not is_score)
     plain_log_ticks(axes.xaxis)

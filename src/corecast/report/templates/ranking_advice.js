@@ -40,18 +40,18 @@ function savingOf(row) {
 }
 
 function findingOf(answer, question) {
-  const {pick, today, order, reference, byMonth} = answer, {by, deadline} = question;
+  const {pick, today, order, reference, byMonth} = answer, {by, deadline, tests} = question;
   if (!pick) return [answer.whyNot];
   const rivals = order.filter((row) => row.isRanked && !row.isLate).length;
   const best = by === "dollar" && (deadline != null || goal.demand != null) ? "the cheapest" : BEST[by];
-  const among = (rivals > 1 ? `${best} of ${whole(rivals)} candidates` : "the only candidate") + (deadline == null ? "" : ` to finish ${inTime(question)}`);
+  const among = (rivals > 1 ? `${best} of ${whole(rivals)} candidates` : "the only candidate") + (tests.length ? " within the filters" : "") + (deadline == null ? "" : ` to finish ${inTime(question)}`);
   const demand = goal.demand == null ? "" : `, for ${goal.demand.toLocaleString("en-US", {maximumSignificantDigits: 10})} ${unitSeconds ? "jobs an hour" : unit}`;
   const chance = deadline != null ? `Its chance of meeting the deadline is ${percent(pick.chanceWithin)}.` : !today && rivals > 1 && `It has a ${percent(pick.chanceBest)} chance of being the best.`;
   const now = today && counted(today) + (countsMachines ? ` (${dollars(today.count * today.month)} a month)` : "");
   const [fewest, most] = countsMachines ? pick.counts() : [];
   return [
     !(today && by === "dollar") && `It is ${among}${demand}.`,
-    pick === today && "No candidate is clearly better for the same work.",
+    pick === today && (order.length > 1 ? "No candidate is clearly better for the same work." : "None of the candidates may take its place, by the rules of a move below."),
     today && pick !== today && (pick.saving == null ? `The saving over ${now} is unknown.` : `Moving from ${now} does the same work at ${savingOf(pick)}.`),
     chance,
     fewest !== most && `The count's 90% interval is ${whole(fewest)} to ${whole(most)}.`,
@@ -91,7 +91,7 @@ function caveatsOf({pick, today, order, heldBack, byMonth}, question) {
   const all = budget == null ? order : passing(pooled(question), tests.slice(0, -1));
   const lacking = all.filter((row) => (budget == null ? !row.isRanked : row.price == null)).length;
   const onThePick = pick ? [
-    lacking > 0 && `Only ${whole(all.length - lacking)} of ${whole(all.length)} candidates have a ${needs(budget == null && by)}; the others ${budget == null ? "rank last" : "are left out"}.`,
+    lacking > 0 && `${budget == null ? "Ranked last" : "Left out"} for want of a ${needs(budget == null && by)}: ${whole(lacking)} of ${whole(all.length)} candidates.`,
     EVIDENCE[pick.evidence],
     pick.note && `It is a ${pick.note} type.`,
     pick.beyond_measured && `Its ${whole(pick.used_threads)} threads lie outside the sizes that you measured, so this is an extrapolation.`,

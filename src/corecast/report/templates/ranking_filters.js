@@ -23,7 +23,7 @@ function questionOf(state) {
   const by = deadline == null ? goal.by : goal.byWithDeadline, hasSize = from != null || to != null;
   const hasSegment = Boolean(has.segment && choices.segment.size);
   const pool = pools.find((one) => one.by === by && one.hasSize === hasSize && one.hasSegment === hasSegment);
-  return {tests, pool, by, budget, deadline, keepsProvider: goal.keepsProvider && !has.provider, keepsSize: goal.keepsSize && !hasSize};
+  return {tests, words, pool, by, budget, deadline, keepsProvider: goal.keepsProvider && !has.provider, keepsSize: goal.keepsSize && !hasSize};
 }
 
 const pooled = ({pool}) => rows.filter((row) => pool?.members[row.at] === "1" && !row.is_current);
@@ -51,6 +51,7 @@ function whyNone(question) {
   const last = alone ?? tests.find((_, at) => !passing(all, tests.slice(0, at + 1)).length);
   const before = alone ? [] : tests.slice(0, tests.indexOf(last));
   const cheapest = question.budget != null && highest(passing(all, tests.slice(0, -1)), (row) => row.price && -row.price);
-  const hint = cheapest ? ` The cheapest that passes the other filters is ${cheapest.name}, at ${priced(cheapest)}.` : "";
+  const unlisted = question.words && alone === tests[0] ? " One that the command leaves out can be ranked with --candidates." : "";
+  const hint = cheapest ? ` The cheapest that passes the other filters is ${cheapest.name}, at ${priced(cheapest)}.` : unlisted;
   return `No candidate ${before.length ? `that ${labels(before)} also ` : ""}${last.label}.${hint}`;
 }

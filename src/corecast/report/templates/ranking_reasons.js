@@ -13,7 +13,7 @@ function bill(row, by, {byMonth}) {
 function against(other, lead, by, answer) {
   const {pick} = answer, pace = Math.exp(other.middle - pick.middle);
   const [own, picks] = [other, pick].map((row) => figure(row.estimate));
-  const speed = `${lead}, ${other.name}, is ${figure(pace)} times as fast (${own} against ${picks}${isRelative ? "" : ` ${unit}`}).`;
+  const speed = `${lead}, ${other.name}, is ${figure(pace) === "1" ? "" : `${figure(pace)} times `}as fast (${own} against ${picks}${isRelative ? "" : ` ${unit}`}).`;
   if (![other, pick].every((row) => (by === "watt" ? row.system_w : row.cost) > 0)) {
     return [speed, other.price == null ? "It has no current price." : `It costs ${priced(other)}.`];
   }

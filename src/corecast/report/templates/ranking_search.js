@@ -23,8 +23,9 @@ function searched(text) {
     if (facet) (named[facet] ??= []).push(isOf(facet));
     else rest.push(...tokensOf(word.replace(/^(\d)x$/, "$1 x")));
   }
-  // "7950X" is not the 7950X3D, but a part of a word finds both.
-  const having = (parts) => (row) => parts.every((part) => row.words.includes(part));
-  const exactly = having(rest.map((word) => ` ${word} `));
-  return {named, words: rest.join(" "), isHit: rows.some(exactly) ? exactly : having(rest)};
+  // The strictest that finds any counts: "E5-2680" is not the v4, nor "7950X" the 7950X3D.
+  const words = rest.join(" "), having = (parts) => (row) => parts.every((part) => row.words.includes(part));
+  const isNamed = (row) => rest.length > 1 && /\d/.test(words) && ` ${tokensOf(row.name).join(" ")}`.endsWith(` ${words}`);
+  const ways = [isNamed, having(rest.map((word) => (/\d/.test(word) ? ` ${word} ` : ` ${word}`)))];
+  return {named, words, isHit: ways.find((way) => rows.some(way)) ?? having(rest.map((word) => ` ${word}`))};
 }

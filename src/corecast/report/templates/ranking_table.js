@@ -26,7 +26,7 @@ const tableColumns = [
   hasCpus && ["Segment", of("segment"), null, UP],
   ["Provider", of("provider"), null, UP],
   hasInstances && ["CPU", of("cpu"), null, UP],
-  ["Note", of("note"), null, UP],
+  ["Note", (row) => row.note || null, null, UP],
   ["Evidence", of("evidence"), null, UP],
 ]
   .filter(Boolean)
