@@ -12,7 +12,7 @@ from corecast.cpu.advice.costs import with_costs
 from corecast.cpu.advice.filters import Filters, plain_types, with_architecture
 from corecast.cpu.advice.likeness import least_room
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.moves import with_local_disks
+from corecast.cpu.advice.moves import KEPT, with_local_disks
 from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.unlisted import is_unlisted
@@ -74,11 +74,7 @@ def candidates_for(market: Market, question: Question, remarks: list[Remark]) ->
     machines = filters.apply(with_costs(machines, market.newest, question.platform_usd), remarks)
     if listed is None and question.cloud and question.by == "dollar":
         if question.current is not None:  # such types may replace their like
-            kept = [
-                name
-                for name in ("burstable", "bare_metal")
-                if question.current[name].eq(True).any()
-            ]
+            kept = [name for name in KEPT if question.current[name].eq(True).any()]
             filters = replace(filters, include=[*filters.named("include"), *kept])
         machines = plain_types(machines, filters, remarks)
     remarks.append(said)

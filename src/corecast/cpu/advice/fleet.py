@@ -1,12 +1,15 @@
 """A move for each row of an inventory, and what all of them save."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Fleet, Remark
 from corecast.cpu.advice.candidates import candidates_for
-from corecast.cpu.advice.decision import among, decide
+from corecast.cpu.advice.decision import Goal, among, decide
 from corecast.cpu.advice.field import Field, counted_as_measured
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
@@ -20,9 +23,10 @@ from corecast.readers.cloud.prices.table import OWN, PRICE
 _COLUMNS = (
     "current current_count current_monthly_usd move count monthly_usd saving saving_low "
     "saving_high note instance cpu provider vcpus memory_gb architecture changes_architecture "
-    "relative_speed chance_within price_usd_per_hour price_kind price_region price_date "
-    "price_currency price_rate supported"
+    f"relative_speed chance_within {' '.join(PRICE)} supported"
 )
+_SLACK = 0.1
+"""A measurement may be so much better than its estimate, in logs."""
 
 
 def fleet(market: Market, question: Question, remarks: list[Remark]) -> Fleet:
@@ -30,47 +34,56 @@ def fleet(market: Market, question: Question, remarks: list[Remark]) -> Fleet:
     assert question.current is not None
     inventory = question.current
     field = Field.of(market, question, candidates_for(market, question, remarks), remarks)
-    table, moves, goal = field.table, Moves(field.table, question), field.goal()
-    places = table.index[table["is_current"]]
-    is_candidate, known = ~table["is_current"].to_numpy(), table["known"].to_numpy(bool)
-    own, configurations = table["own_log_speed"].to_numpy(float), table["configuration"].to_numpy()
-    rows, spent = {}, np.zeros((2, field.speeds.draws.shape[1]))
-    terms = inventory[["provider", "region", "pricing"]].fillna("")
+    moves, places = Moves(field.table, question), field.table.index[field.table["is_current"]]
+    rows, terms = {}, inventory[["provider", "region", "pricing"]].fillna("")
     for _, same in inventory.groupby([terms[name] for name in terms], sort=False):
         priced = _priced(market, field, same.iloc[0])
         months = question.ownership.month(priced).to_numpy(float)
-        for at, count in zip(same.index, same["count"], strict=True):
-            today = places[at]
-            pool = moves.open_to(table.loc[today]) & is_candidate & np.isfinite(months)
-            pool = np.r_[today, np.flatnonzero(pool & (configurations != configurations[today]))]
-            if np.isnan(months[today]):
-                rows[at] = {"at": today, "count": count, "note": "no price"}
-                continue
-            its = among(goal, pool, today, count)
-            speeds = counted_as_measured(field.speeds[pool], own[pool], its)
-            if not question.measured:
-                speeds = speeds.relative_to(0)
-            found = decide(speeds, months[pool], None, known[pool], its)
-            best = found.order[0]
-            spent += (
-                its.counts(speeds.draws[[0, best]]) * months[pool[[0, best]], None]
-                if best
-                else count * months[today]
-            )
-            rows[at] = {name: values[best] for name, values in found.columns.items()} | {
-                "at": pool[best],
-                "current_monthly_usd": count * months[today],
-                "monthly_usd": found.columns["count"][best] * months[pool[best]],
-                "relative_speed": np.exp(speeds.quantiles[best, 0] - speeds.quantiles[0, 0]),
-                "note": "" if best else "stay" if len(pool) > 1 else "nothing to move to",
-                **priced.loc[pool[best], list(PRICE)],
-            }
-            if priced["price_kind"][today] == OWN and answers.OwnAgainstListed() not in remarks:
-                remarks.append(answers.OwnAgainstListed())
-    moved = pd.DataFrame.from_dict(rows, orient="index").sort_index()
-    return _answer(
-        field, moved, spent, [*remarks, answers.MovesKeep(moves.keeps_provider, moves.keeps_size)]
-    )
+        mover = _Mover(field, moves, field.goal(), months)
+        for at, count in same["count"].items():
+            found = mover.move(places[at], count)
+            is_own = priced["price_kind"][places[at]] == OWN
+            rows[at] = found | {name: priced[name][found["at"]] for name in PRICE} | {"own": is_own}
+    remarks.append(answers.MovesKeep(moves.keeps_provider, moves.keeps_size))
+    return _answer(field, pd.DataFrame([rows[at] for at in sorted(rows)]), remarks)
+
+
+@dataclass(frozen=True)
+class _Mover:
+    field: Field
+    moves: Moves
+    goal: Goal
+    months: np.ndarray
+    """Of each of the field's machines."""
+
+    def move(self, today: int, count: float) -> dict[str, Any]:
+        """`at` is the new machine's place in the field, and `spent` has draws of its month."""
+        if np.isnan(month := self.months[today]):
+            return {"at": today, "count": count, "note": "no price", "spent": 0}
+        others = np.flatnonzero(self.moves.open_to(today) & np.isfinite(self.months))
+        pool = np.r_[today, self._hopeful(today, others)]
+        goal, months = among(self.goal, pool, today, count), self.months[pool]
+        own, known = (
+            self.field.table[name].to_numpy()[pool] for name in ("own_log_speed", "known")
+        )
+        speeds = counted_as_measured(self.field.speeds[pool], own, goal)
+        speeds = speeds if self.field.question.measured else speeds.relative_to(0)
+        found = decide(speeds, months, None, known, goal)
+        best = found.order[0]
+        return {name: values[best] for name, values in found.columns.items()} | {
+            "at": pool[best],
+            "current_monthly_usd": count * month,
+            "monthly_usd": found.columns["count"][best] * months[best],
+            "spent": goal.counts(speeds.draws[: best + 1])[best] * months[best],
+            "relative_speed": np.exp(speeds.quantiles[best, 0] - speeds.quantiles[0, 0]),
+            "note": "" if best else "stay" if len(others) else "nothing to move to",
+        }
+
+    def _hopeful(self, today: int, others: np.ndarray) -> np.ndarray:
+        """One that costs far more for the same work can win only by a deadline."""
+        spending = np.log(self.months) - self.field.speeds.quantiles[:, 0]
+        is_cheap = spending[others] < spending[today] + _SLACK
+        return others if self.goal.least_log_speed is not None else others[is_cheap]
 
 
 def _priced(market: Market, field: Field, row: pd.Series) -> pd.DataFrame:
@@ -79,11 +92,10 @@ def _priced(market: Market, field: Field, row: pd.Series) -> pd.DataFrame:
     if pd.isna(row["provider"]) or row[["region", "pricing"]].isna().all():
         return table
     region = terms.regions if pd.isna(row["region"]) else row["region"]
+    kind = terms.kind if pd.isna(row["pricing"]) else row["pricing"]
     own = table[table["provider"] == row["provider"]]
     try:
-        prices = market.prices_of(
-            own["instance"], region, terms.kind if pd.isna(row["pricing"]) else row["pricing"]
-        )
+        prices = market.prices_of(own["instance"], region, kind)
     except InputError as error:
         raise InputError(f"{row['where']}: {error}") from error
     table = table.copy()
@@ -91,33 +103,31 @@ def _priced(market: Market, field: Field, row: pd.Series) -> pd.DataFrame:
     return table
 
 
-def _answer(field: Field, moved: pd.DataFrame, spent: np.ndarray, remarks: list[Remark]) -> Fleet:
+def _answer(field: Field, moved: pd.DataFrame, remarks: list[Remark]) -> Fleet:
     table, inventory = field.table, field.question.current
     assert inventory is not None
+    if "monthly_usd" not in moved:
+        raise InputError("No machine of the inventory has a price. Give some with --prices.")
     today = table[table["is_current"]].reset_index(drop=True)
     new = table.loc[moved["at"]].reset_index(drop=True).drop(columns=list(PRICE))
     changes = (new["architecture"] != today["architecture"]) & today["architecture"].notna()
-    moved = (
-        new.join(moved)
-        .reindex(columns=new.columns.union(_COLUMNS.split()))
-        .assign(
-            current=names_of(today),
-            current_count=inventory["count"].astype(int),
-            move=names_of(new),
-            count=moved["count"].astype(int),
-            changes_architecture=changes,
-            note=moved["note"]
-            .mask(changes, "to " + new["architecture"].astype(str))
-            .mask(today["gpu"].eq(True), "has a GPU"),
-            supported=not field.workload.objection,
-        )
+    notes = moved["note"].mask(changes, "to " + new["architecture"].astype(str))
+    moved = new.join(moved).assign(
+        current=names_of(today),
+        current_count=inventory["count"].astype(int),
+        move=names_of(new),
+        count=moved["count"].astype(int),
+        changes_architecture=changes,
+        note=notes.mask(today["gpu"], "has a GPU"),
+        supported=not field.workload.objection,
     )
-    if (unpriced := moved["monthly_usd"].isna()).all():
-        raise InputError("No machine of the inventory has a price. Give some with --prices.")
-    remarks += [answers.Unpriced(list(moved["current"][unpriced].unique()))] * bool(unpriced.any())
+    if (unpriced := moved["monthly_usd"].isna()).any():
+        remarks.append(answers.Unpriced(list(moved["current"][unpriced].unique())))
     remarks += [answers.ArchitectureChange(int(changes.sum()), None)] * bool(changes.any())
+    remarks += [answers.OwnAgainstListed()] * bool(moved["own"].any())
     remarks += price_remarks(moved, False)
     before, after = moved[["current_monthly_usd", "monthly_usd"]].sum()
-    saving = with_interval(np.array([1 - after / before]), 1 - spent[1:] / spent[:1])[0]
-    shown = [name for name in _COLUMNS.split() if name != "chance_within" or field.question.within]
-    return Fleet(moved[shown].astype({"vcpus": "Int64"}), remarks, before, after, *saving)
+    savings = np.atleast_2d(1 - sum(moved["spent"]) / before)
+    saving = with_interval(np.array([1 - after / before]), savings)
+    shown = moved[[name for name in _COLUMNS.split() if name in moved]]
+    return Fleet(shown.astype({"vcpus": "Int64"}), remarks, before, after, *saving[0])

@@ -117,8 +117,7 @@ def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
         )
     if today["gpu"]:
         raise InputError(f"{name} has an accelerator, and corecast knows only what CPUs do.")
-    others = moves.open_to(today) & (table["configuration"] != today["configuration"])
-    rows = np.flatnonzero(others | table["is_current"])
+    rows = np.flatnonzero(moves.open_to(today.name) | table["is_current"])
     if table["instance"][rows].notna().any():
         remarks.append(
             answers.MovesKeep(
