@@ -82,7 +82,7 @@ def leeway(market: Market, question: Question, by: str | None, remarks: list[Rem
     table["beyond_measured"] = question.measured.is_beyond(table) if question.measured else False
     if question.current is not None:
         moves, anywhere = Moves(table, opened), replace(loose, provider="any", vcpus=_ANY_SIZE)
-        today = table[table["is_current"]].iloc[0]
+        today = int(table["is_current"].argmax())
         table["may_replace"] = Moves(table, replace(question, filters=anywhere)).open_to(today)
 
     pools, keys = [], pd.MultiIndex.from_frame(table[_KEY])

@@ -31,14 +31,14 @@ const passing = (candidates, tests) => candidates.filter((row) => tests.every((t
 
 /** Today's machine, and the candidates that may take its place. */
 function besideToday(candidates, today, {keepsProvider, keepsSize}) {
-  const open = [...candidates, today].filter((row) => row.may_replace);
+  const open = candidates.filter((row) => row.may_replace);
   let fits = open.filter((row) => row.rented && !(keepsProvider && today.provider && row.provider !== today.provider));
   if (keepsSize) {
     const least = Math.min(...fits.map((row) => row.threads).filter((threads) => threads >= today.size));
     fits = fits.filter((row) => row.threads === least);
   }
   const kept = new Set([...fits, ...open.filter((row) => !row.rented || row.measured != null)]);
-  return rows.filter((row) => row === today || (kept.has(row) && row.name !== today.name));
+  return rows.filter((row) => row === today || kept.has(row));
 }
 
 /** The first filter that leaves nothing, and those before it. */
