@@ -74,12 +74,16 @@ def rank(
     runs, listed = inputs.read_runs(measurements), inputs.read_names(candidates, "candidates")
     today, is_inventory = inputs.read_current(current, remarks)
     market = inputs.with_generations_in(market, runs, remarks)
+    offers = inputs.read_prices(prices, remarks)
+    market = unlisted.with_unlisted(market, runs, [*today, *offers])
     rented = inputs.is_about_instances(market, cloud, listed, today, runs)
     stated = {"years": years, "kwh_price": kwh_price, "licence_per_core": licence_per_core}
     costs = {name: float(value) for name, value in stated.items() if value is not None}
     by_month, also_cpus = bool(costs or today or demand is not None), rented and years is not None
     by = by or ("dollar" if by_month or within is not None else "performance")
     _check_goals(by, demand, bool(today) and is_inventory, html or plot)
+    if demand is not None and today and today[0].table["count"].notna().any():
+        raise InputError("A count and --demand both say how much work there is. Leave one out.")
     filters.check(rented, also_cpus)
     is_renting = rented or inputs.is_about_instances(market, None, today)
     terms = inputs.terms(region, pricing, is_renting)
@@ -95,14 +99,12 @@ def rank(
         )
     if not 0 <= (platform_cost or 0) < np.inf:
         raise InputError(f"The platform cannot cost {platform_cost}. Give 0 or more dollars.")
-    offers = inputs.read_prices(prices, remarks)
-    market = unlisted.with_unlisted(market, runs, offers)
     released = len(market.table)
     if specs is not None:
         market = inputs.with_unreleased(market, specs, remarks)
     strangers = None
     measured = inputs.measured(market, runs, workload, better, not like, remarks)
-    market = with_prices(market, [*runs, *listed, *today, *offers], rented, terms, remarks)
+    market = with_prices(market, [*runs, *listed, *offers], rented, terms, remarks)
     if not listed:
         market = in_regions(market, terms, filters, remarks)
     if measured:

@@ -21,14 +21,16 @@ from corecast.cpu.advice.measured import Measured
 from corecast.cpu.advice.merging import merged, refuse_unknown_scans, remarks_on
 from corecast.cpu.advice.mix import parse_weights
 from corecast.cpu.advice.naming import is_an_instance
+from corecast.cpu.advice.own_prices import check_plausible
 from corecast.cpu.advice.placing import placed
 from corecast.cpu.advice.rents import Terms
 from corecast.cpu.data.catalog import is_specified, read_specifications, specifications_from
 from corecast.errors import InputError
-from corecast.readers.cloud.prices.table import ON_DEMAND
+from corecast.readers.cloud.prices.table import ON_DEMAND, OWN, PRICE
 from corecast.readers.cloud.prices.terms import kind_called
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements import own_table
+from corecast.readers.measurements.inventory import read_inventory
 from corecast.readers.measurements.source import Source, where
 from corecast.readers.tabular.durations import parse_duration
 from corecast.readers.tabular.sheet import Sheet
@@ -71,7 +73,7 @@ def read_prices(given: Runs | None, remarks: list[Remark]) -> list[Source]:
 def read_current(given: Table | None, remarks: list[Remark]) -> tuple[list[Source], bool]:
     """Today's machines, and whether they are an inventory and not a `NAME[=COUNT]`."""
     if not isinstance(given, str) or Path(given).suffix.lower() in _TABLES or os.path.isfile(given):  # noqa: PTH113
-        sources = list(map(own_table.read_inventory, _tables(given, "current")))
+        sources = list(map(read_inventory, _tables(given, "current")))
         remarks += [remark for source in sources for remark in remarks_on(source)]
         return sources, True
     name, has_count, count = given.partition("=")
@@ -89,7 +91,14 @@ def current_machines(market: Market, source: Source, remarks: list[Remark]) -> p
     )
     # An inventory's sizes describe its machines, and no run on them.
     machines = placed(market, runs.assign(cores=None, vcpus=None, threads=None), remarks)
+    # A row's price is that row's alone: others of its type may be paid for in another way.
+    check_plausible(market, machines, runs)
+    own, rented = runs["price_usd"] / machines["sockets"], machines["instance"].notna()
+    machines.loc[own.notna(), list(PRICE)[1:]] = None
     return machines.assign(
+        price_usd=own.where(~rented).fillna(machines["price_usd"]),
+        price_usd_per_hour=own.where(rented).fillna(machines["price_usd_per_hour"]),
+        price_kind=machines["price_kind"].mask(own.notna(), OWN),
         count=count,
         memory_gb=machines["memory_gb"].fillna(memory),
         region=region.astype(str),

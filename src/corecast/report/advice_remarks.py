@@ -4,7 +4,8 @@ from corecast.cpu.advice import answers as a
 from corecast.errors import some_of
 from corecast.readers.cloud.prices.table import FETCHED, OWN
 from corecast.readers.measurements import failures
-from corecast.report.numbers import counted, dollars, number
+from corecast.report.move_remarks import on_moves
+from corecast.report.numbers import counted, number
 
 _SURE = 0.9
 _FEW = 0.1
@@ -45,12 +46,10 @@ def is_decisive(remark: a.Remark) -> bool:
     footnotes = (
         a.OfFile,
         a.LeftOutError,
-        a.Month,
         a.Platform,
         a.SpecialTypesLeftOut,
         a.MemoryFloor,
         a.Month,
-        a.MovesKeep,
     )
     of_prices = (a.PriceSources, a.OldPrices)
     return not isinstance(remark, (*footnotes, *of_prices, a.FiltersAim, a.PlanCost, a.NoneLeft))
@@ -68,7 +67,7 @@ def sentence(remark: a.Remark) -> str:
         _on_the_question,
         _on_the_measurements,
         _on_the_candidates,
-        _on_moves,
+        on_moves,
         _on_the_prices,
     ):
         if text := worded(remark):
@@ -422,46 +421,3 @@ def _price_group(group: a.PriceGroup) -> str:
     dates = " to ".join(dict.fromkeys([*group.dates[:1], *group.dates[-1:]])) or "undated"
     rates = "".join(f", at ${rate:g} for 1 {currency}" for currency, rate in group.rates.items())
     return f"{group.provider} {group.kind}{regions} ({dates}{rates})"
-
-
-def _on_moves(remark: a.Remark) -> str | None:
-    match remark:
-        case a.Month(ownership, has_cpus, has_counts):
-            text = "A month has 730 hours at full load"
-            text += (
-                ", and a machine runs one job at a time, as you timed it." if has_counts else "."
-            )
-            if has_cpus:
-                text += (
-                    f" A bought machine is written off over {ownership.years:g} years (--years), "
-                    f"and its electricity costs ${ownership.kwh_price:g} a kWh (--kwh-price). "
-                    "Space, cooling and staff are not counted."
-                )
-            if usd := ownership.licence_per_core:
-                text += f" Every core, bought or rented, has a licence of {dollars(usd)} a year."
-            return text
-        case a.MovesKeep(provider, size):
-            kept = ["its provider (--provider)"] * provider + ["its vCPUs (--vcpus)"] * size
-            return (
-                f"A move keeps {', '.join([*kept, 'any local disks'])} and at least the memory of "
-                "each machine. Fewer machines have less memory, disk and network in all, so the "
-                "saving holds only for work that the CPUs limit."
-            )
-        case a.ArchitectureChange(rows, to):
-            what = (
-                f"The move is to {to}" if to else f"{counted(rows, 'move')} to another architecture"
-            )
-            what += "" if to else f" {'is' if rows == 1 else 'are'} proposed"
-            return (
-                f"{what}, for which the program must be built anew. --architecture rules that out."
-            )
-        case a.AlreadyBought(machine, usd, running):
-            return (
-                f"{machine} counts as if you bought it again, for {dollars(usd)}. If it is paid "
-                f"for, keeping one costs only {dollars(running)} a month."
-            )
-        case a.Unpriced(machines):
-            return f"The totals leave out {some_of(machines)}, for want of a price. Add a `price`."
-        case a.OwnAgainstListed():
-            return "Your own prices meet list prices. A discount may hold for the new types too."
-    return None

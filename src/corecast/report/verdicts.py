@@ -50,10 +50,12 @@ def how_few(gap: Lacking) -> str:
 def of_fleet(fleet: Fleet) -> str:
     table = fleet.table
     before, moves = dollars(fleet.current_monthly_usd), (table["move"] != table["current"]).sum()
+    late = (table.get("chance_within", pd.Series()) < SURE_OF_A_DEADLINE).sum()
+    first = f"No machine meets the deadline for {counted(late, 'row')}. " * int(late > 0)
     if not moves:
-        return f"Stay: no move clearly lowers the {before} a month."
+        return first.strip() or f"Stay: no move clearly lowers the {before} a month."
     return (
-        f"Moving {moves:,} of {counted(len(table), 'row')} takes the month from {before} to "
+        f"{first}Moving {moves:,} of {counted(len(table), 'row')} takes the month from {before} to "
         f"{dollars(fleet.monthly_usd)}: {_saving(vars(fleet))}."
     )
 

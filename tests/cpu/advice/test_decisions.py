@@ -92,6 +92,7 @@ def test_a_deadline_that_none_meets_is_said_so(joined):
         ({"kwh_price": -1}, "--kwh-price is -1"),
         ({"current": "ant.2x=1.5"}, "whole count"),
         ({"current": "hen.4x"}, "hen.4x has no price"),
+        ({"current": "ant.2x=4", "demand": 9}, "Leave one out"),
         ({"current": "missing.csv"}, "missing.csv"),
         ({"runs": None, "like": "paint", "within": 5}, "are times"),
         ({"runs": None, "like": "paint", "demand": 5}, "times or rates"),
@@ -214,3 +215,77 @@ def test_a_filter_changes_no_draw_of_the_machines_that_it_keeps(joined):
         joined, within=150, filters=api.Filters(min_memory=0, architecture="arm")
     ).set_index("instance")
     assert list(some["chance_within"]) == list(every["chance_within"][some.index])
+
+
+def inventory(rows, **columns):
+    return pd.DataFrame({"instance": rows, "count": 20, **columns})
+
+
+def test_a_measured_type_of_another_provider_is_no_move(joined):
+    fleet = rank(joined, current=inventory(["fox.4x"]))
+    assert fleet["provider"][0] == "south"
+    anywhere = rank(joined, current=inventory(["fox.4x"]), filters=api.Filters(provider="north"))
+    assert anywhere["note"][0].endswith("to north")
+
+
+def test_todays_unlisted_machine_counts_as_measured(joined):
+    runs = pd.concat([RUNS, pd.DataFrame({"instance": ["my-box"], "seconds": 20, "price": 0.3})])
+    table = rank(joined, runs, current="my-box=10")
+    assert list(table.loc[0, ["instance", "current"]]) == ["my-box", True]
+    assert table["estimate"][0] == pytest.approx(20) and (table["instance"] == "my-box").sum() == 1
+
+
+def test_an_inventory_says_which_rows_miss_the_deadline(joined):
+    fleet = rank(joined, current=inventory(["ant.2x"]), within=1)
+    assert list(fleet.loc[0, ["move", "note"]]) == ["ant.2x", "misses the deadline"]
+    assert fleet.attrs["verdict"].startswith("No machine meets the deadline")
+    fleet = rank(joined, current=inventory(["cat.2x"]), within=40)
+    assert SECONDS[fleet["move"][0]] < 40 and fleet["note"][0].startswith("for the deadline")
+
+
+def test_a_rows_price_is_that_rows_alone(joined):
+    fleet = rank(joined, current=inventory(["ant.8x"] * 3, price=[0.1, 0.2, None]))
+    expected = [20 * 730 * price for price in (0.1, 0.2, HOURLY["ant.8x"])]
+    assert list(fleet["current_monthly_usd"]) == pytest.approx(expected)
+
+
+def test_a_row_with_nothing_to_compare_is_no_advice_to_stay(joined):
+    rows = inventory(["ant.8x", "bee.8x"], price=[0.2, None], pricing=["1y", None])
+    fleet = rank(joined, current=rows.assign(region=["far", None]))
+    assert fleet["note"][0] == "nothing to compare" and "No move was sought" in " ".join(
+        fleet.attrs["caveats"]
+    )
+    with pytest.raises(api.InputError, match="prices"):
+        rank(joined, current=rows[:1])
+
+
+def test_a_consoles_export_has_a_row_for_each_machine(joined, tmp_path):
+    rows = [
+        f"i-{n},ant.8x,{'stopped' if n < 2 else 'running'},far-1{'ab'[n % 2]}" for n in range(9)
+    ]
+    (path := tmp_path / "export.csv").write_text(
+        "\n".join(["Id,InstanceType,State,AvailabilityZone", *rows])
+    )
+    prices = pd.DataFrame(
+        {"instance": ["ant.8x", "dog.8x"], "price": 0.5, "region": "far-1", "pricing": "on-demand"}
+    )
+    fleet = rank(joined, current=path, prices=prices)
+    assert list(fleet["current_count"]) == [7] and fleet["current_monthly_usd"][0] == 7 * 730 * 0.5
+    assert "Left out 2" in " ".join(fleet.attrs["remarks"])
+
+
+def test_a_bought_machine_must_hold_and_pay_for_todays_memory(joined):
+    def month(gb):
+        owned = pd.DataFrame(
+            {
+                "cpu": CPUS.dropna(subset="price_usd").query("segment == 'server'")["cpu"][:1],
+                "memory_gb": gb,
+            }
+        )
+        return api.rank(like="parse", current=owned, results=joined).iloc[0]
+
+    small, large = month(64), month(1024)
+    assert large["current_monthly_usd"] - small["current_monthly_usd"] == pytest.approx(
+        960 * 10 / 36
+    )
+    assert CPUS["segment"][large["cpu"]] == "server" and large["monthly_usd"] > 960 * 10 / 36

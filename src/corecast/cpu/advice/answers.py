@@ -388,6 +388,7 @@ class Month(Remark):
 class MovesKeep(Remark):
     provider: bool
     size: bool
+    has_cpus: bool
 
 
 class ArchitectureChange(Remark):
@@ -398,11 +399,21 @@ class ArchitectureChange(Remark):
 
 class AlreadyBought(Remark):
     machine: str
-    usd: float
+    month_usd: float
     running_usd: float
 
 
-class Unpriced(Remark):
+class NotCompared(Remark):
+    machines: list[str]
+    in_the_totals: bool
+    """Whether they have a price themselves, and only lack others to compare it with."""
+
+
+class NoPricesThere(Remark):
+    problem: str
+
+
+class MissDeadline(Remark):
     machines: list[str]
 
 

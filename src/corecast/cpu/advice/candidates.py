@@ -8,9 +8,10 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
-from corecast.cpu.advice.costs import with_costs
+from corecast.cpu.advice.costs import with_costs, with_memory
 from corecast.cpu.advice.filters import Filters, plain_types, with_architecture
 from corecast.cpu.advice.likeness import least_room
+from corecast.cpu.advice.machines import SIZE, names_of
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.moves import KEPT, with_local_disks
 from corecast.cpu.advice.placing import at_size
@@ -38,7 +39,7 @@ def candidates_for(market: Market, question: Question, remarks: list[Remark]) ->
     machines = (
         _at_one_size(market, rows, size, own, question)
         if size is not None
-        else _whole(market, rows, own, question.sockets)
+        else _whole(market, rows, pd.concat([own, question.current]), question.sockets)
     )
     mine = own[own["row"].isin(rows)][: 0 if question.sockets else None]
     machines = pd.concat([stated, machines, mine])[machines.columns].drop_duplicates(
@@ -72,6 +73,13 @@ def candidates_for(market: Market, question: Question, remarks: list[Remark]) ->
     if True in kinds and filters.min_memory is None:
         machines, filters = _with_room(market, question, machines, filters, remarks)
     machines = filters.apply(with_costs(machines, market.newest, question.platform_usd), remarks)
+    if False in kinds and (filters.min_memory or (measured and measured.memory)):
+        peak = (
+            measured.memory.on(machines["enabled_threads"]) if measured and measured.memory else 0
+        )
+        machines = with_memory(machines, peak if filters.min_memory is None else filters.min_memory)
+        if machines.empty:
+            raise InputError("No candidate's platform can hold the program's peak of memory.")
     if listed is None and question.cloud and question.by == "dollar":
         if question.current is not None:  # such types may replace their like
             kept = [name for name in KEPT if question.current[name].eq(True).any()]
@@ -88,9 +96,19 @@ def _with_todays(
     """At the size of the candidates, and at what they cost when they were on sale."""
     assert question.current is not None
     today = named = question.current
-    if size is not None:
-        sizes = pd.DataFrame({**size, "sockets": named["sockets"]})
-        today = at_size(market, named["row"].to_numpy(), sizes).assign(memory_gb=named["memory_gb"])
+    if size is not None and question.measured:
+        is_larger = ~named["row"].isin(question.measured.machines["row"]) & (
+            named["enabled_threads"] > size.item()
+        )
+        if is_larger.any():
+            raise InputError(
+                f"All measurements have {size.item():.0f} threads, which says nothing of all of "
+                f"{names_of(named[is_larger]).iloc[0]}. Time several sizes with `corecast measure`."
+            )
+        sizes = at_size(
+            market, named["row"].to_numpy(), pd.DataFrame({**size, "sockets": named["sockets"]})
+        )
+        today = named.assign(**sizes[[*SIZE, "configuration", "whole"]])
     costed = with_costs(today.assign(price_kind=None), market.newest, question.platform_usd)
     today = with_architecture(costed.assign(price_kind=today["price_kind"], is_current=True))
     return with_local_disks(pd.concat([machines, today], ignore_index=True)[machines.columns])
@@ -99,7 +117,7 @@ def _with_todays(
 def _whole(
     market: Market, rows: np.ndarray, own: pd.DataFrame, sockets: Sequence[int]
 ) -> pd.DataFrame:
-    """Without `sockets`, CPUs stand at one socket and at each measured count."""
+    """Without `sockets`, CPUs stand at one socket and at each count that the user has."""
     return market.whole_machines(rows, sorted(set(sockets) or {1, *own["sockets"].astype(int)}))
 
 

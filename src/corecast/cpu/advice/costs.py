@@ -1,5 +1,6 @@
 """What a machine costs to buy and to run: its CPUs, and the platform around them."""
 
+import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice.answers import MixedPrices, Platform
@@ -10,6 +11,8 @@ _YEARS_ON_SALE = 4
 """After so many, the price that was last seen is a second-hand one."""
 _YEARS_LISTED = 8
 """After so many, nobody sells at the list price."""
+USD_PER_GB = 10
+"""Of memory beyond what a platform comes with."""
 _FURTHER_SOCKET = 0.4
 """What each socket after the first adds to the platform, as a share of it."""
 
@@ -41,7 +44,24 @@ def with_costs(
         watts=watts,
         system_usd=price.mask(stale) + usd,
         system_w=watts + platform.map(platforms("watts")) * size,
+        # The user's own figure for the platform covers all the memory that it needs.
+        fitted_gb=platform.map(platforms("memory_gb")) * count if platform_usd is None else np.inf,
+        most_gb=platform.map(platforms("most_memory_gb")) * count,
     )
+
+
+def memory_usd(machines: pd.DataFrame, gb: pd.Series | float) -> pd.Series:
+    """What it costs to give each bought machine so much."""
+    lacking = (gb - machines["fitted_gb"]).clip(lower=0).where(machines["instance"].isna())
+    return USD_PER_GB * lacking.fillna(0)
+
+
+def with_memory(machines: pd.DataFrame, gb: pd.Series | float) -> pd.DataFrame:
+    """Without the CPUs whose platform cannot hold so much, and with its cost for the others."""
+    usd, is_cpu = memory_usd(machines, gb), machines["instance"].isna()
+    dearer = {name: machines[name] + usd for name in ("system_usd", "cost")}
+    machines = machines.assign(**dearer, fitted_gb=np.fmax(machines["fitted_gb"], gb))
+    return machines[~(is_cpu & (machines["most_gb"] < gb))].reset_index(drop=True)
 
 
 def platforms(column: str) -> dict[str, float]:

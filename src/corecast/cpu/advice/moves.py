@@ -3,17 +3,24 @@
 import numpy as np
 import pandas as pd
 
+from corecast.cpu.advice import answers
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.question import Question
+from corecast.cpu.advice.unlisted import is_unlisted
 from corecast.cpu.data.instance_types import has_trait
 
+_DISKS = ("local_disk", "storage")
+STAYS = {"gpu": "has a GPU", "storage": "is made for storage"}
+"""Nothing is known of what such a type is rented for."""
 KEPT = ("burstable", "bare_metal")
 
 
 def with_local_disks(machines: pd.DataFrame) -> pd.DataFrame:
     named = machines[["provider", "instance"]].fillna("").to_numpy()
-    disks = [has_trait(provider, name, "local_disk") for provider, name in named]
-    return machines.assign(local_disk=disks, **machines[list(SPECIAL)].eq(True))
+    disks = {
+        trait: [has_trait(provider, name, trait) for provider, name in named] for trait in _DISKS
+    }
+    return machines.assign(**disks, **machines[list(SPECIAL)].eq(True))
 
 
 class Moves:
@@ -21,7 +28,7 @@ class Moves:
 
     An instance keeps its memory, its provider and what else it is rented for. Unless measurements
     show how the work scales, it also keeps its size, so that a faster type saves by a lower count.
-    A type that the user measured may have any provider and size.
+    A bought machine has at least today's threads then, and a platform that can hold the memory.
     """
 
     def __init__(self, machines: pd.DataFrame, question: Question) -> None:
@@ -37,29 +44,35 @@ class Moves:
         self._kept = [] if is_listed else [name for name in KEPT if name not in admitted]
         self._of = {
             "is_cpu": machines["instance"].isna().to_numpy(),
-            "is_measured": machines["own_log_speed"].notna().to_numpy(),
+            "is_unlisted": is_unlisted(machines).to_numpy(),
+            "most_gb": machines["most_gb"].to_numpy(float),
             "threads": (machines["threads"] * machines["sockets"]).to_numpy(float),
             "memory_gb": machines["memory_gb"].to_numpy(float),
             **{name: pd.factorize(machines[name])[0] for name in ("provider", "configuration")},
-            **{
-                name: machines[name].to_numpy(bool)
-                for name in (*SPECIAL, "local_disk", "is_current")
-            },
+            **{name: machines[name].to_numpy(bool) for name in (*SPECIAL, *_DISKS, "is_current")},
         }
+
+    def remark(self, machines: pd.DataFrame) -> answers.MovesKeep:
+        """For today's and the proposed ones among these."""
+        is_rented = bool(machines["provider"][machines["is_current"]].notna().any())
+        has_cpus = machines["instance"][~machines["is_current"]].isna().any()
+        return answers.MovesKeep(self.keeps_provider and is_rented, self.keeps_size, has_cpus)
 
     def open_to(self, today: int) -> np.ndarray:
         """A mask of the candidates that may replace the machine at this place."""
         of, own = self._of, {name: values[today] for name, values in self._of.items()}
-        fits = (of["memory_gb"] >= own["memory_gb"]) | np.isnan(own["memory_gb"])
-        fits &= ~of["is_current"] & ~of["is_cpu"] & (of["local_disk"] >= own["local_disk"])
+        is_open = ~of["is_current"] & (of["configuration"] != own["configuration"])
+        is_open &= not any(own[name] for name in STAYS)
+        room = np.where(of["is_cpu"], of["most_gb"], of["memory_gb"])
+        fits = is_open & ((room >= own["memory_gb"]) | np.isnan(own["memory_gb"]))
+        keeps_size = self.keeps_size and not own["is_unlisted"]
+        fits &= (of["threads"] >= own["threads"]) | (not keeps_size)
+        rented = fits & ~of["is_cpu"] & ~of["is_unlisted"] & (of["local_disk"] >= own["local_disk"])
         for name in self._kept:
-            fits &= of[name] == own[name]
-        measured = fits & of["is_measured"]
-        if self.keeps_provider and not own["is_cpu"]:
-            fits &= of["provider"] == own["provider"]
-        if self.keeps_size:
-            fits &= of["threads"] >= own["threads"]
-            fits &= of["threads"] == of["threads"][fits].min(initial=np.inf)
-        fits |= measured | (of["is_cpu"] & ~of["is_current"])
-        # Nothing is known of what an accelerator does.
-        return fits & (of["configuration"] != own["configuration"]) & ~own["gpu"]
+            rented &= of[name] == own[name]
+        if self.keeps_provider and not (own["is_cpu"] or own["is_unlisted"]):
+            rented &= of["provider"] == own["provider"]
+        if keeps_size:
+            rented &= of["threads"] == of["threads"][rented].min(initial=np.inf)
+        # The user has measured and priced an unlisted type in order to compare it.
+        return rented | (fits & of["is_cpu"]) | (is_open & of["is_unlisted"])

@@ -98,8 +98,18 @@ def _checked(market: Market, source: Source, cloud: bool, remarks: list[Remark])
         if rented[at]:
             remedy = "Keep one, or tell them apart by `region` or `pricing` in a file for --prices."
         raise InputError(f"{where(table.iloc[at])}: is a second price for {names[at]}. {remedy}")
+    check_plausible(market, machines, table, source.is_list)
+    return own
+
+
+def check_plausible(
+    market: Market, machines: pd.DataFrame, table: pd.DataFrame, is_list: bool = False
+) -> None:
+    """`table` has the `price_usd` that the user gave for each of the `machines`, or none."""
+    each, rented = table["price_usd"] / machines["sockets"], machines["instance"].notna()
+    names = machines["instance"].fillna(machines["cpu"])
     usual, least, most = _plausible(market, machines)
-    if source.is_list:  # some types have so much memory that only their own price is a guide
+    if is_list:  # some types have so much memory that only their own price is a guide
         most = most.where(machines["price_usd_per_hour"].notna())
     if (odd := (each < least) | (each > most)).any():
         at = odd.idxmax()
@@ -108,7 +118,6 @@ def _checked(market: Market, source: Source, cloud: bool, remarks: list[Remark])
             f"{where(table.iloc[at])}: ${each[at]:,g}{' an hour' * int(rented[at])} is no "
             f"plausible price for {names[at]}{beside}. {_REMEDIES[rented[at]]}"
         )
-    return own
 
 
 def _plausible(market: Market, machines: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:

@@ -1,19 +1,22 @@
 """Every candidate, CPU or instance, ranked for a user's workload."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Ranking, Remark
 from corecast.cpu.advice.candidates import candidates_for
-from corecast.cpu.advice.costs import mixed_prices, platforms_used
+from corecast.cpu.advice.costs import memory_usd, mixed_prices, platforms_used
 from corecast.cpu.advice.decision import Goal, among
 from corecast.cpu.advice.field import Field
 from corecast.cpu.advice.filters import lacking
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.moves import Moves
+from corecast.cpu.advice.months import HOURS
+from corecast.cpu.advice.moves import STAYS, Moves
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.rents import price_remarks
 from corecast.cpu.advice.user_workload import typical
@@ -87,8 +90,8 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
     table = table.astype({name: int for name in shown if name.startswith("count")})
     if goal.today is not None:
         shown.append("current")
-        if (new := table["architecture"][0]) != table["architecture"][table["current"]].item():
-            remarks += [answers.ArchitectureChange(1, new)] * pd.notna(new)
+        both = table["architecture"][table["current"] | (table.index == 0)]
+        remarks += [answers.ArchitectureChange(1, both[0])] * (both.nunique() > 1)
     workload, merit = field.workload, _COSTS.get(question.by, ("estimate",))[0]
     return Ranking(
         table[list(dict.fromkeys(shown))],
@@ -115,18 +118,22 @@ def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
         raise InputError(
             f"{name} has no price, so nothing says what it costs today. Give one with --prices."
         )
-    if today["gpu"]:
-        raise InputError(f"{name} has an accelerator, and corecast knows only what CPUs do.")
+    if why := next((why for trait, why in STAYS.items() if today[trait]), None):
+        raise InputError(f"{name} {why}, and corecast knows only what CPUs do.")
+    usd = memory_usd(table, today["memory_gb"])
+    table = table.assign(system_usd=table["system_usd"] + usd)
+    table = table.assign(month=(month := question.ownership.month(table)), cost=month / HOURS)
     rows = np.flatnonzero(moves.open_to(today.name) | table["is_current"])
-    if table["instance"][rows].notna().any():
-        remarks.append(
-            answers.MovesKeep(
-                moves.keeps_provider and pd.notna(today["provider"]), moves.keeps_size
-            )
+    if table["month"][rows].count() < 2:
+        raise InputError(
+            f"No candidate that could replace {name} has a price. Loosen a filter, or give some "
+            "with --prices."
         )
+    remarks.append(moves.remark(table.iloc[rows]))
     if pd.isna(today["instance"]):
         running = question.ownership.running(table)[today.name]
-        remarks.append(answers.AlreadyBought(name, today["system_usd"], running))
+        remarks.append(answers.AlreadyBought(name, table["month"][today.name], running))
+    field = replace(field, table=table)
     field, count = field.part(rows), question.current["count"].iloc[0]
     return field, among(field.goal(), rows, today.name, None if pd.isna(count) else count)
 

@@ -82,20 +82,24 @@ def added(
     table: pd.DataFrame, speeds: Speeds, market: Market, question: Question
 ) -> tuple[pd.DataFrame, Speeds]:
     """Candidates and their speeds, and then the unlisted instances that pass the user's filters."""
-    if not (question.unlisted and table["instance"].notna().any()):
+    if not question.unlisted:
         return table, speeds
-    own = with_costs(question.unlisted.largest, market.newest)
+    measured = question.unlisted.largest.set_index("row", drop=False)
+    own = with_costs(measured.reset_index(drop=True), market.newest)
     if question.shortlist is not None:
         own = own[own["row"].isin(question.shortlist["row"])]
     passed = question.filters.apply(pd.concat([table, own]), [])
-    own = own[own["row"].isin(passed["row"])]
-    log_speed, sd = own[["log_speed"]].to_numpy(), np.sqrt(own[["noise"]].to_numpy())
-    draws = log_speed + sd * normals(own["row"].to_numpy(), 0)
-    own = own.assign(
-        own_log_speed=own["log_speed"],
-        enabled_threads=own["enabled_threads"].where(~own["whole"], own["vcpus"]),
-        is_current=False,
-        **dict.fromkeys([*SPECIAL, "local_disk"], False),
+    own = own[own["row"].isin(passed["row"]) & question.cloud]
+    own = own.assign(**dict.fromkeys([*SPECIAL, "local_disk", "storage", "is_current"], False))
+    table = pd.concat([table, own], ignore_index=True)[table.columns]
+    # Today's machine may be one of them too.
+    at = np.flatnonzero(is_unlisted(table))
+    runs, speeds = measured.loc[table["row"][at]], speeds + speeds[np.zeros(len(own), int)]
+    log_speed, sd = runs[["log_speed"]].to_numpy(), np.sqrt(runs[["noise"]].to_numpy())
+    speeds.quantiles[at] = log_speed + sd * [0, -Z90, Z90]
+    speeds.draws[at] = log_speed + sd * normals(runs["row"].to_numpy(), 0)
+    table.loc[at, "own_log_speed"] = log_speed[:, 0]
+    table.loc[at, "enabled_threads"] = (
+        runs["enabled_threads"].where(~runs["whole"], runs["vcpus"]).to_numpy()
     )
-    theirs = Speeds(log_speed + sd * [0, -Z90, Z90], draws.astype(np.float32))
-    return pd.concat([table, own], ignore_index=True)[table.columns], speeds + theirs
+    return table, speeds

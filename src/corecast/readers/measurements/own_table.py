@@ -17,29 +17,11 @@ from corecast.readers.measurements.source import Source
 from corecast.readers.measurements.tools import tool_of
 from corecast.readers.tabular import columns
 from corecast.readers.tabular.money import is_price, prices_in
-from corecast.readers.tabular.sheet import Column, Sheet, has_header, plain
+from corecast.readers.tabular.sheet import Sheet, has_header, plain
 
 Table = InputFile | Sheet
 
 _NAMES = "a column `cpu` or `instance`"
-_COUNT = Column(
-    (
-        "count",
-        "quantity",
-        "qty",
-        "number",
-        "instancecount",
-        "machines",
-        "servers",
-        "nodes",
-        "vms",
-        "hosts",
-        "units",
-        "amount",
-        "n",
-    )
-)
-_LIMIT_INVENTORY = 20_000
 _MACHINE = ["cpu", "sockets", "cores", "vcpus", "threads"]
 
 
@@ -83,7 +65,7 @@ def read_machines(given: Table) -> Source:
     sheet = _sheet(given, _has_names, _NAMES)
     if sheet.cells.empty:
         raise sheet.error("names no CPU. Write one name on each line.")
-    return replace(_listed(sheet, are_prices=False), remarks=[])
+    return replace(listed(sheet, are_prices=False), remarks=[])
 
 
 def read_prices(given: Table) -> Source:
@@ -95,39 +77,15 @@ def read_prices(given: Table) -> Source:
     sheet = _sheet(given, is_header, f"{_NAMES}, and a column `price` in US dollars")
     if sheet.cells.empty:
         raise sheet.error("has no rows below its header. Add one row for each price.")
-    found = _listed(sheet, are_prices=True)
+    found = listed(sheet, are_prices=True)
     if (blank := found.table.price_usd.isna()).all():
         raise sheet.error("holds no price. Fill in the prices, in US dollars.")
     gone = columns.left_out(sheet, blank, "the cell for the price is empty")
     return replace(found, table=found.table[~blank], rejected=found.rejected + gone)
 
 
-def read_inventory(given: Table) -> Source:
-    """Machines with a `count` each, and any of `memory_gb`, a price and its terms."""
-    sheet = _sheet(given, _has_names, f"{_NAMES}, and a column `count`")
-    if not 0 < len(sheet.cells) <= _LIMIT_INVENTORY:
-        raise sheet.error(
-            f"must have 1 to {_LIMIT_INVENTORY:,} rows. Give each type once, with its `count`."
-        )
-    # A cost may be that of all the row's machines, where a price is that of one.
-    costs = [
-        at
-        for at, text in enumerate(sheet.headings)
-        if is_price(text) and "price" not in text.lower()
-    ]
-    found = _listed(sheet, True, costs, [sheet.position(of) for of in (_COUNT, roles.MEMORY_GB)])
-    sheet = replace(sheet, cells=sheet.cells.loc[found.table.index])
-    counts = columns.within(sheet, _COUNT, 0, 1e7) if sheet.position(_COUNT) is not None else 1.0
-    table = found.table.assign(
-        count=counts, memory_gb=columns.within(sheet, roles.MEMORY_GB, 0.1, 1e5)
-    )
-    sheet.refuse(
-        ~(table["count"] % 1 == 0), lambda _: "has no whole `count`. Write one, such as 12."
-    )
-    if (none := table["count"] == 0).all():
-        raise sheet.error("has only counts of 0. List the machines that you have.")
-    gone = columns.left_out(sheet, none, "its count is 0")
-    return replace(found, table=table[~none], rejected=found.rejected + gone, is_list=False)
+def sheet_of_names(given: Table, further: str) -> Sheet:
+    return _sheet(given, _has_names, f"{_NAMES}, and {further}")
 
 
 def _published(file: InputFile) -> Source:
@@ -165,7 +123,7 @@ def _has_names(headings: list[str]) -> bool:
     return columns.CPU.is_in(headings) or INSTANCE.is_in(headings)
 
 
-def _listed(
+def listed(
     sheet: Sheet, are_prices: bool, no_prices: Sequence[int] = (), read: Sequence[int | None] = ()
 ) -> Source:
     name, instances = roles.name_column(sheet)
