@@ -108,6 +108,12 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
     )
 
 
+def with_memory_of(today: pd.Series, table: pd.DataFrame, question: Question) -> pd.DataFrame:
+    """A bought machine also costs the memory that today's has."""
+    table = table.assign(system_usd=table["system_usd"] + memory_usd(table, today["memory_gb"]))
+    return table.assign(month=(month := question.ownership.month(table)), cost=month / HOURS)
+
+
 def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
     """Today's machine, and those that may take its place."""
     table, question = field.table, field.question
@@ -120,9 +126,7 @@ def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
         )
     if why := next((why for trait, why in STAYS.items() if today[trait]), None):
         raise InputError(f"{name} {why}, and corecast knows only what CPUs do.")
-    usd = memory_usd(table, today["memory_gb"])
-    table = table.assign(system_usd=table["system_usd"] + usd)
-    table = table.assign(month=(month := question.ownership.month(table)), cost=month / HOURS)
+    table = with_memory_of(today, table, question)
     rows = np.flatnonzero(moves.open_to(today.name) | table["is_current"])
     if table["month"][rows].count() < 2:
         raise InputError(
