@@ -45,12 +45,13 @@ def browser():
 
 @pytest.fixture
 def show(browser, advisor, tmp_path):
-    """Open a question's page. It must raise no error, and ask for nothing but itself."""
+    """Open a question's page, which also has the command's `answer`. It must raise no error, and
+    ask for nothing but itself."""
     faults, path = [], tmp_path / "page.html"
 
     def open_page(device=None, **question):
-        api.rank(html=path, results=advisor, **question)
         page = browser.new_page(offline=True, **device or {})
+        page.answer = api.rank(html=path, results=advisor, **question)
         page.on("pageerror", faults.append)
         page.on("request", lambda to: to.url.startswith(path.as_uri()) or faults.append(to.url))
         page.goto(path.as_uri())

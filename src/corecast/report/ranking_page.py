@@ -20,6 +20,7 @@ from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.leeway import FACETS, Leeway, Pool, of_any_winner
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.months import HOURS
+from corecast.cpu.advice.unlisted import is_unlisted
 from corecast.outputs import write_named
 from corecast.report.advice import footnotes, worded
 from corecast.report.advice_remarks import sentence
@@ -87,7 +88,8 @@ def _columns(leeway: Leeway) -> tuple[pd.DataFrame, np.ndarray]:
         name=names_of(table),
         rented=rented,
         size=(table["threads"] * table["sockets"]).where(~rented, table["vcpus"]),
-        threads=table["threads"],
+        threads=table["threads"] * table["sockets"],
+        unlisted=is_unlisted(table),
         used_threads=table["enabled_threads"],
         note=notes.mask(is_flex, notes.str.replace("burstable", "throttled")),
         floor=floor,
@@ -100,6 +102,7 @@ def _columns(leeway: Leeway) -> tuple[pd.DataFrame, np.ndarray]:
 def _goal(leeway: Leeway) -> dict[str, Any]:
     question, moves = leeway.question, leeway.moves
     count = np.nan if question.current is None else question.current["count"].iloc[0]
+    either, has_cpus = (False, True), bool(moves and moves.remark(leeway.field.table).has_cpus)
     return {
         "by": leeway.by,
         "byWithDeadline": leeway.by_with_deadline,
@@ -111,7 +114,7 @@ def _goal(leeway: Leeway) -> dict[str, Any]:
         "countToday": None if pd.isna(count) else float(count),
         "keepsProvider": bool(moves and moves.keeps_provider),
         "keepsSize": bool(moves and moves.keeps_size),
-        "movesKeep": [[sentence(MovesKeep(a, b)) for b in (False, True)] for a in (False, True)],
+        "movesKeep": [[sentence(MovesKeep(a, b, has_cpus)) for b in either] for a in either],
         "sureOfDeadline": decision.SURE_OF_A_DEADLINE,
         "sureOfSaving": decision.SURE_OF_A_SAVING,
         "leastSaving": decision.LEAST_SAVING,

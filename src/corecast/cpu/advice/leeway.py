@@ -16,6 +16,7 @@ from corecast.cpu.advice.filters import Filters, with_architecture
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.moves import Moves
 from corecast.cpu.advice.question import Question
+from corecast.cpu.advice.rank import with_memory_of
 from corecast.cpu.advice.rents import price_remarks
 from corecast.cpu.advice.unlisted import is_unlisted
 from corecast.cpu.data.platforms import segment_among
@@ -83,6 +84,7 @@ def leeway(market: Market, question: Question, by: str | None, remarks: list[Rem
     if question.current is not None:
         moves, anywhere = Moves(table, opened), replace(loose, provider="any", vcpus=_ANY_SIZE)
         today = int(table["is_current"].argmax())
+        table = with_memory_of(table.iloc[today], table, question)
         table["may_replace"] = Moves(table, replace(question, filters=anywhere)).open_to(today)
 
     pools, keys = [], pd.MultiIndex.from_frame(table[_KEY])

@@ -20,6 +20,9 @@ function answerTo(question) {
   if (question.by !== "performance" && candidates.every((row) => figureOf(row) == null)) {
     return {...answer, whyNot: `No candidate that passes the filters has a ${needs(question.by)}.`};
   }
+  if (today && !answer.order.some((row) => row !== today && row.month != null)) {
+    return {...answer, whyNot: `No candidate with a price may replace ${today.name}. The rules of a move are under "What this rests on".`};
+  }
   if (!first.isLate) return {...answer, pick: first};
   const nearest = `The nearest is ${first.name}, with a ${percent(first.chanceWithin)} chance: expect ${expected(first)}.`;
   return {...answer, whyNot: `No candidate finishes ${inTime(question)}. ${nearest}`};
@@ -51,7 +54,7 @@ function findingOf(answer, question) {
   const [fewest, most] = countsMachines ? pick.counts() : [];
   return [
     !(today && by === "dollar") && `It is ${among}${demand}.`,
-    pick === today && (order.length > 1 ? "No candidate is clearly better for the same work." : "None of the candidates may take its place, by the rules of a move below."),
+    pick === today && "No candidate is clearly better for the same work.",
     today && pick !== today && (pick.saving == null ? `The saving over ${now} is unknown.` : `Moving from ${now} does the same work at ${savingOf(pick)}.`),
     chance,
     fewest !== most && `The count's 90% interval is ${whole(fewest)} to ${whole(most)}.`,
@@ -96,7 +99,7 @@ function caveatsOf({pick, today, order, heldBack, byMonth}, question) {
     pick.note && `It is a ${pick.note} type.`,
     pick.beyond_measured && `Its ${whole(pick.used_threads)} threads lie outside the sizes that you measured, so this is an extrapolation.`,
     heldBack && `${heldBack.name} may be better still, but has few results or none and a wide interval, so it does not lead.`,
-    today && pick.architecture && pick.architecture !== today.architecture && `The move is to ${pick.architecture}, for which the program must be built anew.`,
+    today?.architecture && pick.architecture && pick.architecture !== today.architecture && `The move is to ${pick.architecture}, for which the program must be built anew.`,
   ] : [];
   return [...onThePick, ...(by === "dollar" || budget != null || byMonth ? priceCaveats(order) : []), ...(pool?.caveats ?? [])];
 }

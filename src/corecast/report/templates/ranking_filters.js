@@ -32,13 +32,13 @@ const passing = (candidates, tests) => candidates.filter((row) => tests.every((t
 /** Today's machine, and the candidates that may take its place. */
 function besideToday(candidates, today, {keepsProvider, keepsSize}) {
   const open = candidates.filter((row) => row.may_replace);
-  let fits = open.filter((row) => row.rented && !(keepsProvider && today.provider && row.provider !== today.provider));
-  if (keepsSize) {
-    const least = Math.min(...fits.map((row) => row.threads).filter((threads) => threads >= today.size));
-    fits = fits.filter((row) => row.threads === least);
-  }
-  const kept = new Set([...fits, ...open.filter((row) => !row.rented || row.measured != null)]);
-  return rows.filter((row) => row === today || kept.has(row));
+  const isFixed = keepsSize && !today.unlisted, fits = open.filter((row) => !isFixed || row.threads >= today.threads);
+  const staysWith = keepsProvider && today.rented && !today.unlisted && today.provider;
+  const rented = fits.filter((row) => row.rented && !row.unlisted && (!staysWith || row.provider === staysWith));
+  const least = Math.min(...rented.map((row) => row.threads));
+  const smallest = rented.filter((row) => !isFixed || row.threads === least);
+  const kept = new Set([today, ...smallest, ...fits.filter((row) => !row.rented), ...open.filter((row) => row.unlisted)]);
+  return rows.filter((row) => kept.has(row));
 }
 
 /** The first filter that leaves nothing, and those before it. */

@@ -15,7 +15,7 @@ function update() {
   byId("recommendation").replaceChildren(element("h2", heading), paragraph(findingOf(answer, question)));
   byId("caveats").replaceChildren(...items(caveatsOf(answer, question)));
   byId("reasons").replaceChildren(...reasonsOf(answer, question).map(paragraph));
-  const moves = today && hasInstances && goal.movesKeep[+(question.keepsProvider && today.rented)][+question.keepsSize];
+  const moves = today && goal.movesKeep[+Boolean(question.keepsProvider && today.provider)][+question.keepsSize];
   byId("remarks").replaceChildren(...items([...(question.pool ?? pools[0]).notes, moves]));
   // On a phone, the finding is out of sight while the reader types.
   const each = question.tests.length ? `, each of which ${question.tests.map((test) => test.label).join(" and ").replaceAll(" and has ", " and ")}` : "";
