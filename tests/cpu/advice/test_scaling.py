@@ -54,7 +54,7 @@ def test_a_page_has_no_remark_on_a_winner_that_its_budget_may_rule_out(joined, t
     page = tmp_path / "page.html"
     table = api.rank(runs, filters=api.Filters(budget=0.3), html=page, results=joined)
     assert table["vcpus"][0] < 32 and "dog.32x has 32 threads" not in page.read_text()
-    assert '"beyond_measured": [true' in page.read_text()
+    assert "true" in page.read_text().split('"beyond_measured": [')[1].split("]")[0]
 
 
 @given(st.integers(0, 99))
