@@ -113,7 +113,7 @@ def _candidates(
             continue
         filters, said = question.filters, list[Remark]()
         filters = replace(filters, vcpus=_ANY_SIZE) if has_size else filters
-        filters = _AnySegment(**vars(filters) | {"segment": "any"}) if has_segment else filters
+        filters = replace(_AnySegment(**vars(filters)), segment="any") if has_segment else filters
         with suppress(InputError):  # the command has no answer for such filters either
             some = candidates_for(market, replace(question, by=merit, filters=filters), said)
             found[merit, has_size, has_segment] = some, said
