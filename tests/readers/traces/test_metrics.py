@@ -85,3 +85,14 @@ def test_percentages_in_a_table_are_no_counts_and_no_features(read):
     samples = select_samples(read(text).table).samples
     assert set(samples["tma_retiring"]) == {30}
     assert events_of(samples) == ["misses"]
+
+
+def test_amds_units_its_sibling_thread_and_its_second_level(read):
+    metrics = ["2.5,%ops  bad_speculation", "30.0,%slots  smt_contention"]
+    metrics.append("12.0,%slots  retiring_from_microcode")
+    table = read("".join(f"1.0,7,,r{n},9,100.00,{text}\n" for n, text in enumerate(metrics))).table
+    assert table.filter(like="tma_").iloc[0].to_dict() == {
+        "tma_bad_speculation": 2.5,
+        "tma_smt_contention": 30,
+        "tma_retiring_from_microcode": 12,
+    }

@@ -9,8 +9,8 @@ from corecast.readers.registry import recognise
 from corecast.readers.traces.neighbours import refusal
 
 FILES = {
-    "toplev": ("Timestamp;Area;Value;Unit\n0.5;Retiring;31;% Slots\n", "toplev.*--perf-output"),
-    "toplev text": ("0.5 C0 BE   Backend_Bound  % Slots  51.0\n", "toplev.*--perf-output"),
+    "toplev": ("Area;Value;Unit\nRetiring;31;% Slots\n", "toplev.*-I 100"),
+    "toplev text": ("0.5 C0 BE   Backend_Bound  % Slots  51.0\n", "toplev.*-x,"),
     "pcm": ("System,,,\nDate,Time,EXEC,IPC\n2026-02-03,08:00:00,1.1,1.3\n", "Intel PCM.*-I"),
     "perfspect": ("TS,SKT,CPU,CID,CPI\n17,,,,0.7\n", "PerfSpect.*--raw"),
     "metrics": ("time,cpu,insn per cycle,\n0.500000000,CPU0,1.2,\n", "--metric-only"),

@@ -306,3 +306,18 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(intervals, "CELL_LIMIT", 10)
     with pytest.raises(InputError, match="limit of 10 counts"):
         read(text_of(rows_of("commas")))
+
+
+def test_a_tasks_cpu_time_is_how_long_its_counters_were_enabled(read):
+    rows = [
+        "1.0,5,ns,duration_time,1000000000,100.00,,",
+        "1.0,70,,cycles,1000000000,25.50,,",
+        "2.0,5,ns,duration_time,1000000000,100.00,,",
+        "2.0,<not counted>,,cycles,0,100.00,,",
+        "3.0,<not counted>,,cycles,0,0.00,,",
+        "1.0,70,,cycles,500000000,100.00,,",
+    ]
+    timing = read("\n".join([*rows, ""])).timing
+    expected = [1 / 0.255, 0, float("nan"), 0.5]
+    assert list(timing["cpu_s"]) == pytest.approx(expected, nan_ok=True)
+    assert list(timing["repeat"]) == [0, 0, 0, 1]

@@ -1,8 +1,8 @@
 """Readers of traces, asked in this order."""
 
 from corecast.readers.base import Format
-from corecast.readers.traces import emon, likwid
+from corecast.readers.traces import emon, likwid, shares
 from corecast.readers.traces.perf import reader as perf
 from corecast.readers.traces.table import reader as table
 
-FORMATS: list[Format] = [emon.FORMAT, perf.FORMAT, likwid.FORMAT, table.FORMAT]
+FORMATS: list[Format] = [emon.FORMAT, perf.FORMAT, likwid.FORMAT, table.FORMAT, shares.FORMAT]

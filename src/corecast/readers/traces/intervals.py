@@ -9,7 +9,7 @@ import pandas as pd
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.choice import candidates, choose, fill_gaps, merged_names, metric_basis
 from corecast.readers.traces.events import is_metric, is_uncore, parse
-from corecast.readers.traces.units import Units
+from corecast.readers.traces.units import ASIDE, Units
 
 BOOKKEEPING = ("interval", "time_s", "duration_s", "busy_cpus")
 """The columns that are not events, each missing where the file does not say.
@@ -120,21 +120,22 @@ def gather(file: InputFile, pieces: Iterable[pd.DataFrame]) -> pd.DataFrame:
     for piece in pieces:
         kept.append(piece)
         rows += len(piece)
-        columns |= set(piece) - set(BOOKKEEPING)
+        columns |= set(piece) - {*BOOKKEEPING, *ASIDE}
         check_size(file, rows * (len(BOOKKEEPING) + len(columns)), len(columns))
     return pd.concat(kept, ignore_index=True) if kept else pd.DataFrame()
 
 
 def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
     """Number the intervals and put cycles and instructions first, remarking on what is odd."""
-    events = [name for name in combined if name not in BOOKKEEPING]
+    events = [name for name in combined if name not in (*BOOKKEEPING, *ASIDE)]
     counted = [name for name in events if combined[name].notna().any()]
     chosen = dict(zip(("cycles", "instructions"), choose(counted, events), strict=True))
     table = combined.reset_index(drop=True)
     front = table.reindex(columns=BOOKKEEPING).assign(interval=np.arange(len(table)))
+    shares_alone = bool(events) and all(map(is_metric, events))
     for meaning, name in chosen.items():
         front[meaning] = table[name] if name else np.nan
-        if not name:
+        if not (name or shares_alone):
             remarks.append(_why_absent(meaning, events))
     if len({parse(name).scope for name in chosen.values() if name}) > 1:
         remarks.append(
@@ -145,7 +146,9 @@ def finish(combined: pd.DataFrame, remarks: list[str]) -> pd.DataFrame:
         remarks.append(f"Never counted: {', '.join(never)}.")
     others = table[[name for name in events if name not in chosen.values()]]
     others = others.rename(columns={meaning: f"{meaning} (unused)" for meaning in chosen})
-    return pd.concat([front, others], axis=1)
+    whole = pd.concat([front, others, table.filter(ASIDE)], axis=1)
+    whole.attrs["user_only"] = parse(chosen["cycles"] or "").scope == "u"
+    return whole
 
 
 def _why_absent(meaning: str, events: list[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from corecast.readers.input_file import InputFile
+from corecast.readers.traces import shares
 from corecast.readers.traces.events import parse
 from corecast.readers.traces.perf.styles import style_of
 
@@ -12,7 +13,10 @@ _AGAIN = f"Record it again with: {RECORD}"
 _INSTEAD = f"Record counts over time with: {RECORD}"
 _METRICS = r"insn.per.cycle|GHz|tma_|of all |CPUs.utilized|retiring|frontend.bound|/sec"
 _EVENT = r"(?:[\w/:.-]{0,60}?(?i:cycles|inst|clock|clk|misses|faults|switches)|r[0-9a-f]+\b|\w+/\w)"
-_METRIC_ONLY = f"holds perf's metrics but no counts: it was recorded with --metric-only. {_AGAIN}"
+_METRIC_ONLY = (
+    "holds perf's metrics but no counts: it was recorded with --metric-only. Run the same command "
+    "without that option. After --topdown, leave out -j and other metrics."
+)
 
 
 def _header(*cells: str) -> str:
@@ -26,8 +30,8 @@ _SIGNS = {
     + "|"
     + _header("Timestamp", "CPU", "Group", "Event", "Value", "Perf-event")
     + r"|^# \d\.[\d.]+-full\S* on |\b(?:FE +Frontend|BE +Backend)_Bound\b": (
-        "holds toplev's metrics, not the counts behind them. Run toplev again with "
-        "`-I 100 --perf-output trace.csv`, and give that file."
+        "holds toplev's output, but no table of shares over time. Run toplev again with "
+        "`-l2 -v -I 100 -x, -o trace.csv`."
     ),
     _header("TS", "SKT", "CPU", "CID") + r"|^time\w*\W.*metric_CPU operating frequency": (
         "holds PerfSpect's metrics, not the counts behind them. Give the events file that "
@@ -98,5 +102,5 @@ def refusal(file: InputFile, characters: int) -> str | None:
             if cause is _METRIC_ONLY and any(parse(heading).meaning for heading in headings):
                 return None  # a user's table, with metrics beside its counts
             # Intervals may stand among the output of the program that perf ran, or its summary.
-            return None if style_of(file.head) else cause
+            return None if style_of(file.head) or shares.FORMAT.recognises(file) else cause
     return None

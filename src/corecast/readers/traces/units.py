@@ -1,7 +1,7 @@
 """A trace's CPUs and threads: which CPUs are busy, and what each of them counted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from corecast.readers.base import Reading
 from corecast.readers.traces.choice import choose, merged_names
+
+ASIDE = ("repeat", "cpu_s")
+"""Columns that a reader may add to its table, and that become `TraceReading.timing`."""
 
 IDLE_SHARE = 0.1
 """A CPU with less than this share of the busiest one's cycles is idle."""
@@ -24,6 +27,11 @@ _FEW = 1 / 4
 class TraceReading(Reading):
     units: pd.DataFrame | None = None
     """`interval`, `unit`, `cycles`, `instructions` and `busy` of each CPU or thread that ran."""
+    timing: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """For each interval, where the file says: which `repeat` of the program it is of, from 0, and
+    the `cpu_s` that the program's threads spent on CPUs."""
+    user_only: bool = False
+    """Whether the cycles leave out the kernel's."""
 
 
 class Units:
@@ -150,4 +158,12 @@ def with_units(read: Callable[[Units], Reading]) -> TraceReading:
             share = table["cycles"][~table["busy"]].sum() / total
             remark += f" The others {doing}, and have {share:.1%} of the cycles." * bool(share)
         reading.remarks.append(remark)
-    return TraceReading(reading.table, reading.remarks, reading.rejected, units=table)
+    user_only = reading.table.attrs.pop("user_only", False)
+    return TraceReading(
+        reading.table.drop(columns=list(ASIDE), errors="ignore"),
+        reading.remarks,
+        reading.rejected,
+        units=table,
+        timing=reading.table.reindex(columns=ASIDE),
+        user_only=user_only,
+    )

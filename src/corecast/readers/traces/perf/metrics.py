@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from corecast.readers.traces.choice import metric_basis
 from corecast.readers.traces.events import parse
 
-_LEVEL_1 = "frontend[_ ]bound|backend[_ ]bound|bad[_ ]speculation|retiring"
-METRIC = rf"(?:%|percent)(?: of slots)? +(?P<name>tma_\w+|(?i:{_LEVEL_1})\b)"
-"""Intel's names start with tma_; AMD's and Arm's do not."""
+_LEVEL_1 = "frontend[_ ]bound|backend[_ ]bound|bad[_ ]speculation|retiring|smt_contention"
+NAME = rf"tma_\w+|(?i:{_LEVEL_1})(?:_\w+)?\b"
+"""Intel's names start with tma_. AMD's and Arm's do not, and AMD's second level adds a word."""
+METRIC = rf"(?:%|percent)(?: of slots|slots|ops)? +(?P<name>{NAME})"
 GROUP = r"(?:Topdown|Pipeline)L\d"
 """Stands where an event would, on the first line of a group of metrics."""
 

@@ -20,7 +20,7 @@ from corecast.readers.traces.intervals import (
 )
 from corecast.readers.traces.lines import merge_codes
 from corecast.readers.traces.neighbours import RECORD
-from corecast.readers.traces.perf import hybrid, metrics
+from corecast.readers.traces.perf import cpu_time, hybrid, metrics
 from corecast.readers.traces.perf.fields import Style
 from corecast.readers.traces.perf.rows import Rows
 from corecast.readers.traces.perf.styles import is_cpu, style_of, without_size
@@ -51,7 +51,7 @@ class Trace:
         self._file, self._style, self._units = file, style, units
         self._last_time = self._elapsed_s = 0.0
         self._last_totals: pd.DataFrame | None = None
-        self._last_size = 0
+        self._last_size = self._repeat = 0
         self._has_parts = False
         self._one_task: bool | None = None
 
@@ -73,7 +73,18 @@ class Trace:
             self._elapsed_s = ends[-1]
             piece = combine(counts, names, cpus, self._units)
             self._units.advance(len(piece))
-            yield piece.assign(time_s=ends.round(9), duration_s=durations.round(9))
+            repeat = self._repeat + np.cumsum(restarts)
+            self._repeat = repeat[-1]
+            yield piece.assign(
+                time_s=ends.round(9),
+                duration_s=durations.round(9),
+                repeat=repeat,
+                cpu_s=self._cpu_seconds(rows) if cpus == [""] else np.nan,
+            )
+
+    def _cpu_seconds(self, rows: pd.DataFrame) -> np.ndarray:
+        spellings, name = self.rows.names.decode(rows["name"])
+        return cpu_time.seconds(rows, name, list(map(self._style.event_and_cgroup, spellings)))
 
     def _durations(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         steps = np.diff(times, prepend=self._last_time)
@@ -91,9 +102,10 @@ class Trace:
         self._last_totals = known.drop_duplicates(counter, keep="last")
         before = known.groupby(counter)[totals].shift(fill_value=0).to_numpy()[-len(rows) :]
         value, enabled, run = (rows[totals].to_numpy() - before * ~restarts[:, None]).T
+        percent = np.divide(100 * run, enabled, out=np.full(len(run), 100.0), where=enabled > 0)
         run = np.where((run > 0) & (enabled > 0) & (value >= 0), run, np.nan)
         self._remark("Running totals became changes, scaled by time enabled over time running.")
-        return rows.assign(value=value * enabled / run, run=run, percent=100 * run / enabled)
+        return rows.assign(value=value * enabled / run, run=run, percent=percent)
 
     def _counts(
         self, rows: pd.DataFrame, shares: pd.DataFrame

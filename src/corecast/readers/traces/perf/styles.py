@@ -5,7 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from corecast.readers.traces.events import MODIFIERS, parse
+from corecast.readers.traces.events import MODIFIERS, is_uncore, parse
 from corecast.readers.traces.perf import json_style
 from corecast.readers.traces.perf.fields import (
     DECIMAL,
@@ -74,7 +74,8 @@ def _separated(separator: str, timing: bool) -> Style:
         return (found[1].strip(), found[2].strip()) if found else (name, "")
 
     # Nearly all lines fit this pattern, which needs no backtracking and so runs four times as fast.
-    # It may skip the timing, as only hybrid events need that and their names hold slashes.
+    # It has no room for the timing. Hybrid events need that, and their names hold slashes. Of the
+    # others, one event's timing is enough to tell a task's CPU time.
     usual = (
         rf"^ *(?P<time>\d+\.\d+){gap}(?:(?P<unit>CPU\d+){gap})?(?P<value>\d+(?:\.\d+)?){gap}"
         rf"[a-z]*{gap}(?P<name>[\w.:-]+){gap}\d+{gap}\d+\.\d.*$"
@@ -83,6 +84,11 @@ def _separated(separator: str, timing: bool) -> Style:
     def fields(lines: pa.Array) -> Fields:
         quick = extract(lines, usual)
         is_done = quick["time"].is_valid()
+        names = pc.unique(quick["name"].filter(pc.equal(quick["unit"], ""))).to_pylist()
+        if first := next((name for name in names if not is_uncore(name)), None):
+            timed = pc.if_else(pc.equal(quick["name"], first), lines, None)
+            found = extract(timed, rf"{gap}(?P<run>\d+){gap}(?P<percent>\d+\.\d+)(?:{gap}|\s*$)")
+            quick |= {key: pc.fill_null(text, "") for key, text in found.items()}
         rest = with_points(extract(pc.if_else(is_done, None, lines), pattern))
         return {key: pc.if_else(is_done, quick.get(key, ""), text) for key, text in rest.items()}
 

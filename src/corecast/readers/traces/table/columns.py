@@ -22,7 +22,7 @@ LABELS = ("cpu", "thread", "event")
 # Numbers that are no counts. A phase label among the events would give the answer away.
 _NO_COUNT = re.compile(
     r"(\b|_)(phases?|labels?|class|cluster|state|id|pid|cpi|ipc|mpki|ratio|rate|percent|pct|per"
-    r"|date|unnamed|seconds)(\b|_)|%|^(no\.?|nr\.?|n|#|)$",
+    r"|date|unnamed|seconds)(\b|_)|%|^(no\.?|nr\.?|n|#|repeat|cpu_s|)$",
     re.IGNORECASE,
 )
 _COMMON_EVENT = re.compile(

@@ -32,7 +32,7 @@ def intervals_of(
     if "time" in rows and rows["time"].isna().any():
         remarks.append("Some times are missing, or are dates in another spelling than ISO 8601.")
     position = rows[key] if key else pd.Series(series).groupby(series).cumcount()
-    interval = _in_order(position.to_numpy(float), series, bool(labels), remarks)
+    interval, repeat = _in_order(position.to_numpy(float), series, bool(labels), remarks)
 
     def per_interval(role: str) -> np.ndarray:
         values = np.full(interval.max() + 1, np.nan)
@@ -40,15 +40,17 @@ def intervals_of(
         return values
 
     time_s, duration_s = _times(per_interval("time"))
-    known = {"time_s": time_s, "duration_s": duration_s}
+    known = {"time_s": time_s, "duration_s": duration_s, "repeat": np.zeros(len(time_s))}
+    known["repeat"][interval] = repeat
     given = {"duration_s": "duration", "busy_cpus": "busy_cpus"}
     return interval, known | {name: per_interval(r) for name, r in given.items() if r in rows}
 
 
 def _in_order(
     position: np.ndarray, series: np.ndarray, shared: bool, remarks: list[str]
-) -> np.ndarray:
-    """Rank the rows. Those of different series (CPUs, events) with one position are `shared`."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's rank, and its run. Rows of different series (CPUs, events) with one position are
+    `shared`."""
     step = (
         pd.Series(position).groupby(series).diff().to_numpy()
         if shared
@@ -65,14 +67,14 @@ def _in_order(
         else:
             remarks.append("The rows were not in time order, and have been sorted.")
     elif not shared:
-        return np.arange(len(position))
+        return np.arange(len(position)), run
     order = np.lexsort((position, run))
     is_new = np.ones(len(order), bool)
     if shared:
         is_new[1:] = (np.diff(position[order]) != 0) | (np.diff(run[order]) != 0)
     interval = np.empty(len(order), int)
     interval[order] = np.cumsum(is_new) - 1
-    return interval
+    return interval, run
 
 
 def _times(times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
