@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 
@@ -79,7 +80,7 @@ def test_a_second_call_replaces_the_firsts_files_and_no_others(phases, tmp_path)
     phases("solver.csv", "solver.csv", "--out", "out")
     (tmp_path / "out/notes.txt").write_text("mine")
     phases("solver.csv", "--out", "out", "--count", 2)
-    assert len(pd.read_csv("out/phases.csv")) == 2
+    assert list(pd.read_csv("out/phases.csv")["phase"]) == [1, 2, 0]
     assert not (tmp_path / "out/comparison.csv").exists()
     assert (tmp_path / "out/notes.txt").read_text() == "mine"
 
@@ -107,6 +108,7 @@ def test_the_verdict_is_honest(phases, trace, planted, verdict):
         (["solver.csv", "--classifier", "hmm"], "Use one of table"),
         (["solver.csv", "--classifier", "table", "--count", 3], "does not apply"),
         (["solver.csv", "solver.csv", "--labels", "short.csv"], "describes one trace"),
+        (["solver.csv", "--core", "zen9"], "Use one of skylake"),
         (["-", "-"], "cannot both be standard input"),
         (["solver.csv", "--out", "short.csv"], "cannot be written to"),
     ],
@@ -121,10 +123,33 @@ def test_two_traces_are_compared(phases, trace, tmp_path):
     table = trace(np.repeat([1, 0, 2], [50, 100, 50]), noise=0.01)
     table.to_csv("a.csv", index=False)
     trace(np.repeat([1, 0, 2], [50, 100, 90]), noise=0.01).to_csv("b.csv", index=False)
-    assert "Phase 3 changed most, by +0.40 s" in phases("a.csv", "b.csv")
+    assert "Look at phase 3 first: it changed by +0.400 s" in phases("a.csv", "b.csv")
     folder = tmp_path / "a.csv-vs-b.csv-phases"
     assert pd.read_csv(folder / "comparison.csv")["change"][0] == pytest.approx(0.4)
     assert list(pd.read_csv(folder / "stretches.csv")["run"]) == ["before"] * 3 + ["after"] * 3
+
+
+def test_the_gate_tells_a_slowdown_from_bad_input(phases, trace):
+    for name, slow in {"a.csv": 50, "b.csv": 150}.items():
+        trace(np.repeat([0, 2], [100, slow]), noise=0.01).to_csv(name, index=False)
+
+    def gate(*args):
+        return CliRunner().invoke(app, ["phases", *args, "--format", "json"])
+
+    slower = gate("a.csv", "b.csv", "--fail-above", "5%")
+    answer = json.loads(slower.stdout)
+    assert (slower.exit_code, answer["failed"]) == (1, True)
+    assert [answer["change"], answer["slowdown"]] == pytest.approx([1, 2 / 3])
+    assert answer["comparison"][0]["phase"] == 2
+    assert gate("a.csv", "b.csv", "--fail-above", "70%").exit_code == 0
+    for args, message in {
+        ("a.csv", "absent.csv", "--fail-above", "5%"): "cannot be opened",
+        ("a.csv", "b.csv", "--fail-above", "5"): "as in 5%",
+        ("a.csv", "--fail-above", "5%"): "the earlier and the later",
+    }.items():
+        refused = gate(*args)
+        assert (refused.exit_code, refused.stdout) == (2, "")
+        assert message in refused.stderr
 
 
 def test_a_real_perf_trace(phases, samples):

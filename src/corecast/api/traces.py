@@ -1,5 +1,7 @@
 """`phases` for Python programs."""
 
+import os
+import re
 from os import PathLike, fsdecode
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,13 +28,31 @@ def phases(
     count: int | None = None,
     horizon: int = 20,
     labels: str | Path | None = None,
+    core: str | None = None,
+    fail_above: str | float | None = None,
 ) -> "Phases":
-    """A trace's phases as DataFrames; with `other`, one set of phases for both, and the changes.
+    """Divide a trace's wall time into phases and waiting, or compare two sides.
 
-    A DataFrame is read as a file of the same columns would be.
+    Args:
+        trace: A trace, a folder with one for each repeat, or a DataFrame, which is read as a file
+            of the same columns would be. A file whose time starts again holds repeats too.
+        other: A later version's, alike. Both then get one set of phases.
+        classifier: `jump`, or one of the paper's.
+        count: The number of phases, instead of a search.
+        horizon: The samples to forecast.
+        labels: A file of your own labels, instead of a classifier's.
+        core: Whose top-down formulas to use, where the trace has no percentages.
+        fail_above: The slowdown from which the result's `failed` is true, as `"5%"` or `0.05`.
+
+    Returns:
+        The tables as DataFrames, with `summary()` and `write(folder)`.
+
+    Raises:
+        InputError: If a trace cannot be read or is too short, or the arguments do not fit.
     """
-    from corecast.phases.explain.analysis import analyse
-    from corecast.phases.explain.compare import with_common_phases
+    from corecast.phases.explain.analysis import Options, analyse
+    from corecast.phases.explain.joint import analyse_jointly
+    from corecast.phases.explain.topdown import cores
     from corecast.phases.features import has_cpi, rated_events
     from corecast.readers.input_file import InputFile
     from corecast.report.phase_result import Phases
@@ -46,6 +66,11 @@ def phases(
         raise InputError("Give a horizon from 1 to 100, and a count from 2 to 32.")
     if labels and other is not None:
         raise InputError("--labels describes one trace. Omit it to compare two.")
+    if core is not None and core not in cores():
+        raise InputError(f"--core: no {core!r}. Use one of {', '.join(cores())}.")
+    if fail_above is not None and other is None:
+        raise InputError("--fail-above judges a change. Give the earlier and the later trace.")
+    limit = None if fail_above is None else _share(fail_above)
     files = [InputFile(given) for given in (trace, other, labels) if isinstance(given, str | Path)]
     if sum(file.is_standard_input for file in files) > 1:
         raise InputError("Two inputs cannot both be standard input. Name a file.")
@@ -54,19 +79,32 @@ def phases(
     with_cpi = {has_cpi(selection.samples) for selection in selections}
     if False in with_cpi and classifier != DEFAULT_CLASSIFIER:
         raise InputError(f"--classifier {classifier} needs cycles and instructions. Omit it.")
-    leads = {rated_events(selection.samples)[0] for selection in selections}
+    leads = {tuple(rated_events(selection.samples)[:1]) for selection in selections}
     if len(with_cpi) > 1 or len(leads) > 1:
         raise InputError(f"{' and '.join(names)} count different events. Record both alike.")
-    runs = tuple(analyse(found, classifier, count, horizon, labels) for found in selections)
-    return Phases(names, with_common_phases(*runs) if other is not None else runs)
+    options = Options(classifier, count, horizon, core)
+    if other is None:
+        return Phases(names, (analyse(selections[0], options, labels),))
+    return Phases(names, analyse_jointly(selections[0], selections[1], options), limit)
 
 
 def _as_path(given: Any) -> Any:
     return Path(fsdecode(given)) if isinstance(given, PathLike) else given
 
 
+def _share(given: str | float) -> float:
+    if isinstance(given, str):
+        if found := re.fullmatch(r" *(\d+\.?\d*|\.\d+) *% *", given):
+            return float(found[1]) / 100
+        raise InputError(f"--fail-above: {given!r} is no percentage. Write it as in 5%.")
+    if not 0 <= given < 1:
+        raise InputError(f"fail_above: {given} is no share below 1. Write 0.05, or '5%'.")
+    return float(given)
+
+
 def _read(trace: "str | Path | pd.DataFrame") -> tuple[str, "Selection"]:
-    from corecast.phases.samples import read_samples, require_studied
+    from corecast.phases.explain.recording import read_side
+    from corecast.phases.samples import require_studied
     from corecast.readers.input_file import InputFile
 
     with TemporaryDirectory() as folder:
@@ -76,6 +114,19 @@ def _read(trace: "str | Path | pd.DataFrame") -> tuple[str, "Selection"]:
             file = InputFile(Path(folder, "DataFrame"), "the DataFrame")
             with writing_to(file.path.parents[1]):
                 trace.to_csv(file.path, index=any(trace.index.names))
-        selection = read_samples(file.path, file.label, need_cpi=False)
+        is_folder = os.path.isdir(file.path) and not file.is_standard_input  # noqa: PTH112
+        selection = read_side(list(map(InputFile, _repeats(file.path))) if is_folder else [file])
     require_studied(selection, file.label)
-    return file.name, selection
+    return file.path.resolve().name if is_folder else file.name, selection
+
+
+def _repeats(folder: Path) -> list[Path]:
+    try:
+        files = [path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir()]
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be opened ({error.strerror}). Check the path."
+        ) from error
+    if not files:
+        raise InputError(f"{folder}: holds no files. Put a trace of each run into it.")
+    return sorted(files, key=lambda path: (len(path.name), path.name))

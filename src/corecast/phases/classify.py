@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.classifiers import CLASSIFIERS
-from corecast.phases.features import basis_of, cpi_of, rated_events, training_size
+from corecast.phases.features import cpi_of, training_size
 from corecast.phases.history import known_until
 from corecast.readers.labels import read_labels
 from corecast.registry import load
@@ -58,9 +58,9 @@ def manual(samples: pd.DataFrame, file: str | Path, intervals: int) -> tuple[Lab
 
 
 def numbered(samples: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
-    """The labels as numbers from 1, by rising CPI or else by the leading event's rate."""
-    codes, counts = pd.factorize(labels)[0], samples[rated_events(samples)[0]].fillna(0)
-    rates = np.bincount(codes, counts) / np.bincount(codes, basis_of(samples))
+    """The labels as numbers from 1, by rising CPI."""
+    codes = pd.factorize(labels)[0]
+    rates = np.bincount(codes, samples["cycles"]) / np.bincount(codes, samples["instructions"])
     return rates.argsort().argsort()[codes] + 1
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.phases.features import COLUMNS, events_of, has_cpi
+from corecast.phases.features import COLUMNS, events_of, has_cpi, seconds_of
 from corecast.phases.schemas import SKIPPED, STUDIED, UNREADABLE
-from corecast.readers.base import NoTimeSeriesError
+from corecast.readers.base import NoTimeSeriesError, Reading
 from corecast.readers.registry import read_file
 from corecast.readers.traces.events import is_metric
 from corecast.readers.traces.units import TraceReading
@@ -24,6 +24,8 @@ IDLE_BELOW = 0.2
 # The usual rate counts as one slow core's at most, so that the serial part of a program with many
 # threads is not taken for idle.
 ONE_CORE_PER_S = 2e9
+# Without cycles, an interval is idle below this share of one CPU.
+ASLEEP_BELOW = 0.02
 # Counters have 48 bits, so a change of half their range is one that wrapped or was reset.
 WRAPPED = 2.0**47
 _OUTLIERS = 10
@@ -39,13 +41,19 @@ class Selection:
     """The trace's row of schemas.TRACES, without its name."""
     units: pd.DataFrame | None = None
     """`TraceReading.units`."""
+    clock_doubt: str = ""
+    """What else would show as a lower clock in this trace."""
 
 
-def read_samples(path: str | Path, label: str, need_cpi: bool = True) -> Selection:
+def read_samples(path: str | Path, label: str) -> Selection:
     reading = read_file(path, "traces", label)
-    rejected = [f"The reader left out {r.rows:,} rows: {r.reason}." for r in reading.rejected]
     units = reading.units if isinstance(reading, TraceReading) else None
-    return select_samples(reading.table, [*reading.remarks, *rejected], units, need_cpi)
+    return select_samples(reading.table, remarks_of(reading), units)
+
+
+def remarks_of(reading: Reading) -> list[str]:
+    rejected = [f"The reader left out {r.rows:,} rows: {r.reason}." for r in reading.rejected]
+    return [*reading.remarks, *rejected]
 
 
 def select_samples(
@@ -54,14 +62,22 @@ def select_samples(
     units: pd.DataFrame | None = None,
     need_cpi: bool = True,
 ) -> Selection:
-    """Unless `need_cpi`, a trace without a CPI keeps the intervals in which it counts anything."""
+    """Unless `need_cpi`, a trace without a CPI keeps the intervals in which it counts anything.
+
+    A column `cpu_s` is kept, and tells an interval without counts in which the program slept.
+    """
     by_events = not (need_cpi or has_cpi(intervals))
-    counts = intervals[["cycles", "instructions", *events_of(intervals) * by_events]].to_numpy(
-        float
-    )
+    metrics = [name for name in intervals if is_metric(name)]
+    further = [*events_of(intervals), *metrics] * by_events
+    counts = intervals[["cycles", "instructions", *further]].to_numpy(float)
     quorum = np.any if by_events else np.all
     counted = quorum((counts >= 0) & (counts < WRAPPED), axis=1)
     running = counted & quorum(counts > 0, axis=1)
+    asleep = np.zeros(len(intervals), bool)
+    if "cpu_s" in intervals:
+        least = ASLEEP_BELOW * by_events * seconds_of(intervals)
+        asleep = (intervals["cpu_s"] <= least).to_numpy()
+        running &= ~(asleep & by_events)
     # The whole trace says only where the test part starts. What counts as idle is then learned
     # again, from the intervals before that point.
     busy = running if by_events else _busy(intervals, running, running)
@@ -69,14 +85,15 @@ def select_samples(
     busy = running if by_events else _busy(intervals, running, running & training)
 
     events, notes = _usable_events(intervals, busy & training)
-    metrics = [name for name in intervals if is_metric(name)]
-    samples = intervals.assign(test=~training).loc[busy, [*COLUMNS, *events, *metrics]]
+    columns = [*COLUMNS, *events, *metrics, *intervals.filter(["cpu_s"])]
+    samples = intervals.assign(test=~training).loc[busy, columns]
     reason = _why_unusable(intervals, samples, by_events)
-    if busy.sum() < counted.sum() / 2:
+    if busy.sum() < (counted & ~asleep).sum() / 2:
         notes.append(
             f"Only {busy.mean():.1%} of the intervals are busy. If the program ran for longer, "
             "it ran on CPUs that were not recorded."
         )
+    counted |= asleep
     status = {
         "status": SKIPPED if reason else STUDIED,
         "reason": reason,

@@ -32,7 +32,11 @@ def signature(phases: pd.DataFrame, signatures: pd.DataFrame, subject: str) -> C
     axes.set_xlabel("Phase, and its share of the time")
     bar = figure.colorbar(image, label="Times the mean", ticks=[0.25, 0.5, 1, 2, 4], format="%g")
     bar.minorticks_off()
-    basis = "second (or interval)" if unit == "per_second" else "1,000 instructions"
+    basis = (
+        "second on a CPU (else per second, or interval)"
+        if unit == "per_second"
+        else "1,000 instructions"
+    )
     caption = (
         f"Events per {basis} in each phase of {subject}. Red is above the trace's mean, and blue "
         "below."

@@ -22,8 +22,8 @@ def section(run: Analysis) -> Section:
         }
     )
     before = [
-        f"Forecasts of the next {run.horizon} samples, each made from earlier counts alone, and "
-        f"tested against the phases above on the last {outlook.tested:,} samples."
+        f"Forecasts of the next {run.options.horizon} samples, each made from earlier counts "
+        f"alone, and tested against the phases above on the last {outlook.tested:,} samples."
     ]
     after = [_verdict(outlook)]
     if outlook.period:

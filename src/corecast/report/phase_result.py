@@ -1,10 +1,12 @@
 """What `corecast phases` found, as tables, words and files."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,8 +15,10 @@ from pyarrow import csv
 from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
 from corecast.phases.explain.analysis import Analysis
-from corecast.phases.explain.compare import changes
-from corecast.report import phase_changes, phase_outlook, phase_sections
+from corecast.phases.explain.compare import Comparison, compare
+from corecast.phases.explain.event_changes import event_changes
+from corecast.report import phase_outlook, phase_sections, phase_verdict
+from corecast.report.phase_changes import Wording
 from corecast.report.phase_sections import Section
 from corecast.tables import spreadsheet_safe
 
@@ -34,10 +38,11 @@ class Phases:
 
     names: tuple[str, ...]
     runs: tuple[Analysis, ...]
+    fail_above: float | None = None
 
     @property
     def phases(self) -> pd.DataFrame:
-        return self._table(lambda run: run.description.phases)
+        return self._table(lambda run: run.phases)
 
     @property
     def stretches(self) -> pd.DataFrame:
@@ -67,19 +72,63 @@ class Phases:
     def scores(self) -> pd.DataFrame:
         return self._table(lambda run: run.outlook.scores)
 
-    @cached_property
+    @property
     def comparison(self) -> pd.DataFrame:
-        """Empty for one trace."""
-        return changes(*self.runs) if len(self.runs) > 1 else pd.DataFrame()
+        """Each phase's change. This and the next two are empty for one trace."""
+        return self._compared.phases.copy() if self._compared else pd.DataFrame()
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        return self._compared.factors.copy() if self._compared else pd.DataFrame()
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """What changed within the first phase that changed beyond the noise."""
+        if not self._compared or (sure := self.comparison.query("significant")).empty:
+            return pd.DataFrame()
+        return event_changes(self.runs[0], self.runs[1], sure["phase"].iloc[0])
+
+    @property
+    def failed(self) -> bool:
+        """Whether a slowdown beyond the noise is above `fail_above`."""
+        limit = self.fail_above
+        return bool(self._compared and limit is not None and self._compared.slowdown > limit)
 
     @cached_property
     def sections(self) -> list[Section]:
-        if len(self.runs) > 1:
-            titles = (f"{run.title()}: {name}" for run, name in zip(RUNS, self.names, strict=True))
-            both = map(phase_sections.phases, self.runs, titles)
-            return [phase_changes.section(self.comparison, *self.runs), *both]
-        (run,) = self.runs
-        return [*phase_sections.where_and_why(run), phase_outlook.section(run)]
+        """The finding first, and the bookkeeping last."""
+        last = self.runs[-1]
+        if self._compared:
+            words = Wording(self._compared, self.runs[0], last)
+            body = [words.finding(self.events, self.fail_above), *words.tables()]
+            body += filter(None, [phase_sections.why(last, "Why, after the change")])
+        else:
+            body = [phase_verdict.section(last), *phase_sections.where_and_why(last)]
+            body.append(phase_outlook.section(last))
+        return [*body, phase_sections.notes(self.runs)]
+
+    def summary(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        found: dict[str, Any] = {"finding": self.sections[0].before}
+        tables = ["phases"]
+        if compared := self._compared:
+            found |= {
+                "unit": compared.unit,
+                **json.loads(compared.total.to_json(double_precision=15)),
+            }
+            found["repeats"] = dict(zip(RUNS, (run.repeats for run in self.runs), strict=True))
+            found |= {"slowdown": compared.slowdown, "fail_above": self.fail_above}
+            found["failed"] = self.failed
+            tables = ["factors", "comparison", "events", *tables]
+        for name in tables:
+            found[name] = json.loads(
+                getattr(self, name).to_json(orient="records", double_precision=15)
+            )
+        return found | {"remarks": self.sections[-1].before}
+
+    @cached_property
+    def _compared(self) -> Comparison | None:
+        return compare(*self.runs) if len(self.runs) > 1 else None
 
     def write(self, folder: str | Path) -> None:
         """Write those of FILES that apply, in place of an earlier call's and of nothing else."""

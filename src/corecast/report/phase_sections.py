@@ -1,20 +1,30 @@
 """Where one trace is slow and why, in words and tables for the terminal and the page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from corecast.phases.classifiers.merging import LEAST_CPI_STEP
 from corecast.phases.explain.analysis import Analysis
+from corecast.phases.explain.ledger import WAITING
+from corecast.phases.explain.topdown import LEVEL_1
 from corecast.phases.features import has_cpi
 from corecast.phases.schemas import MISSES, STALLS, TOPDOWN
 
 _LISTED = 12
 _WEAK_PHASES = 0.8
-_TEXT = ("Name", "CPU or thread", "Predictor", "Against the mean", "Because of")
-_HEADINGS = dict(zip(TOPDOWN, ("Retiring", "Frontend", "Bad speculation", "Backend"), strict=True))
-_HEADINGS |= {name: name.replace("_", " ").capitalize() for name in STALLS}
-_HEADINGS |= dict(
+_TEXT = ("Name", "CPU or thread", "Predictor", "Against the mean", "Factor", "Verdict")
+HEADINGS = dict(
+    zip(
+        LEVEL_1,
+        ("Retiring", "Frontend", "Bad speculation", "Backend", "Sibling thread"),
+        strict=True,
+    )
+)
+HEADINGS |= {name: name.replace("_", " ").capitalize() for name in STALLS}
+HEADINGS |= dict(
     zip(MISSES, ("Cache", "LLC", "L2", "L1d", "L1i", "Branch", "dTLB", "iTLB"), strict=True)
 )
 
@@ -41,6 +51,13 @@ def cells(columns: dict[str, tuple[pd.Series, str]]) -> pd.DataFrame:
     return pd.DataFrame({heading: text for heading, text in texts.items() if text.ne("").any()})
 
 
+def called(phase: int, name: object) -> str:
+    """A part of the run, as a sentence names it."""
+    if phase <= WAITING:
+        return "the waiting" if phase == WAITING else "the uncounted time"
+    return f"phase {phase}" + f" ({name})" * isinstance(name, str)
+
+
 def remarks(run: Analysis) -> list[str]:
     status = run.selection.status
     used = (
@@ -49,33 +66,61 @@ def remarks(run: Analysis) -> list[str]:
     )
     if pd.notna(status["cycles_left_out"]):
         used += f" In all, {status['cycles_left_out']:.1%} of the cycles are left out."
-    by_events = "Without a CPI, the phases come from the rates of the events that were counted."
-    return [used, *filter(None, [status["remarks"]]), *[by_events] * (not has_cpi(run.samples))]
+    notes = [used, status["remarks"], *run.description.remarks]
+    if not has_cpi(run.samples):
+        has_shares = run.phases["retiring"].notna().any()
+        basis = "top-down shares" if has_shares else "rates of the events that were counted"
+        notes.append(f"Without a CPI, the phases come from the {basis}.")
+    if run.phases["ghz"].notna().any():
+        notes.append(run.selection.clock_doubt)
+    elif has_cpi(run.samples) and run.is_timed:
+        notes.append(
+            "The clock and the busy CPUs are unknown. Record a program with task-clock or -x, and "
+            "a whole machine with -a -A."
+        )
+    if run.repeats > 1:
+        notes.append(
+            f"It holds {run.repeats} runs. The tables' intervals and times go on across them."
+        )
+    return list(filter(None, notes))
+
+
+def notes(runs: Sequence[Analysis]) -> Section:
+    lines = remarks(runs[0])
+    if len(runs) > 1:
+        later = remarks(runs[1])
+        lines = [
+            *(f"Before: {text}" for text in lines if text not in later),
+            *(f"After: {text}" for text in later if text not in lines),
+            *(text for text in lines if text in later),
+        ]
+    return Section("About the recording", lines, pd.DataFrame(), [])
 
 
 def where_and_why(run: Analysis) -> list[Section]:
-    return list(filter(None, [phases(run, "Phases"), _stretches(run), _why(run), _units(run)]))
+    return list(filter(None, [_phases(run), why(run, "Why"), _stretches(run), _units(run)]))
 
 
-def phases(run: Analysis, title: str) -> Section:
-    found, quality = run.description.phases, run.description.quality.iloc[0]
+def _phases(run: Analysis) -> Section:
+    found, quality = run.phases, run.description.quality.iloc[0]
+    is_phase = found["phase"] > WAITING
     table = cells(
         {
-            "Phase": (found["phase"], "{}"),
-            "Name": (found["name"], "{}"),
+            "Phase": (found["phase"].astype(str).where(is_phase, found["name"]), "{}"),
+            "Name": (found["name"].where(is_phase), "{}"),
+            "Seconds": (found["seconds"], "{:,.2f}"),
             "Time": (found["share"], "{:.1%}"),
             "Instructions": (found["instruction_share"], "{:.1%}"),
             "CPI": (found["cpi"], "{:.2f}"),
+            "Busy CPUs": (found["busy_cpus"], "{:.2f}"),
+            "GHz": (found["ghz"], "{:.2f}"),
             "Runs": (found["runs"], "{:,}"),
             "Samples a run": (found["mean_duration"], "{:,.1f}"),
-            "Typical interval": (found["representative_interval"], "{}"),
             "Against the mean": (found["signature"], "{}"),
         }
     )
     after = []
-    if len(found) == 1:
-        after.append("The program has no distinct, lasting phases.")
-    elif has_cpi(run.samples):
+    if has_cpi(run.samples) and found["cpi"].max() > np.exp(LEAST_CPI_STEP) * found["cpi"].min():
         values = pd.Series(run.features[:, 0])
         within = (values - values.groupby(run.phase).transform("median")).abs()[~run.outlier].mean()
         overall = (values - values.median()).abs()[~run.outlier].mean()
@@ -87,7 +132,7 @@ def phases(run: Analysis, title: str) -> Section:
         )
     if count := int(run.outlier.sum()):
         after.append(f"Extreme samples, marked as outliers within their phases: {count:,}.")
-    return Section(title, remarks(run), table, after)
+    return Section("Phases", [], table, after)
 
 
 def _stretches(run: Analysis) -> Section:
@@ -101,6 +146,7 @@ def _stretches(run: Analysis) -> Section:
     table = cells(
         {
             "Phase": (shown["phase"], "{}"),
+            "Repeat": (shown.reindex(columns=["repeat"])["repeat"], "{}"),
             "From (s)": (shown["start_s"], "{:,.2f}"),
             "To (s)": (shown["end_s"], "{:,.2f}"),
             "First interval": (shown["start_interval"], "{}"),
@@ -111,22 +157,25 @@ def _stretches(run: Analysis) -> Section:
     return Section("Stretches", before, table, [])
 
 
-def _why(run: Analysis) -> Section | None:
+def why(run: Analysis, title: str) -> Section | None:
     found = run.description.phases
     if found[list(TOPDOWN)].notna().any(axis=None):
-        shown, legend = list(TOPDOWN), "Shares of pipeline slots, by the top-down method."
+        shown, legend = list(LEVEL_1), "Shares of pipeline slots, by the top-down method."
     elif found[[*STALLS, *MISSES]].notna().any(axis=None):
         shown = [*STALLS, *MISSES]
         legend = "Misses per 1,000 instructions"
         legend += ", and stalls as shares of cycles." if found[list(STALLS)].count().any() else "."
     else:
-        advice = "No event says why. Record stalls or misses too, or perf's -M TopdownL1."
-        return Section("Why", [advice], pd.DataFrame(), []) if has_cpi(run.samples) else None
-    columns = {_HEADINGS[c]: (found[c], "{:.2f}" if c in MISSES else "{:.0%}") for c in shown}
+        advice = (
+            "No event says why. Add branch-misses and cache-misses to the events, or the top-down "
+            "events that the manual lists for your processor."
+        )
+        return Section(title, [advice], pd.DataFrame(), []) if has_cpi(run.samples) else None
+    columns = {HEADINGS[c]: (found[c], "{:.2f}" if c in MISSES else "{:.0%}") for c in shown}
     table = cells({"Phase": (found["phase"], "{}"), "CPI": (found["cpi"], "{:.2f}"), **columns})
     said = found[found["bottleneck"] != ""]
     after = [f"Phase {row.phase}: {row.bottleneck}" for row in said.itertuples()]
-    return Section("Why", [legend], table, after)
+    return Section(title, [legend], table, after)
 
 
 def _units(run: Analysis) -> Section | None:

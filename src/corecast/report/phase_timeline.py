@@ -1,4 +1,4 @@
-"""CPI over time, on a logarithmic scale and coloured by phase."""
+"""The study's timeline: CPI over time, on a logarithmic scale and coloured by phase."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from corecast.phases.explain.stretches import outliers
-from corecast.phases.features import has_cpi, rated_events, rates_of
+from corecast.phases.features import cpi_of
 from corecast.report.style import COLOURS, Captioned, new_figure
 
-_MAX_POINTS = 60_000
+MAX_POINTS = 60_000
 _CLOSE_UP = 300
 
 
@@ -37,27 +37,20 @@ class Track:
 
     @cached_property
     def y(self) -> np.ndarray:
-        """CPI, or else the leading event's rate. A rate of zero lies at the foot of the scale."""
-        rate = np.nan_to_num(next(rates_of(self.samples)))
-        return rate.clip(rate[rate > 0].min())
+        return cpi_of(self.samples)
 
     @cached_property
     def outlier(self) -> np.ndarray:
-        return outliers(np.log(self.y), self.phase) & has_cpi(self.samples)
+        return outliers(np.log(self.y), self.phase)
 
     @property
     def stride(self) -> int:
         """One sample in so many is drawn."""
-        return -(-len(self.x) // _MAX_POINTS)
+        return -(-len(self.x) // MAX_POINTS)
 
     @property
     def x_label(self) -> str:
         return "Time (s)" if self.timed else "Interval"
-
-    @property
-    def y_label(self) -> str:
-        per = "second" if self.samples["duration_s"].notna().any() else "interval"
-        return "CPI" if has_cpi(self.samples) else f"{rated_events(self.samples)[0][:30]} per {per}"
 
     @staticmethod
     def inside(limits: tuple[float, float]) -> tuple[float, float]:
@@ -70,13 +63,11 @@ def colour_of(phase: int) -> str:
     return COLOURS[(phase - 1) % len(COLOURS)]
 
 
-def limits_of(tracks: list[Track]) -> tuple[float, float]:
-    """A scale that holds the middle of every phase and nearly all samples, but no outlier."""
+def limits_of(series: list[tuple[np.ndarray, np.ndarray]]) -> tuple[float, float]:
+    """For values and their phases, a scale that holds each phase's middle and nearly all values."""
     ends = []
-    for track in tracks:
-        usual = pd.Series(track.y[~track.outlier])
-        middles = usual.groupby(track.phase[~track.outlier]).median()
-        ends += [*usual.quantile([0.002, 0.998]), *middles]
+    for values, phase in series:
+        ends += [*np.quantile(values, [0.002, 0.998]), *pd.Series(values).groupby(phase).median()]
     margin = max((max(ends) / min(ends)) ** 0.08, 1.02)
     return min(ends) / margin, max(ends) * margin
 
@@ -91,7 +82,7 @@ def plain_ticks(axis: Axis, low: float, high: float, count: int) -> None:
 
 
 def timeline(tracks: list[Track], subject: str) -> Captioned:
-    limits = limits_of(tracks)
+    limits = limits_of([(t.y[~t.outlier], t.phase[~t.outlier]) for t in tracks])
     figure = new_figure(10, 1.7 + 1.4 * len(tracks))
     grid = figure.subplots(len(tracks), 2, sharey=True, width_ratios=[5, 2], squeeze=False)
     for (whole, close), track in zip(grid, tracks, strict=True):
@@ -101,7 +92,7 @@ def timeline(tracks: list[Track], subject: str) -> Captioned:
         _dots(whole, track, y, drawn, 1.6 if len(rows) > 2000 else 3)
         whole.axvspan(track.x[nearby[0]], track.x[nearby[-1]], color="0.92", zorder=0)
         whole.set_title(track.title, loc="left", fontsize=9)
-        whole.set(ylabel=track.y_label, yscale="log", ylim=limits)
+        whole.set(ylabel="CPI", yscale="log", ylim=limits)
         close.plot(track.x[nearby], y[nearby], color="0.8", linewidth=0.5, zorder=0)
         _dots(close, track, y, nearby, 2.5)
     plain_ticks(grid[0, 0].yaxis, *limits, 5)
@@ -112,7 +103,7 @@ def timeline(tracks: list[Track], subject: str) -> Captioned:
     keys = [Line2D([], [], color=colour_of(n), marker="s", lw=0, label=str(n)) for n in numbers]
     figure.legend(handles=keys, title="Phase", loc="outside right upper")
     caption = (
-        f"{tracks[0].y_label} of {subject}, on a logarithmic scale and coloured by phase. Crosses "
+        f"CPI of {subject}, on a logarithmic scale and coloured by phase. Crosses "
         "are outliers. Values off the scale are drawn at its edge. Gaps are idle or uncounted."
     )
     if (stride := max(track.stride for track in tracks)) > 1:

@@ -4,39 +4,47 @@ import base64
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from corecast.report.phase_timeline import Track, colour_of, limits_of
-
-
-def charts(tracks: list[Track]) -> list[dict[str, Any]]:
-    limits = limits_of(tracks)
-    return [
-        {
-            "title": track.title,
-            "x_label": track.x_label,
-            "y_label": track.y_label,
-            "limits": limits,
-            "inside": track.inside(limits),
-            "size": 3 if len(track.x) > 2000 else 5,
-            "groups": _groups(track),
-        }
-        for track in tracks
-    ]
+from corecast.report.phase_sections import HEADINGS
+from corecast.report.phase_tracks import SHARE_COLOURS, Timeline, part_colour, stays
 
 
-def _groups(track: Track) -> list[dict[str, Any]]:
-    shown = (np.arange(len(track.x)) % track.stride == 0) & ~track.outlier
-    groups = [
-        (f"Phase {n}", colour_of(n), shown & (track.phase == n)) for n in np.unique(track.phase)
-    ]
-    columns = {
-        "x": track.x.astype("<f8"),
-        "value": track.y.astype("<f4"),
-        "interval": track.samples["interval"].to_numpy("<i4"),
+def chart(view: Timeline) -> dict[str, Any]:
+    return {
+        "x_label": view.x_label,
+        "end": view.end,
+        "is_logarithmic": view.is_logarithmic,
+        "tracks": [
+            {"name": name, "label": view.labels[name], "limits": limits}
+            for name, limits in view.limits.items()
+        ],
+        "parts": [
+            {"phase": part, "label": name, "colour": part_colour(part)}
+            for part, name in view.names.items()
+        ],
+        "shares": [
+            {"name": name, "label": HEADINGS[name], "colour": SHARE_COLOURS[name]}
+            for name in view.shares
+        ],
+        "sides": [
+            {"title": title, "stays": _packed(stays(rows)), "rows": _packed(_rows(view, rows))}
+            for title, rows in zip(view.titles, view.sides, strict=True)
+        ],
     }
-    return [
-        {"label": label, "colour": colour}
-        | {name: base64.b64encode(values[rows]).decode() for name, values in columns.items()}
-        for label, colour, rows in [*groups, ("Outliers", None, track.outlier)]
-        if rows.any()
-    ]
+
+
+def _rows(view: Timeline, rows: pd.DataFrame) -> pd.DataFrame:
+    rows = view.thinned(rows)
+    drawn = {f"drawn_{t}": view.drawn(rows, t) for t in ("value", "busy") if t in rows}
+    rows = rows.assign(x=(rows["start"] + rows["end"]) / 2, interval=rows.index, **drawn)
+    return rows.drop(columns=["start", "end"])
+
+
+def _packed(table: pd.DataFrame) -> dict[str, tuple[int, str]]:
+    """Each column's bytes for a number, and its numbers. Only places need double precision."""
+    sizes = {name: 8 if name in ("x", "start", "end", "interval") else 4 for name in table}
+    return {
+        name: (size, base64.b64encode(np.ascontiguousarray(table[name], f"<f{size}").data).decode())
+        for name, size in sizes.items()
+    }

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from corecast import api
-from corecast.report.phase_timeline import Track, limits_of
+from corecast.report.phase_tracks import Lanes, Timeline
 
 
 def test_stretches_have_times_and_end_at_a_pause(counts):
@@ -52,7 +52,7 @@ def test_without_cycles_the_other_events_give_phases(tmp_path):
     result = api.phases(table.assign(**{"page-faults": faults}))
     assert sorted(result.phases["share"]) == pytest.approx([0.3, 0.7])
     assert result.phases["cpi"].isna().all()
-    assert "Very predictable" in result.sections[-1].after[0]
+    assert "Very predictable" in result.sections[-2].after[0]
     result.write(tmp_path)
     assert len(pd.read_csv(tmp_path / "stretches.csv")) == 8
 
@@ -61,7 +61,7 @@ def test_outliers_do_not_flatten_the_timeline(counts):
     cpi = np.repeat([0.5, 1.0], 100)
     cpi[[20, 150]] = 500
     run = api.phases(counts(cpi)).runs[0]
-    low, high = limits_of([Track("", run.samples, run.phase)])
+    low, high = Timeline.of([Lanes("", run)]).limits["value"]
     assert 0.4 < low < 0.5 < 1 < high < 1.2
 
 

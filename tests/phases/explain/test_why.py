@@ -75,3 +75,123 @@ def test_impossible_shares_are_not_shown(counts):
 )
 def test_the_sentence_claims_no_more_than_the_events_show(counts, events, sentence):
     assert only_phase(counts, **events)["bottleneck"] == sentence
+
+
+def test_the_sibling_threads_share_is_named(counts):
+    events = {name: 0.75 * rate for name, rate in PER_CYCLE["Zen 5"].items()}
+    phase = only_phase(counts, **events, **{"de_no_dispatch_per_slot.smt_contention": 2.0})
+    assert phase["smt_contention"] == pytest.approx(0.25)
+    assert phase["bottleneck"].endswith("The sibling thread takes 25% of the slots.")
+
+
+def test_perfs_percentages_beat_the_formulas(counts):
+    shares = zip(TOPDOWN, (40, 35, 5, 20), strict=True)
+    given = {f"tma_{name}": share / 5e8 for name, share in shares}
+    phase = only_phase(counts, **PER_CYCLE["Skylake"], **given)
+    assert phase["bottleneck"].startswith("Frontend bound: 35%")
+
+
+def test_skylake_has_half_the_slots_beside_a_busy_sibling(counts):
+    events = {name: rate / 2 for name, rate in PER_CYCLE["Skylake"].items() if "REC" not in name}
+    events |= {"CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE": 0.0, "CPU_CLK_UNHALTED.REF_XCLK": 0.01}
+    phase = only_phase(counts, **events, **{"INT_MISC.RECOVERY_CYCLES_ANY": 0.02})
+    assert list(phase[list(TOPDOWN)]) == pytest.approx([0.3, 0.15, 0.05, 0.5])
+
+
+ARM = ("op_retired", "op_spec", "stall_slot_frontend", "stall_slot_backend", "br_mis_pred")
+
+
+@pytest.mark.parametrize(
+    ("core", "per_cycle", "expected"),
+    [
+        # Of 8 slots, 4 are used. A wrong branch costs 4 cycles, which are 8% of them.
+        ("neoverse-v1", (3, 4, 2, 2, 0.02), [0.375, 0.17, 0.205, 0.25]),
+        ("neoverse-v2", (3, 4, 2, 2, 0.02), [0.375, 0.23, 0.205, 0.19]),
+        (None, (3, 4, 2, 2, 0.02), [0.375, np.nan, 0.205, np.nan]),
+        # Early N2 cores count one stalled slot too many in each cycle, so that 5 seem to be 6.
+        (None, (2, 2.5, 2, 1.5, 0.01), [0.4, 0.19, 0.14, 0.27]),
+    ],
+)
+def test_each_arm_core_has_its_formulas(counts, core, per_cycle, expected):
+    table = counts(np.full(100, 2.0), noise=0, **dict(zip(ARM, per_cycle, strict=True)))
+    result = api.phases(table, core=core)
+    assert list(result.phases.loc[0, list(TOPDOWN)]) == pytest.approx(expected, nan_ok=True)
+    assert ("--core" in " ".join(result.summary()["remarks"])) == np.isnan(expected).any()
+
+
+@pytest.mark.parametrize(
+    ("events", "words"),
+    [
+        ({"topdown-mem-bound": 0.6}, "40% for execution units (core bound)"),
+        ({"topdown-mem-bound": 2.1}, "35% for memory (memory bound)"),
+        (
+            {"topdown-fe-bound": 3, "topdown-be-bound": 0.9, "topdown-fetch-lat": 2.4},
+            "40% for fetch latency",
+        ),
+    ],
+)
+def test_the_second_level_is_named(counts, events, words):
+    plain = {name.split("/")[1]: rate for name, rate in PER_CYCLE["Intel"].items()}
+    assert words in only_phase(counts, **plain | events)["bottleneck"]
+
+
+@pytest.mark.parametrize("constant", ["LLC-load-misses", "cache-misses"])
+def test_the_cause_is_what_sets_the_slow_phase_apart(record, constant):
+    fast = {"cpi": 0.4, constant: 9, "branch-misses": 0.5}
+    slow = {"cpi": 0.6, constant: 10, "branch-misses": 20}
+    phases = api.phases(record([fast, slow], noise=0)).phases
+    assert list(phases["cause"].fillna("")) == ["", "branch_mpki"]
+    assert phases["cause_share"][1] == pytest.approx(1 / 3)
+    assert phases["bottleneck"][1].startswith("It has 40 times the branch misses of phase 1")
+
+
+def test_on_arm_cache_misses_are_those_of_the_first_level(record):
+    fast = {"cpi": 0.4, "cache-misses": 2, "br_mis_pred": 1}
+    slow = {"cpi": 0.8, "cache-misses": 30, "br_mis_pred": 15}
+    assert api.phases(record([fast, slow])).phases["cause"][1] == "branch_mpki"
+    assert (
+        "L1 data misses"
+        in api.phases(record([fast, slow | {"br_mis_pred": 1}])).phases["bottleneck"][1]
+    )
+
+
+PLANTED = np.repeat([[55, 10, 5, 30], [20, 10, 45, 25], [55, 10, 5, 30]], [40, 50, 30], axis=0)
+
+
+def perf_topdown():
+    header = "#           time " + " ".join(f"%  tma_{name}" for name in TOPDOWN)
+    return [
+        header,
+        *(f"{n / 10:16.9f} " + "   ".join(map(str, row)) for n, row in enumerate(PLANTED, 1)),
+    ]
+
+
+def toplev():
+    return ["Timestamp,Area,Value,Unit"] + [
+        f"{n / 10:.9f},{name.title()},{share},% Slots"
+        for n, row in enumerate(PLANTED, 1)
+        for name, share in zip(TOPDOWN, row, strict=True)
+    ]
+
+
+def toplevs_raw_events():
+    return [
+        f"{n / 10:.9f};{count};;{event};100000000;100.00;;"
+        for n, (retired, frontend, wasted, _) in enumerate(PLANTED * 8_000_000, 1)
+        for event, count in {
+            "cycles": 200_000_000,
+            "cpu/event=0xc2,umask=0x2/": retired,
+            "cpu/event=0x9c,umask=0x1/": frontend,
+            "cpu/event=0xe,umask=0x1/": retired + wasted,
+            "cpu/event=0xd,umask=0x1/": 0,
+        }.items()
+    ]
+
+
+@pytest.mark.parametrize("lines", [perf_topdown, toplev, toplevs_raw_events])
+def test_shares_alone_give_phases(tmp_path, lines):
+    (tmp_path / "trace").write_text("\n".join([*lines(), ""]))
+    result = api.phases(tmp_path / "trace")
+    assert list(result.phases["seconds"]) == pytest.approx([7, 5])
+    assert result.phases[list(TOPDOWN)].to_numpy() == pytest.approx(PLANTED[[0, 40]] / 100)
+    assert "Bad speculation: 45%" in result.summary()["finding"][2]

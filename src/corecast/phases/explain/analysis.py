@@ -1,4 +1,4 @@
-"""The everyday study of one trace: its phases, when and why they occur, and what comes next."""
+"""The everyday study of one side: its phases, when and why they occur, and what comes next."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,25 +7,40 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from corecast.phases.classifiers import DEFAULT_CLASSIFIER, MANUAL
-from corecast.phases.classify import Labelling, label, manual, numbered
+from corecast.phases.classifiers import DEFAULT_CLASSIFIER
+from corecast.phases.classify import Labelling, manual, numbered
+from corecast.phases.explain.behaviour import (
+    all_features,
+    code_features,
+    find_phases,
+    pace_features,
+)
 from corecast.phases.explain.describe import Description, describe
+from corecast.phases.explain.ledger import NAMES, WAITING, ledger, timeline, with_rates
 from corecast.phases.explain.outlook import Outlook, outlook
 from corecast.phases.explain.representatives import Representatives
 from corecast.phases.explain.stretches import outliers, stretches
 from corecast.phases.explain.units import unit_table
-from corecast.phases.features import cpi_of, has_cpi, log_features
+from corecast.phases.features import cpi_of, has_cpi
+from corecast.phases.metrics import run_starts
 from corecast.phases.samples import Selection
+
+
+@dataclass(frozen=True)
+class Options:
+    classifier: str = DEFAULT_CLASSIFIER
+    count: int | None = None
+    horizon: int = 20
+    core: str | None = None
 
 
 @dataclass(frozen=True)
 class Analysis:
     selection: Selection
-    classifier: str
     labelling: Labelling
     phase: np.ndarray
     """Of each sample, numbered from 1."""
-    horizon: int
+    options: Options
 
     @property
     def samples(self) -> pd.DataFrame:
@@ -33,15 +48,56 @@ class Analysis:
 
     @cached_property
     def features(self) -> np.ndarray:
-        return log_features(self.samples, len(self.samples))
+        return code_features(self.samples, self.options.core)
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        return timeline(self.selection, self.phase)
+
+    @cached_property
+    def ledger(self) -> pd.DataFrame:
+        return ledger(self.selection, self.timeline)
+
+    @property
+    def repeats(self) -> int:
+        return int(self.timeline["repeat"].iloc[-1]) + 1
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.timeline["seconds"].notna().all())
+
+    @cached_property
+    def typical(self) -> pd.DataFrame:
+        """The timeline of the repeat of median length, which stands for all in the report."""
+        lengths = self.timeline.groupby("repeat")["end"].last().sort_values(kind="stable")
+        return self.timeline[self.timeline["repeat"] == lengths.index[(len(lengths) - 1) // 2]]
 
     @cached_property
     def description(self) -> Description:
-        return describe(self.samples, self.phase, self.labelling)
+        return describe(self.samples, self.phase, self.labelling, self.features, self.options.core)
+
+    @cached_property
+    def phases(self) -> pd.DataFrame:
+        """The description of the phases, with the rest of the wall time. Times are a repeat's."""
+        totals = with_rates(self.ledger.groupby("phase").mean())
+        totals = totals.iloc[np.argsort(totals.index <= WAITING, kind="stable")]
+        table = self.description.phases.set_index("phase").reindex(totals.index)
+        length, parts = totals["time_s" if self.is_timed else "samples"], self.timeline["phase"]
+        stays = parts.iloc[run_starts(parts.to_numpy())].value_counts()
+        table["name"] = [NAMES.get(part, name) for part, name in table["name"].items()]
+        table["share"] = length / length.sum()
+        table["samples"] = table["samples"].fillna(parts.value_counts()).astype(int)
+        table["runs"] = table["runs"].fillna(stays).astype(int)
+        table["mean_duration"] = table["samples"] / table["runs"]
+        table = table.fillna({"signature": "", "bottleneck": ""})
+        table = table.astype({"representative_interval": "Int64"})
+        added = totals[["time_s", "busy_cpus", "ghz"]].rename(columns={"time_s": "seconds"})
+        return table.join(added).reset_index()
 
     @cached_property
     def outlook(self) -> Outlook:
-        return outlook(self.samples, self.features, self.phase, self.horizon)
+        features = all_features(self.features, pace_features(self.samples))
+        return outlook(self.samples, features, self.phase, self.options.horizon)
 
     @cached_property
     def outlier(self) -> np.ndarray:
@@ -49,7 +105,7 @@ class Analysis:
 
     @cached_property
     def stretches(self) -> pd.DataFrame:
-        return stretches(self.selection, self.phase)
+        return stretches(self.samples, self.timeline, self.phase)
 
     @cached_property
     def representatives(self) -> pd.DataFrame:
@@ -68,19 +124,25 @@ class Analysis:
         )
         rows = self.selection.intervals.join(found, on="interval")
         rows = rows[["interval", "time_s", "cpi", "phase", "left_out"]]
-        return rows.assign(outlier=rows["interval"].isin(found.index[self.outlier]))
+        rows = rows.assign(outlier=rows["interval"].isin(found.index[self.outlier]))
+        return rows.assign(repeat=self.timeline["repeat"] + 1) if self.repeats > 1 else rows
 
 
 def analyse(
-    selection: Selection,
-    classifier: str = DEFAULT_CLASSIFIER,
-    phases: int | None = None,
-    horizon: int = 20,
-    label_file: str | Path | None = None,
+    selection: Selection, options: Options | None = None, label_file: str | Path | None = None
 ) -> Analysis:
-    samples = selection.samples
+    samples, options = selection.samples, options or Options()
     if label_file:
-        classifier, whole = MANUAL, manual(samples, label_file, len(selection.intervals))[0]
+        whole = manual(samples, label_file, len(selection.intervals))[0]
     else:
-        whole = label(samples, classifier, len(samples), phases, 0, hindsight=True)
-    return Analysis(selection, classifier, whole, numbered(samples, whole.labels), horizon)
+        whole = find_phases(samples, options.classifier, options.count, options.core)
+    return Analysis(selection, whole, numbers(samples, whole.labels, options.core), options)
+
+
+def numbers(samples: pd.DataFrame, labels: np.ndarray, core: str | None) -> np.ndarray:
+    """The labels from 1: by rising CPI or what stands in for it, else as they first occur."""
+    if has_cpi(samples):
+        return numbered(samples, labels)
+    codes = pd.factorize(labels)[0]
+    lead = np.bincount(codes, code_features(samples, core)[:, 0]) / np.bincount(codes)
+    return lead.argsort(kind="stable").argsort()[codes] + 1

@@ -1,16 +1,37 @@
-"""One sentence on what limits a phase, as sure as its events allow and no surer."""
+"""What limits each phase, as sure as its events allow and no surer.
 
+Top-down shares and stalls are measured. Misses only have a guessed cost, so they are blamed for no
+more than the cycles by which a phase is slower than the fastest one.
+"""
+
+import numpy as np
 import pandas as pd
 
+from corecast.phases.explain.roles import roles_of, vendor_of
+from corecast.phases.explain.topdown import LEVEL_1, PARTS
+from corecast.phases.features import rate_by_phase
 from corecast.phases.schemas import MISSES, STALLS, TOPDOWN
 
 NOTABLE = 0.2
 """The share of slots or cycles from which a loss is named."""
+SUBSTANTIAL = 0.05
+"""Only a phase with this share of the samples sets the standard for the others."""
 
+_SLOWER, _MORE = 1.05, 1.3
+"""A phase is slower from this ratio of CPI, and has more of an event from that ratio."""
+_OVERRUN = 1.08
 _LOSSES = {
     "frontend_bound": "Frontend bound: {:.0%} of slots wait for instructions",
     "bad_speculation": "Bad speculation: {:.0%} of slots go to work that is thrown away",
     "backend_bound": "Backend bound: {:.0%} of slots wait for data or execution units",
+}
+_PARTS = {
+    "fetch_latency": "for fetch latency",
+    "fetch_bandwidth": "for fetch bandwidth",
+    "branch_mispredicts": "after branch mispredicts",
+    "machine_clears": "after machine clears",
+    "memory_bound": "for memory (memory bound)",
+    "core_bound": "for execution units (core bound)",
 }
 _STALLS = {
     "frontend_stalls": "in the frontend",
@@ -19,7 +40,6 @@ _STALLS = {
 }
 # Rough cycles that one miss costs once overlap is allowed for. They only rank the suspects.
 _MISSES = {
-    "cache_mpki": ("cache misses", 40),
     "llc_mpki": ("last-level cache misses", 80),
     "l2_mpki": ("L2 misses", 20),
     "l1d_mpki": ("L1 data misses", 4),
@@ -28,35 +48,115 @@ _MISSES = {
     "dtlb_mpki": ("data TLB misses", 20),
     "itlb_mpki": ("instruction TLB misses", 20),
 }
+# What the kernel counts as `cache-misses` depends on the vendor.
+_CACHE_MISSES = {
+    "Intel": _MISSES["llc_mpki"],
+    "AMD": _MISSES["l2_mpki"],
+    "Arm": _MISSES["l1d_mpki"],
+    "": ("cache misses", 20),
+}
 
 
-def bottleneck(phase: pd.Series) -> str:
-    """`phase` has a `cpi` and the columns of `topdown.breakdown`. Without any, nothing is said."""
-    slots, stalls, misses = (
-        phase[list(c)].dropna().astype(float) for c in (TOPDOWN, STALLS, MISSES)
-    )
-    losses = slots.drop("retiring", errors="ignore")
+def stalls_and_misses(samples: pd.DataFrame, phase: np.ndarray) -> pd.DataFrame:
+    """By phase: STALLS and MISSES, empty where the events are lacking."""
+    found = pd.DataFrame(index=np.unique(phase))
+    for role, event in roles_of(samples).items():
+        if role in MISSES and samples["instructions"].notna().any():
+            found[role] = 1000 * rate_by_phase(samples[event], samples["instructions"], phase)
+        elif role in STALLS:
+            share = rate_by_phase(samples[event], samples["cycles"], phase)
+            found[role] = share.where(share <= _OVERRUN).clip(upper=1)
+    return found.reindex(columns=[*STALLS, *MISSES])
+
+
+def miss_costs(samples: pd.DataFrame) -> dict[str, tuple[str, int]]:
+    """Each of MISSES in words, and the cycles that one may cost."""
+    return _MISSES | {"cache_mpki": _CACHE_MISSES[vendor_of(samples)]}
+
+
+def bottlenecks(phases: pd.DataFrame, costs: dict[str, tuple[str, int]]) -> pd.DataFrame:
+    """The `bottleneck` in words, the column of MISSES that is its likely `cause`, and the most of
+    the phase's cycles that this could explain, as `cause_share`.
+
+    `phases` has `samples`, `cpi`, the top-down shares, STALLS and MISSES.
+    """
+    cpi = phases["cpi"].where(phases["samples"] >= SUBSTANTIAL * phases["samples"].sum())
+    has_slower = (phases["cpi"] >= _SLOWER * cpi.min()).any()
+    fastest = phases.loc[cpi.idxmin()] if has_slower else None
+    rows = []
+    for _, phase in phases.iterrows():
+        cause, share, suspicion = _suspect(phase, fastest, costs)
+        slots = _by_slots(phase)
+        clauses = [*([] if slots else _by_stalls(phase)), *filter(None, [suspicion])]
+        if slots and fastest is None:  # measured shares beat a guess that has no contrast
+            cause, share, clauses = None, np.nan, []
+        text = "; ".join(clauses)
+        sentences = [*slots, *[text[:1].upper() + text[1:]] * bool(text)]
+        counted = phase[[*TOPDOWN, *STALLS, *MISSES]].notna().any() and pd.notna(phase["cpi"])
+        if counted and not sentences:
+            is_fast = fastest is not None and phase["cpi"] < _SLOWER * fastest["cpi"]
+            sentences = [
+                "It is among the fastest phases" if is_fast else "The counted events show no cause"
+            ]
+        rows.append((" ".join(f"{sentence}." for sentence in sentences), cause, share))
+    return pd.DataFrame(rows, phases.index, ["bottleneck", "cause", "cause_share"])
+
+
+def _by_slots(phase: pd.Series) -> list[str]:
+    slots = phase[list(LEVEL_1)].dropna().astype(float)
+    losses, sibling = slots.filter(_LOSSES), slots.get("smt_contention", 0)
+    beside = [f"The sibling thread takes {sibling:.0%} of the slots"] * bool(sibling >= NOTABLE / 2)
+    retiring = slots.get("retiring", 0)
     # With a part missing, the largest of the others need not be the largest of all.
     if len(losses) and losses.max() >= max(NOTABLE, 1 - slots.sum()):
-        text = _LOSSES[losses.idxmax()].format(losses.max())
-        if losses.idxmax() == "backend_bound" and pd.notna(phase["memory_bound"]):
-            text += f", {phase['memory_bound']:.0%} for memory"
-        elif losses.idxmax() == "backend_bound" and "memory_stalls" in stalls:
-            text += f"; {stalls['memory_stalls']:.0%} of cycles stall {_STALLS['memory_stalls']}"
-        if slots.get("retiring", 0) >= 0.5:
-            text = f"Mostly retiring ({slots['retiring']:.0%} of slots). {text}"
-        return f"{text}."
-    if slots.get("retiring", 0) >= 0.5 or len(slots) == len(TOPDOWN):
-        return f"No one bottleneck: {slots['retiring']:.0%} of slots retire instructions."
-    clauses = []
+        loss = losses.idxmax()
+        text = _LOSSES[loss].format(losses.max())
+        if len(parts := phase[list(PARTS[loss])].dropna().astype(float)):
+            text += f", {parts.max():.0%} {_PARTS[parts.idxmax()]}"
+        elif loss == "backend_bound" and pd.notna(phase["memory_stalls"]):
+            text += f"; {phase['memory_stalls']:.0%} of cycles stall {_STALLS['memory_stalls']}"
+        mostly = [f"Mostly retiring ({retiring:.0%} of slots)"] * bool(retiring >= 0.5)
+        return [*mostly, text, *beside]
+    if retiring >= 0.5 or set(TOPDOWN) <= set(slots.index):
+        return [f"No one bottleneck: {retiring:.0%} of slots retire instructions", *beside]
+    return []
+
+
+def _by_stalls(phase: pd.Series) -> list[str]:
+    stalls = phase[list(STALLS)].dropna().astype(float)
     if len(stalls) and stalls.max() >= NOTABLE:
-        clauses.append(f"{stalls.max():.0%} of cycles stall {_STALLS[stalls.idxmax()]}")
-    cost = pd.Series({name: rate * _MISSES[name][1] for name, rate in misses.items()}, dtype=float)
-    if len(cost) and cost.max() >= NOTABLE * 1000 * phase["cpi"]:
-        what, rate = _MISSES[cost.idxmax()][0], misses[cost.idxmax()]
-        clauses.append(f"possibly {what}, at {rate:.3g} per 1,000 instructions")
-    if clauses:
-        text = "; ".join(clauses)
-        return f"{text[0].upper()}{text[1:]}."
-    counted = len(slots) + len(stalls) + len(misses) and pd.notna(phase["cpi"])
-    return "The counted events show no cause." if counted else ""
+        return [f"{stalls.max():.0%} of cycles stall {_STALLS[stalls.idxmax()]}"]
+    return []
+
+
+def _suspect(
+    phase: pd.Series, fastest: pd.Series | None, costs: dict[str, tuple[str, int]]
+) -> tuple[str | None, float, str]:
+    """The misses that best explain the phase's CPI above the fastest's, or all of it if none is."""
+    rates = phase[list(MISSES)].dropna().astype(float)
+    usual = 0 * rates if fastest is None else fastest[rates.index].astype(float)
+    excess = phase["cpi"] - (0 if fastest is None else fastest["cpi"])
+    cycles = ((rates - usual) * [costs[name][1] / 1000 for name in rates.index])[
+        rates >= _MORE * usual
+    ]
+    is_slower = fastest is None or phase["cpi"] >= _SLOWER * fastest["cpi"]
+    if not (is_slower and len(cycles)):
+        return None, np.nan, ""
+    cause = cycles.idxmax()
+    what, rate, share = costs[cause][0], rates[cause], min(cycles.max(), excess) / phase["cpi"]
+    is_enough = cycles.max() >= NOTABLE * excess
+    if fastest is None:
+        text = f"possibly {what}, at {rate:.3g} per 1,000 instructions"
+        return (cause, share, text) if is_enough else (None, np.nan, "")
+    times = (
+        f"{rate / usual[cause]:,.{int(rate < 10 * usual[cause])}f} times the"
+        if usual[cause]
+        else "more"
+    )
+    text = (
+        f"it has {times} {what} of phase {fastest.name} ({rate:.3g} against {usual[cause]:.3g} per "
+        "1,000 instructions)"
+    )
+    if is_enough:
+        return cause, share, text
+    return None, np.nan, f"{text}, but too few to explain its CPI"

@@ -1,118 +1,164 @@
-"""Two runs of one program: one set of phases for both, and what changed in each.
+"""What changed between two sides with the same phases, by how much, and through which factor.
 
-A phase that got slower must stay the same phase, which clustering both runs together would not
-allow. So each run is classified alone, and the phases are then paired.
+    seconds = instructions x CPI / clock / busy CPUs
+
+A change of such a product is split among its factors by the logarithmic mean Divisia index (Ang,
+2005), whose parts add up exactly and do not depend on an order.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from corecast.phases.classifiers.markov import floors
-from corecast.phases.classify import numbered
+from corecast.phases.explain import noise
 from corecast.phases.explain.analysis import Analysis
-from corecast.phases.explain.stretches import start_times
-from corecast.phases.features import basis_of, has_cpi, log_features
-from corecast.phases.metrics import run_starts
+from corecast.phases.explain.ledger import COUNTS, NAMES, UNCOUNTED, WAITING, with_rates
 
-UNRELATED = 2.5
-"""Phases at a greater `_distances` are never paired."""
+FACTORS = ("waiting", "instructions", "cpi", "clock", "parallelism", "cpu_time", "other")
+"""`cpu_time` stands for instructions, CPI and clock without cycles. `other` is what the trace
+cannot split."""
 
-
-def with_common_phases(before: Analysis, after: Analysis) -> tuple[Analysis, Analysis]:
-    from scipy.optimize import linear_sum_assignment
-
-    both = pd.concat([before.samples, after.samples], join="inner", ignore_index=True)
-    features = np.split(log_features(both, len(both)), [len(before.samples)])
-    rates = [
-        pd.DataFrame(f).groupby(run.phase) for f, run in zip(features, (before, after), strict=True)
-    ]
-    centres = [rate.median().to_numpy() for rate in rates]
-    distances = _distances(centres, [_outline(before), _outline(after)])
-    paired = [
-        p for p in zip(*linear_sum_assignment(distances), strict=True) if distances[p] < UNRELATED
-    ]
-    names = [np.arange(len(centres[0])), len(centres[0]) + np.arange(len(centres[1]))]
-    for old, new in paired:
-        names[1][new] = old
-    # One run may be cut more finely. A spare phase joins one of the other run that spans it.
-    for own, other in ((0, 1), (1, 0)):
-        margin = floors(centres[0].shape[1])
-        low, high = (rates[other].quantile(q).to_numpy() for q in (0.05, 0.95))
-        taken = [pair[other] for pair in paired]
-        for spare in set(range(len(centres[own]))) - {pair[own] for pair in paired}:
-            centre = centres[own][spare]
-            spans = ((low - margin <= centre) & (centre <= high + margin)).all(axis=1)
-            if hosts := [host for host in taken if spans[host]]:
-                nearest = np.abs(centres[other][hosts] - centre).sum(axis=1).argmin()
-                names[own][spare] = names[other][hosts[nearest]]
-    phase = numbered(both, np.r_[names[0][before.phase - 1], names[1][after.phase - 1]])
-    first, second = np.split(phase, [len(before.samples)])
-    return replace(before, phase=first), replace(after, phase=second)
+_LINKS = {
+    ("", "instructions"): "instructions",
+    ("instructions", "cycles"): "cpi",
+    ("cycles", "cpu_s"): "clock",
+    ("cpu_s", "time_s"): "parallelism",
+    ("", "cpu_s"): "cpu_time",
+}
 
 
-def changes(before: Analysis, after: Analysis) -> pd.DataFrame:
-    """Each phase's totals in both runs, led by the one that explains most of the difference.
+@dataclass(frozen=True)
+class Comparison:
+    """Each table has `change`, its `low` and `high`, and whether it is `significant`."""
 
-    `change` is in seconds, or in cycles if a trace has no times; `unit` says which. It is split
-    into the parts due to the number of instructions and to the time that each takes.
-    """
-    totals = pd.concat([_totals(before), _totals(after)], axis=1, keys=["before", "after"])
-    table = pd.DataFrame(index=totals.index.sort_values())
-    for column in ("time_s", "samples", "cycles", "instructions", "cpi"):
-        for run in ("before", "after"):
-            known = totals[run, column]
-            is_total = column != "cpi" and known.notna().any()
-            table[f"{column}_{run}"] = known.fillna(0) if is_total else known
-    measures = {unit: table.filter(like=unit) for unit in ("time_s", "cycles", "samples")}
-    unit = next(unit for unit, pair in measures.items() if (pair.sum() > 0).all())
-    old, new = table[f"{unit}_before"], table[f"{unit}_after"]
-    work = table["instructions_after"] - table["instructions_before"]
-    # At the mean of both runs' pace, so that the two parts add up.
-    pace = pd.concat(
-        [old / table["instructions_before"], new / table["instructions_after"]], axis=1
+    unit: str
+    """`time_s`, or else `cycles` or `samples` where a side has no times."""
+    total: pd.Series
+    """With `before` and `after`, the means of the repeats."""
+    phases: pd.DataFrame
+    """Led by the one that explains most of the difference."""
+    factors: pd.DataFrame
+    is_measured: bool
+    """Whether the noise is known from repeats on both sides."""
+
+    slowdown: float
+    """The change that stands out from the noise, as a share of the earlier time."""
+
+
+def compare(before: Analysis, after: Analysis) -> Comparison:
+    parts = np.union1d(before.timeline["phase"], after.timeline["phase"])
+    runs = [_on(parts, side.ledger) for side in (before, after)]
+    old, new = (with_rates(side.groupby("phase").mean()) for side in runs)
+    known = [c for c in (*COUNTS, "time_s", "samples") if min(old[c].sum(), new[c].sum()) > 0]
+    unit = next(unit for unit in ("time_s", "cycles", "samples") if unit in known)
+    chain = known[: known.index(unit) + 1]
+    split = _split(old, new, chain)
+    # Each repeat's own split tells the noise. The split of the means is the one that adds up.
+    spreads = [_spread(side, old, chain) for side in runs]
+
+    is_measured = min(before.repeats, after.repeats) > 1
+    assumed = noise.assumed(old, new, split, unit) * (not is_measured)
+    moved = noise.moved(split, _confusable(before, after, parts) if is_measured else None)
+    step = max(side[unit].sum() / side["samples"].sum() for side in (old, new))
+    whole, sizes = old[unit].sum(), (old[unit] + new[unit]) / 2
+
+    def by_phase(factors: pd.Index) -> pd.DataFrame:
+        first, second = (spread[factors].sum(axis=1).unstack() for spread in spreads)
+        least = np.maximum(noise.least(sizes, whole, step), assumed)
+        found = noise.intervals(first, second + split[factors].sum(axis=1), least)
+        return noise.widened(found, moved)
+
+    rows = by_phase(split.columns)
+    shared = split.columns.intersection(["parallelism"])
+    work = by_phase(split.columns.difference(shared)) if is_measured else rows
+    rows = noise.steadied(rows, work, by_phase(shared))
+
+    least = max(noise.least(sizes.sum(), whole, step), assumed.sum())
+    first, second = (side[unit].groupby("repeat").sum().to_frame() for side in runs)
+    total = noise.intervals(first, second, least).iloc[0]
+    first, second = (spread.groupby("repeat").sum() for spread in spreads)
+    each = pd.Series(least, split.columns)
+    if WAITING in rows.index:
+        each["waiting"] = max(noise.least(sizes[WAITING], whole, step), assumed[WAITING])
+        each["waiting"] += moved[WAITING]
+    factors = noise.intervals(first, second + split.sum(), each)
+    return Comparison(
+        unit,
+        pd.Series({"before": whole, "after": new[unit].sum(), **total}),
+        _table(old, new, rows.drop(columns="sure"), split, unit),
+        factors.reset_index(names="factor"),
+        is_measured,
+        _slowdown(total, rows) / whole,
     )
-    table = table.assign(change=new - old, unit=unit, from_instructions=work * pace.mean(axis=1))
+
+
+def _slowdown(total: pd.Series, rows: pd.DataFrame) -> float:
+    """A phase is steadier than the whole, so its change can be sure while the total's is not. It
+    then counts for no more than the total's interval allows."""
+    sure = [total["change"]] * bool(total["significant"])
+    sure += [rows["sure"].sum()] * bool(rows["significant"].any())
+    return float(np.clip(max(sure, default=0), total["low"], total["high"]))
+
+
+def _spread(runs: pd.DataFrame, old: pd.DataFrame, chain: list[str]) -> pd.DataFrame:
+    """[(repeat, phase), factor]: how far each repeat lies from the mean of its side."""
+    models = old.reindex(runs.index, level="phase")
+    splits = _split(models, runs, chain)
+    return splits - splits.groupby("phase").transform("mean")
+
+
+def _on(parts: np.ndarray, ledger: pd.DataFrame) -> pd.DataFrame:
+    """The ledger with a row for each of these parts in each repeat."""
+    every = pd.MultiIndex.from_product([ledger.index.levels[0], parts], names=ledger.index.names)
+    return ledger.reindex(every).fillna(dict.fromkeys(ledger.columns[ledger.count() > 0], 0))
+
+
+def _split(old: pd.DataFrame, new: pd.DataFrame, chain: list[str]) -> pd.DataFrame:
+    """[phase, factor]. Each quantity of the `chain` is the one before it times a factor."""
+    change = new[chain[-1]] - old[chain[-1]]
+    in_both = (old[chain] > 0).all(axis=1) & (new[chain] > 0).all(axis=1)
+    logs = np.log(new[chain][in_both] / old[chain][in_both])
+    growth = logs[chain[-1]]
+    mean = (change[in_both] / growth).where(growth.abs() > 1e-9, old[chain[-1]])
+    links = [_LINKS.get(pair, "other") for pair in pairwise(["", *chain])]
+    steps = logs.diff(axis=1).fillna(logs).mul(mean, axis=0).reindex(old.index, fill_value=0)
+    split = steps.T.groupby(np.array(links)).sum().T
+    # Work that one side lacks has no pace to compare.
+    part = old.index.get_level_values("phase")
+    whole = {links[0]: part > WAITING, "waiting": part == WAITING}
+    for factor, rows in [*whole.items(), ("other", part == UNCOUNTED)]:
+        if rows.any():
+            split[factor] = split.get(factor, 0) + change.where(rows & ~in_both, 0)
+    return split[[factor for factor in FACTORS if factor in split]]
+
+
+def _confusable(before: Analysis, after: Analysis, parts: np.ndarray) -> pd.DataFrame:
+    """[phase, phase]: whether their samples overlap in every feature, so that a cut can move."""
+    close = pd.DataFrame(False, parts, parts)
+    for side in (before, after):
+        by_phase = pd.DataFrame(side.features).groupby(side.phase)
+        low, high = (by_phase.quantile(q) for q in (0.1, 0.9))
+        reaches = (high.to_numpy()[:, None] >= low.to_numpy()).all(axis=2)
+        close.loc[low.index, low.index] |= reaches & reaches.T
+    return close
+
+
+def _table(
+    old: pd.DataFrame, new: pd.DataFrame, rows: pd.DataFrame, split: pd.DataFrame, unit: str
+) -> pd.DataFrame:
+    table = pd.DataFrame({"name": old.index.map(NAMES.get)}, old.index)
+    for column in ("time_s", "samples", "cycles", "instructions", "cpi", "busy_cpus", "ghz"):
+        table[f"{column}_before"], table[f"{column}_after"] = old[column], new[column]
+    table = table.join(rows).assign(unit=unit)
+    table = table.join(split.reindex(columns=FACTORS).add_prefix("from_"))
+    table["from_waiting"] = table["from_waiting"].fillna(0)
+    table["from_speed"] = table["change"] - table["from_waiting"] - table["from_instructions"]
     total = table["change"].sum()
-    table["from_speed"] = table["change"] - table["from_instructions"]
     table["share_of_change"] = table["change"] / (total or np.nan)
     # Where gains and losses cancel, the total's sign is chance and the largest change leads.
     clear = abs(total) > 0.2 * table["change"].abs().max()
     lead = table["share_of_change"] if clear else table["change"].abs()
-    return table.loc[lead.sort_values(ascending=False, kind="stable").index].reset_index(
-        names="phase"
-    )
-
-
-def _totals(run: Analysis) -> pd.DataFrame:
-    samples = run.samples
-    counts = samples[["cycles", "instructions"]].assign(
-        time_s=samples["time_s"] - start_times(run.selection), samples=1
-    )
-    sums = counts.groupby(run.phase).sum(min_count=1)
-    return sums.assign(cpi=sums["cycles"] / sums["instructions"] if has_cpi(samples) else np.nan)
-
-
-def _outline(run: Analysis) -> pd.DataFrame:
-    """By phase, what a change of speed leaves alone: how much work it is, and where in the run."""
-    work = basis_of(run.samples)
-    progress = (work.cumsum() - work / 2) / work.sum()
-    total, runs = work.groupby(run.phase).sum(), pd.Series(run.phase[run_starts(run.phase)])
-    return pd.DataFrame(
-        {
-            "work": np.log(total),
-            "work_per_run": np.log(total / runs.value_counts()),
-            "place": (progress * work).groupby(run.phase).sum() / total,
-            "first": progress.groupby(run.phase).first().rank(pct=True),
-        }
-    )
-
-
-def _distances(centres: list[np.ndarray], outlines: list[pd.DataFrame]) -> np.ndarray:
-    """[before, after]. The roots favour one phase that changed much over two that changed less."""
-    rates = np.abs(centres[0][:, None] - centres[1])
-    work, per_run, place, first = np.abs(outlines[0].to_numpy()[:, None] - outlines[1].to_numpy()).T
-    events = rates[:, :, 1:].sum(axis=2) / max(rates.shape[2] - 1, 1)
-    outline = np.sqrt(np.minimum(work, per_run)) / 2 + place + first / 4
-    return (np.sqrt(rates[:, :, 0]) + np.sqrt(events)) / 2 + outline.T
+    order = np.lexsort((-lead, ~(table["significant"] & (lead > 0))))
+    return table.iloc[order].reset_index(names="phase")

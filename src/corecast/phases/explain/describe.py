@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.classify import Labelling
-from corecast.phases.explain.bottleneck import bottleneck
+from corecast.phases.explain.bottleneck import bottlenecks, miss_costs, stalls_and_misses
 from corecast.phases.explain.representatives import Representatives
-from corecast.phases.explain.topdown import breakdown, rate_by_phase, roles_of
+from corecast.phases.explain.roles import roles_of
+from corecast.phases.explain.topdown import topdown
 from corecast.phases.features import (
     basis_of,
     cpi_of,
     has_cpi,
+    is_clock,
     log_features,
+    rate_by_phase,
     rated_events,
     seconds_of,
 )
@@ -22,8 +25,6 @@ from corecast.phases.schemas import MISSES, STALLS
 
 _NOTABLE = 1.25
 _NAMED_EVENTS = 3
-# Per instruction, these only repeat the CPI.
-_CLOCKS = r"(?i)^cycles$|clock|tsc\b|ref.cycles|duration_time"
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,18 @@ class Description:
     quality: pd.DataFrame
     phases: pd.DataFrame
     signatures: pd.DataFrame
+    remarks: list[str]
+    """On the top-down shares."""
 
 
-def describe(samples: pd.DataFrame, phase: np.ndarray, labelling: Labelling) -> Description:
-    """`phase` numbers the labelling's phases from 1."""
+def describe(
+    samples: pd.DataFrame,
+    phase: np.ndarray,
+    labelling: Labelling,
+    features: np.ndarray | None = None,
+    core: str | None = None,
+) -> Description:
+    """`phase` numbers the labelling's phases from 1. `features` are the study's unless given."""
     cpi, seconds, work = cpi_of(samples), seconds_of(samples), samples["instructions"]
     quality = {
         "ccov": ccov(cpi, phase),
@@ -47,7 +56,8 @@ def describe(samples: pd.DataFrame, phase: np.ndarray, labelling: Labelling) -> 
     }
     by_phase, signatures = pd.Series(cpi).groupby(phase), _signatures(samples, phase)
     runs = pd.Series(phase[run_starts(phase)]).value_counts()
-    features = log_features(samples, len(samples))
+    features = log_features(samples, len(samples)) if features is None else features
+    slots = topdown(samples, phase, core)
     typical = Representatives(samples, features, phase).one_for_each_phase()
     phases = pd.DataFrame(
         {
@@ -60,17 +70,18 @@ def describe(samples: pd.DataFrame, phase: np.ndarray, labelling: Labelling) -> 
             "cpi_cov": by_phase.std() / by_phase.mean(),
             "representative_interval": samples["interval"].to_numpy()[typical],
             "representative_time_s": samples["time_s"].to_numpy()[typical],
-            "signature": _in_words(samples, signatures),
+            "signature": _in_words(samples, signatures) if len(signatures) else "",
             "instruction_share": work.groupby(phase).sum() / (work.sum() or np.nan),
         },
         np.unique(phase),
-    ).join(breakdown(samples, phase))
-    phases["bottleneck"] = phases.apply(bottleneck, axis=1)
-    return Description(pd.DataFrame([quality]), phases.reset_index(names="phase"), signatures)
+    ).join([slots.shares, stalls_and_misses(samples, phase)])
+    phases = phases.join(bottlenecks(phases, miss_costs(samples))).reset_index(names="phase")
+    return Description(pd.DataFrame([quality]), phases, signatures, slots.remarks)
 
 
 def _signatures(samples: pd.DataFrame, phase: np.ndarray) -> pd.DataFrame:
-    """Each event's rate in each phase: per 1,000 instructions or, without a CPI, per second."""
+    """Each event's rate in each phase: per 1,000 instructions or, without a CPI, per second
+    of CPU time where that is known."""
     basis, parts = basis_of(samples), []
     for event in rated_events(samples):
         rate = rate_by_phase(samples[event], basis, phase).reindex(np.unique(phase))
@@ -78,14 +89,23 @@ def _signatures(samples: pd.DataFrame, phase: np.ndarray) -> pd.DataFrame:
         own = {"per_1000_instructions": 1000 * rate} if has_cpi(samples) else {"per_second": rate}
         columns = {"event": event, **own, "relative_to_trace": rate / whole}
         parts.append(pd.DataFrame(columns).reset_index(names="phase"))
+    if not parts:
+        return pd.DataFrame(columns=["phase", "event", "per_second", "relative_to_trace"])
     return pd.concat(parts).sort_values("phase", kind="stable", ignore_index=True)
 
 
+def telling_events(samples: pd.DataFrame) -> list[str]:
+    """Those worth naming. Clocks only repeat the CPI, and slots are told as top-down shares."""
+    roles = roles_of(samples)
+    slots = set(roles.values()) - {roles.get(role) for role in (*MISSES, *STALLS)}
+    return [event for event in rated_events(samples) if not (event in slots or is_clock(event))]
+
+
 def _in_words(samples: pd.DataFrame, signatures: pd.DataFrame) -> pd.Series:
-    """For each phase, the events that set it apart the most. Slots are told as top-down shares."""
-    slots = [e for role, e in roles_of(samples).items() if role not in (*MISSES, *STALLS)]
-    told = signatures["event"].isin(slots) | signatures["event"].str.contains(_CLOCKS)
-    ratios = signatures["relative_to_trace"].mask(told & has_cpi(samples))
+    """For each phase, the events that set it apart the most."""
+    ratios = signatures["relative_to_trace"].where(
+        signatures["event"].isin(telling_events(samples))
+    )
 
     def words(ratio: pd.Series) -> str:
         distance = np.log(ratio.clip(lower=0.01)).abs()

@@ -3,25 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from corecast.phases.samples import Selection
+from corecast.phases.explain.ledger import PAUSE
 
-PAUSE = 5
-"""So many intervals without a sample end a stretch."""
 OUTLIER_SPREADS, OUTLIER_RATIO = 3, 1.5
 """An outlier is this far from its phase's median: in 95th percentiles, and as a ratio."""
 
 
-def start_times(selection: Selection) -> np.ndarray:
-    """When each sample's interval begins. EMON's counts cover only a part of it."""
-    ends, samples = selection.intervals["time_s"].to_numpy(), selection.samples
-    first = max(ends[0] - (ends[1] - ends[0]), 0)
-    return np.r_[first, ends[:-1]][samples["interval"].to_numpy()]
-
-
-def stretches(selection: Selection, phase: np.ndarray) -> pd.DataFrame:
+def stretches(samples: pd.DataFrame, timeline: pd.DataFrame, phase: np.ndarray) -> pd.DataFrame:
     """Each unbroken stay in a phase. `end_interval` is its last, and `end_s` that one's end."""
-    samples = selection.samples.assign(phase=phase, start_s=start_times(selection))
+    own = timeline.iloc[samples["interval"]].reset_index(drop=True)
+    start_s = (samples["time_s"] - own["seconds"]).round(9)
+    samples = samples.assign(phase=phase, start_s=start_s, repeat=own["repeat"] + 1)
     begins = (samples["phase"].diff() != 0) | (samples["interval"].diff() > PAUSE)
+    begins |= samples["repeat"].diff() != 0
     table = samples.groupby(begins.cumsum()).agg(
         phase=("phase", "first"),
         start_interval=("interval", "first"),
@@ -30,6 +24,7 @@ def stretches(selection: Selection, phase: np.ndarray) -> pd.DataFrame:
         end_s=("time_s", "last"),
         cycles=("cycles", "sum"),
         instructions=("instructions", "sum"),
+        **({"repeat": ("repeat", "first")} if timeline["repeat"].any() else {}),
     )
     cycles, instructions = (
         table.pop(name).replace(0, np.nan) for name in ("cycles", "instructions")

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.phases.features import RARE_COUNT, RARE_PER_INSTRUCTION, has_cpi, rated_events
+from corecast.phases.features import (
+    RARE_COUNT,
+    RARE_PER_INSTRUCTION,
+    has_cpi,
+    least_rate,
+    rated_events,
+)
 from corecast.phases.online.blend import Blend
 from corecast.phases.online.tracker import Tracker
 from corecast.phases.samples import IDLE_BELOW, MAX_EVENTS, ONE_CORE_PER_S, WRAPPED
@@ -48,7 +54,11 @@ class Watcher:
                 cpus = intervals["busy_cpus"].fillna(1).to_numpy().clip(1)
                 left_out = list(map(self._left_out, counts[:, 0], work, seconds * cpus))
             else:
-                points = np.log((counts + RARE_COUNT) / seconds[:, None])
+                # For each second on a CPU, so that a busy neighbour makes no phase.
+                cpu_s = intervals.get("cpu_s", pd.Series(np.nan, intervals.index)).to_numpy()
+                basis = np.where(cpu_s > 0, cpu_s, seconds)[:, None]
+                rare = np.maximum(RARE_COUNT / seconds[:, None], [*map(least_rate, self._events)])
+                points = np.log(counts / basis + rare)
                 reason = np.where(np.isnan(counts).all(axis=1), "uncounted", "idle")
                 left_out = np.where((counts > 0).any(axis=1), "", reason).tolist()
 

@@ -1,0 +1,113 @@
+"""The finding on one trace: which phase to look at first, when, why, and what is at stake."""
+
+import pandas as pd
+
+from corecast.phases.explain.analysis import Analysis
+from corecast.phases.explain.ledger import UNCOUNTED, WAITING
+from corecast.phases.explain.stakes import Stake, stakes
+from corecast.phases.features import cpu_seconds_of, has_cpi, seconds_of
+from corecast.phases.metrics import run_starts
+from corecast.report.numbers import counted, number
+from corecast.report.phase_sections import Section, called
+
+_NAMED_STAYS, _SHORT_PERIOD, _UNSTEADY = 3, 30, 1.5
+_BEHIND = {
+    "cpi": ("Its CPI is {} against {} in {}", "At that CPI", "{:.2f}"),
+    "ghz": ("Its clock is {} GHz against {} GHz in {}", "At that clock", "{:.2f}"),
+    "busy_cpus": ("The number of busy CPUs is {} against {} in {}", "On that many", "{:.3g}"),
+    "retiring": ("It retires work in {} of its slots against {} in {}", "At that rate", "{:.0%}"),
+}
+
+
+def section(run: Analysis) -> Section:
+    phases = run.phases.set_index("phase")
+    first, *others = stakes(phases, bool((run.samples["cycles"] > 0).any()))
+    row, is_flat = phases.loc[first.phase], (phases.index > WAITING).sum() == 1
+    whole = f"the run's {number(phases['seconds'].sum())} s" if run.is_timed else "the intervals"
+    taken = f"{number(row['seconds'])} s, " * run.is_timed + f"{row['share']:.0%} of {whole}"
+    if len(phases) == 1:
+        length = f" for all of {whole}" * run.is_timed
+        lines = [f"The program has no distinct, lasting phases: it behaves alike{length}."]
+    else:
+        lines = [f"Look at {called(first.phase, row['name'])} first: it takes {taken}."]
+        lines.append(_when(run, first.phase))
+    lines += [_why(run, phases, first), _unsteady(run, first.phase)]
+    if is_flat and (period := run.outlook.period) and period <= _SHORT_PERIOD:
+        lines = ["The phases are too short for this recording."] if len(phases) == 1 else lines
+        lines.append(_too_short(run, period))
+    elif is_flat and len(phases) > 1:
+        lines.append("While it runs, the program has no distinct, lasting phases.")
+    if others:
+        name = called(others[0].phase, phases["name"][others[0].phase])
+        lines.append(f"Next comes {name}, with {_amount(run, others[0].share)} at stake.")
+    if run.repeats > 1:
+        lines.append(
+            f"The times are means of {run.repeats} runs, and the places those of the median one."
+        )
+    return Section("Finding", list(filter(None, lines)), pd.DataFrame(), [])
+
+
+def _amount(run: Analysis, share: float) -> str:
+    if not run.is_timed:
+        return f"{share:.0%} of the run"
+    return f"{number(share * run.phases['seconds'].sum())} s ({share:.0%} of the run)"
+
+
+def when(run: Analysis, phase: int) -> str:
+    """To follow a verb, as in: it runs from 6.00 to 12.0 s."""
+    parts = run.typical
+    begins = run_starts(parts["phase"].to_numpy())
+    stays = parts.iloc[begins].assign(end=[*parts["start"].iloc[begins[1:]], parts["end"].iloc[-1]])
+    stays = stays[stays["phase"] == phase]
+
+    def span(stay: pd.Series) -> str:
+        if run.is_timed:
+            return f"from {number(stay['start'])} to {number(stay['end'])} s"
+        return f"from interval {stay['start']:,.0f} to {stay['end'] - 1:,.0f}"
+
+    if len(stays) > _NAMED_STAYS:
+        longest = stays.loc[(stays["end"] - stays["start"]).round(9).idxmax()]
+        return f"{counted(len(stays), 'time')}, the longest {span(longest)}"
+    *earlier, last = [span(stay) for _, stay in stays.iterrows()] or ["in some of the runs"]
+    return " and ".join(filter(None, [", ".join(earlier), last]))
+
+
+def _when(run: Analysis, phase: int) -> str:
+    return f"It {'runs' if phase > WAITING else 'occurs'} {when(run, phase)}."
+
+
+def _why(run: Analysis, phases: pd.DataFrame, stake: Stake) -> str:
+    row = phases.loc[stake.phase]
+    if stake.phase == WAITING:
+        return "The program is then on no CPU, or nearly so: look for I/O, locks and sleeps."
+    if stake.phase == UNCOUNTED:
+        return "The trace has no counts there. Record fewer events, so that all get a counter."
+    if not stake.factor:
+        apart = f"Against the mean it has {row['signature']}." * bool(row["signature"])
+        return row["bottleneck"] or apart
+    behind, remedy, form = _BEHIND[stake.factor]
+    values = (form.format(phases[stake.factor][phase]) for phase in (stake.phase, stake.best))
+    gap = behind.format(*values, called(stake.best, phases["name"][stake.best]))
+    cause = {"ghz": run.selection.clock_doubt, "busy_cpus": ""}.get(stake.factor, row["bottleneck"])
+    saving = f"{remedy}, it would save {_amount(run, stake.share)}."
+    return " ".join(filter(None, [f"{gap}.", saving, cause]))
+
+
+def _unsteady(run: Analysis, phase: int) -> str:
+    busy = (cpu_seconds_of(run.samples) / seconds_of(run.samples))[run.phase == phase]
+    low, high = busy.quantile([0.1, 0.9])
+    if has_cpi(run.samples) or not high > _UNSTEADY * low:
+        return ""
+    return (
+        f"With the same behaviour, it gets {low:.2g} CPUs at some times and {high:.2g} at others. "
+        "It may share them with other programs, or wait in short spells."
+    )
+
+
+def _too_short(run: Analysis, period: int) -> str:
+    step = run.timeline["seconds"].median()
+    shorter = f", such as -I {max(round(100 * step), 1)}" if step > 0.001 else ""
+    return (
+        f"The counts repeat every {period} intervals, too quickly to tell the phases apart. "
+        f"Record with a shorter -I{shorter}."
+    )
