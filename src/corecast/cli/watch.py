@@ -17,8 +17,8 @@ def watch(
     """Read perf stat -I on standard input, and print each interval's phase and forecast as JSON."""
     if os.isatty(0):
         raise InputError(
-            "watch reads a pipe, as in: perf stat -I 100 -x, -e cycles,instructions PROGRAM "
-            "2>&1 >/dev/null | corecast watch"
+            "watch reads a pipe, as in: perf stat -I 100 -x, -e task-clock,page-faults,cycles,"
+            "instructions PROGRAM 2>&1 >/dev/null | corecast watch"
         )
     from corecast.phases.online.watcher import Watcher
     from corecast.readers.input_file import InputFile

@@ -156,6 +156,8 @@ class Wording:
         named = sizes[sizes >= _MINOR * abs(lead["change"])].sort_values(ascending=False).index
         text = f", as {' and '.join(clauses[factor] for factor in named)}" * bool(len(named))
         doubt = self._sides[1].selection.clock_doubt if "clock" in named else ""
+        if list(named) == ["parallelism"] and lead["busy_cpus_before"] < 1.1:
+            doubt = "Short waits look like this, and so do other programs that take the CPU."
         return f"{text}. {doubt}".removesuffix(". ").removesuffix(".")
 
     def _noise(self) -> str:

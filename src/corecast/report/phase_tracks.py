@@ -57,7 +57,7 @@ class Lanes:
         """The typical repeat's intervals: `start`, `end`, `phase`, `outlier`, and those that are
         known of `value` (CPI, or the event's rate), `busy` and the shares."""
         samples, parts = self.run.samples, self.run.typical
-        shares = shares_by_sample(samples, self.run.options.core)[list(LEVEL_1)]
+        shares = shares_by_sample(samples, self.run.options.core)
         found = shares.assign(
             value=samples[event] / basis_of(samples) if event in samples else cpi_of(samples),
             busy=cpu_seconds_of(samples) / seconds_of(samples),

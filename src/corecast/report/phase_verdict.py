@@ -3,6 +3,7 @@
 import pandas as pd
 
 from corecast.phases.explain.analysis import Analysis
+from corecast.phases.explain.bottleneck import AMONG_THE_FASTEST
 from corecast.phases.explain.ledger import UNCOUNTED, WAITING
 from corecast.phases.explain.stakes import Stake, stakes
 from corecast.phases.features import cpu_seconds_of, has_cpi, seconds_of
@@ -25,17 +26,18 @@ def section(run: Analysis) -> Section:
     row, is_flat = phases.loc[first.phase], (phases.index > WAITING).sum() == 1
     whole = f"the run's {number(phases['seconds'].sum())} s" if run.is_timed else "the intervals"
     taken = f"{number(row['seconds'])} s, " * run.is_timed + f"{row['share']:.0%} of {whole}"
-    if len(phases) == 1:
-        length = f" for all of {whole}" * run.is_timed
+    is_alone = is_flat and first.phase > WAITING and not others
+    if is_alone:
+        length = f" for {number(row['seconds'])} s" * run.is_timed
         lines = [f"The program has no distinct, lasting phases: it behaves alike{length}."]
     else:
         lines = [f"Look at {called(first.phase, row['name'])} first: it takes {taken}."]
         lines.append(_when(run, first.phase))
     lines += [_why(run, phases, first), _unsteady(run, first.phase)]
     if is_flat and (period := run.outlook.period) and period <= _SHORT_PERIOD:
-        lines = ["The phases are too short for this recording."] if len(phases) == 1 else lines
+        lines = ["The phases are too short for this recording."] if is_alone else lines
         lines.append(_too_short(run, period))
-    elif is_flat and len(phases) > 1:
+    elif is_flat and not is_alone:
         lines.append("While it runs, the program has no distinct, lasting phases.")
     if others:
         name = called(others[0].phase, phases["name"][others[0].phase])
@@ -78,17 +80,21 @@ def _when(run: Analysis, phase: int) -> str:
 
 def _why(run: Analysis, phases: pd.DataFrame, stake: Stake) -> str:
     row = phases.loc[stake.phase]
+    if stake.phase == WAITING and run.samples["busy_cpus"].notna().any():
+        return "The recorded CPUs are then idle: the program waits, or runs on others."
     if stake.phase == WAITING:
         return "The program is then on no CPU, or nearly so: look for I/O, locks and sleeps."
     if stake.phase == UNCOUNTED:
         return "The trace has no counts there. Record fewer events, so that all get a counter."
+    limit = row["bottleneck"].removeprefix(f"{AMONG_THE_FASTEST}.")
     if not stake.factor:
         apart = f"Against the mean it has {row['signature']}." * bool(row["signature"])
-        return row["bottleneck"] or apart
+        longest = "It is the longest phase." * int((phases.index > WAITING).sum() > 1)
+        return f"{longest} {limit or apart}".strip()
     behind, remedy, form = _BEHIND[stake.factor]
     values = (form.format(phases[stake.factor][phase]) for phase in (stake.phase, stake.best))
     gap = behind.format(*values, called(stake.best, phases["name"][stake.best]))
-    cause = {"ghz": run.selection.clock_doubt, "busy_cpus": ""}.get(stake.factor, row["bottleneck"])
+    cause = {"ghz": run.selection.clock_doubt, "busy_cpus": ""}.get(stake.factor, limit)
     saving = f"{remedy}, it would save {_amount(run, stake.share)}."
     return " ".join(filter(None, [f"{gap}.", saving, cause]))
 

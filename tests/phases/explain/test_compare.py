@@ -114,6 +114,16 @@ def test_a_moved_cut_is_no_change(record):
     assert not result.comparison["significant"].any()
 
 
+def test_without_cycles_a_spell_of_a_slow_machine_is_no_new_phase(record):
+    def stage(rate, intervals):
+        return {"cpi": None, "page-faults": rate, "intervals": intervals}
+
+    steady = [stage(90_000, 100), stage(100, 60)]
+    result = api.phases(record(steady), record([stage(50_000, 25), *steady]))
+    assert sorted(result.comparison["change"]) == pytest.approx([0, 2.5])
+    assert not result.comparison["significant"].any()
+
+
 def test_intervals_are_welchs_with_the_allowance_for_drift(record):
     from scipy.stats import ttest_ind
 

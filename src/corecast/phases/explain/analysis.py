@@ -13,7 +13,7 @@ from corecast.phases.explain.behaviour import (
     all_features,
     code_features,
     find_phases,
-    pace_features,
+    telling_pace,
 )
 from corecast.phases.explain.describe import Description, describe
 from corecast.phases.explain.ledger import NAMES, WAITING, ledger, timeline, with_rates
@@ -96,7 +96,7 @@ class Analysis:
 
     @cached_property
     def outlook(self) -> Outlook:
-        features = all_features(self.features, pace_features(self.samples))
+        features = all_features(self.features, telling_pace(self.samples, self.phase))
         return outlook(self.samples, features, self.phase, self.options.horizon)
 
     @cached_property

@@ -11,7 +11,7 @@ from corecast.phases.classifiers.base import MAX_PHASES
 from corecast.phases.classifiers.jump import JumpModel
 from corecast.phases.classifiers.merging import LEAST_CPI_STEP, LEAST_EVENT_STEP, running_median
 from corecast.phases.classify import Labelling, label
-from corecast.phases.explain.topdown import topdown
+from corecast.phases.explain.topdown import LEVEL_1, topdown
 from corecast.phases.features import (
     RARE_COUNT,
     RARE_SHARE,
@@ -25,17 +25,25 @@ from corecast.phases.features import (
     seconds_of,
 )
 from corecast.phases.schemas import TOPDOWN
+from corecast.readers.traces.events import is_metric
 
 BUSY_STEP, CLOCK_STEP, SHARE_STEP = np.log(1.4), np.log(1.15), 0.15
 """Busy CPUs, the clock and a top-down share set phases apart from these differences."""
 THREADS_STEP = np.log(2.5)
 """Without cycles, busy CPUs must differ by more than a busy neighbour takes."""
 
+LEAST_SHARE = 0.02
+"""Of the samples, for a phase that only its pace sets apart. Start-up has briefer ones."""
+
 _SMALL_SHARE = 0.03
 
 
 def shares_by_sample(samples: pd.DataFrame, core: str | None) -> pd.DataFrame:
-    return topdown(samples, np.arange(len(samples)), core).shares
+    """The first level. Most traces have none, which the whole of a trace shows far sooner."""
+    whole = topdown(samples, np.zeros(len(samples), int), core).shares
+    if whole.isna().all(axis=None) and not any(map(is_metric, samples)):
+        return pd.DataFrame(np.nan, samples.index, LEVEL_1)
+    return topdown(samples, np.arange(len(samples)), core).shares[list(LEVEL_1)]
 
 
 def code_features(samples: pd.DataFrame, core: str | None = None) -> np.ndarray:
@@ -93,11 +101,28 @@ def find_phases(
         for phase in np.unique(labels):
             rows = np.flatnonzero(labels == phase)
             if len(np.unique(labels)) < MAX_PHASES and _varies(values[rows]):
-                # Alone, a feature is taken for CPI, whose least step it is given.
-                alone = values[rows, None] * LEAST_CPI_STEP
-                level = JumpModel().fit(alone).hindsight(alone)
+                level = _levels(values[rows], LEAST_SHARE * len(labels))
                 labels[rows] = np.where(level > 0, labels.max() + level, phase)
     return Labelling(labels, model.setting_)
+
+
+def _levels(values: np.ndarray, least: float) -> np.ndarray:
+    """Labels from 0. A level with fewer than `least` samples joins the nearest."""
+    # Alone, a feature is taken for CPI, whose least step it is given.
+    alone = values[:, None] * LEAST_CPI_STEP
+    level = JumpModel().fit(alone).hindsight(alone)
+    found = pd.Series(values).groupby(level).agg(["median", "size"])
+    kept = found["median"][found["size"] >= min(least, found["size"].max())].to_numpy()
+    nearest = np.abs(found[["median"]].to_numpy() - kept).argmin(axis=1)
+    return nearest[found.index.get_indexer(level)]
+
+
+def telling_pace(samples: pd.DataFrame, phase: np.ndarray) -> np.ndarray:
+    """Those `pace_features` in which the phases differ."""
+    pace = pace_features(samples)
+    lasting = np.bincount(phase)[phase] >= LEAST_SHARE * len(phase)
+    middles = pd.DataFrame(pace[lasting]).groupby(phase[lasting]).median()
+    return pace[:, (middles.max() - middles.min() >= 1).to_numpy(bool)]
 
 
 def _varies(values: np.ndarray) -> bool:

@@ -17,6 +17,8 @@ NOTABLE = 0.2
 SUBSTANTIAL = 0.05
 """Only a phase with this share of the samples sets the standard for the others."""
 
+AMONG_THE_FASTEST = "It is among the fastest phases"
+
 _SLOWER, _MORE = 1.05, 1.3
 """A phase is slower from this ratio of CPI, and has more of an event from that ratio."""
 _OVERRUN = 1.08
@@ -96,7 +98,7 @@ def bottlenecks(phases: pd.DataFrame, costs: dict[str, tuple[str, int]]) -> pd.D
         if counted and not sentences:
             is_fast = fastest is not None and phase["cpi"] < _SLOWER * fastest["cpi"]
             sentences = [
-                "It is among the fastest phases" if is_fast else "The counted events show no cause"
+                AMONG_THE_FASTEST if is_fast else "The counted events show no cause"
             ]
         rows.append((" ".join(f"{sentence}." for sentence in sentences), cause, share))
     return pd.DataFrame(rows, phases.index, ["bottleneck", "cause", "cause_share"])

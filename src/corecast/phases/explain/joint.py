@@ -25,6 +25,9 @@ STRAY = 0.15
 CONSERVED = 0.3
 """Two phases share their work if its variance over the runs falls to this share in their sum."""
 
+MACHINE = np.log(2.5)
+"""Without cycles, rates that differ by less may differ only in how fast the machine was."""
+
 _SAME_LABEL = 0.1
 
 
@@ -49,8 +52,10 @@ def analyse_jointly(before: Selection, after: Selection, options: Options) -> tu
             "label": labels,
         }
     )
-    rows["label"] = _paired(rows, code_features(both, options.core))
-    while (shared := _sharing_work(rows)) is not None:
+    features = code_features(both, options.core)
+    rows["label"] = _paired(rows, features)
+    by_rates = not features[:, 0].any()
+    while shared := _sharing_work(rows) or (by_rates and _alike(rows, features)):
         rows["label"] = _settled(rows, *shared, exact=has_cpi(both))
     phases = np.split(numbers(both, rows["label"].to_numpy(), options.core), [len(before.samples)])
     return tuple(
@@ -120,18 +125,37 @@ def _distances(centres: list[np.ndarray], outlines: list[np.ndarray]) -> np.ndar
     return (np.sqrt(rates[:, :, 0]) + np.sqrt(events)) / 2 + outline.T
 
 
+def _spares(work: pd.DataFrame) -> pd.Index:
+    """The phases that some run lacks."""
+    return work.columns[(work < STRAY * work.max()).any()]
+
+
+def _alike(rows: pd.DataFrame, features: np.ndarray) -> tuple[int, int] | None:
+    """A spare phase, and one whose rates it could have had on a slower or faster machine."""
+    centres, spares = pd.DataFrame(features).groupby(rows["label"]).median(), _spares(_work(rows))
+    gaps = {
+        (spare, host): (centres.loc[spare] - centres.loc[host]).abs().max()
+        for spare, host in permutations(centres.index, 2)
+        if spare in spares
+    }
+    return _least(gaps, MACHINE)
+
+
+def _least(values: dict[tuple[int, int], float], limit: float) -> tuple[int, int] | None:
+    best = min(values, key=lambda pair: values[pair], default=None)
+    return best if best and values[best] < limit else None
+
+
 def _sharing_work(rows: pd.DataFrame) -> tuple[int, int] | None:
     """A phase that some run lacks, and the one that has its work there."""
     work = _work(rows)
-    spares = work.columns[(work < STRAY * work.max()).any()]
-    variances = work.var()
+    spares, variances = _spares(work), work.var()
     ratios = {
         (spare, host): (work[spare] + work[host]).var() / (variances[spare] + variances[host])
         for spare, host in permutations(work.columns, 2)
         if spare in spares and variances[spare] > 0
     }
-    best = min(ratios, key=lambda pair: ratios[pair], default=None)
-    return best if best and ratios[best] < CONSERVED else None
+    return _least(ratios, CONSERVED)
 
 
 def _settled(rows: pd.DataFrame, spare: int, host: int, exact: bool) -> pd.Series:
@@ -143,7 +167,7 @@ def _settled(rows: pd.DataFrame, spare: int, host: int, exact: bool) -> pd.Serie
     work, side = _work(rows), rows.groupby("run")["side"].first()
     has_it = work[spare] >= STRAY * work[spare].max()
     is_one_sided = (has_it == (side == side[has_it].iloc[0])).all()
-    if not (exact and is_one_sided and (work[host] >= STRAY * work[host].max()).all()):
+    if not (exact and is_one_sided and host not in _spares(work)):
         return merged
     pair = rows[merged == host]
     progress, is_model = _progress(pair), pair["run"] == has_it.idxmax()
@@ -152,6 +176,6 @@ def _settled(rows: pd.DataFrame, spare: int, host: int, exact: bool) -> pd.Serie
     copied = pair["label"][is_model].to_numpy()[np.searchsorted(ends[:-1], lacking)]
     labels = rows["label"].copy()
     labels[lacking.index] = copied
-    cut = _work(rows.assign(label=labels))
+    left = _spares(_work(rows.assign(label=labels)))
     # Each call must leave one phase fewer that some run lacks, or the search would not end.
-    return labels if (cut >= STRAY * cut.max())[[spare, host]].all(axis=None) else merged
+    return merged if spare in left or host in left else labels

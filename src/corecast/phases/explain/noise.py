@@ -18,6 +18,7 @@ NEIGHBOUR = 2.5
 
 _OF_THE_RUN = 0.1
 """A short phase varies as if it were longer by this share of the run."""
+_SPARE = 1 / 3
 _WORK = ["waiting", "instructions", "cpu_time"]
 
 
@@ -74,6 +75,9 @@ def assumed(old: pd.DataFrame, new: pd.DataFrame, split: pd.DataFrame, unit: str
     has_cycles = min(old["cycles"].sum(), new["cycles"].sum()) > 0
     share = WITH_CYCLES if has_cycles else WITHOUT_CYCLES
     margin = share * ((old[unit] + new[unit]) / 2 + _OF_THE_RUN * old[unit].sum())
+    # A phase that one run all but lacks may be where another's noise went.
+    is_spare = np.minimum(old[unit], new[unit]) < _SPARE * np.maximum(old[unit], new[unit])
+    margin = margin.mask(is_spare & (old.index > WAITING), margin.clip(share * old[unit].sum()))
     if "parallelism" in split:
         ratio = np.log(new["busy_cpus"] / old["busy_cpus"]).abs()
         explained = (np.log(NEIGHBOUR) / ratio).clip(upper=1).fillna(0)

@@ -60,7 +60,7 @@ def _timed(reading: TraceReading) -> pd.DataFrame:
         ends = durations.cumsum() if durations.notna().all() else ends * np.nan
     seconds = ends.diff()
     # Only a time that is about one step from zero says how long the first interval was.
-    usual = seconds[seconds > 0].median() if (seconds > 0).any() else durations[0]
+    usual = seconds.mean() if (seconds == 0).any() else seconds.median()
     from_zero = np.isclose(ends[0], durations[0]) or abs(ends[0] / usual - 1) < 0.5
     seconds[0] = ends[0] if from_zero else usual
     if not (seconds.notna().all() and (seconds >= 0).all() and seconds.sum() > 0):

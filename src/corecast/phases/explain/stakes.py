@@ -44,5 +44,6 @@ def stakes(phases: pd.DataFrame, has_cycles: bool) -> list[Stake]:
         if longest not in (stake.phase for stake in found):
             found.append(Stake(longest, busy["share"][longest]))
     rest = phases["share"][phases.index.isin([WAITING, UNCOUNTED])]
-    found += [Stake(part, share) for part, share in rest.items() if share >= _WORTHWHILE]
-    return sorted(found, key=lambda stake: -stake.share)
+    found += [Stake(part, share) for part, share in rest.items()]
+    first, *others = sorted(found, key=lambda stake: -stake.share)
+    return [first, *(stake for stake in others if stake.share >= _WORTHWHILE)]

@@ -7,7 +7,8 @@ from corecast.readers.traces import shares
 from corecast.readers.traces.events import parse
 from corecast.readers.traces.perf.styles import style_of
 
-RECORD = "perf stat -I 100 -x, -e cycles,instructions -o trace.csv PROGRAM"
+RECORD = "perf stat -I 100 -x, -e task-clock,page-faults,cycles,instructions -o trace.csv PROGRAM"
+"""Without braces, since perf refuses a group whose leader a virtual machine cannot count."""
 
 _AGAIN = f"Record it again with: {RECORD}"
 _INSTEAD = f"Record counts over time with: {RECORD}"

@@ -22,7 +22,7 @@ _ALIGNED = re.compile(
 )
 _SEPARATED = re.compile(rf'(?m)^\ufeff?[# "]*time"?([,;\t|]).*?(?:{NAME}).*')
 _LEVEL_1 = ["tma_retiring", "tma_frontend_bound", "tma_bad_speculation", "tma_backend_bound"]
-_NUMBER = r"-?\d+(?:[.,]\d+)?"
+_NUMBER = r"-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 
 
 def _header(file: InputFile) -> re.Match[str] | None:
@@ -99,7 +99,8 @@ def _toplev(file: InputFile, header: re.Match[str], lines: pd.Series) -> pd.Data
             "value": _numbers(value).mask(is_idle),
         }
     )
-    rows = rows[unit.str.startswith("%", na=False) & rows["time"].notna() & area.notna()]
+    is_read = rows["time"].notna() & area.notna() & (rows["value"].notna() | is_idle)
+    rows = rows[unit.str.startswith("%", na=False) & is_read]
     return rows.assign(name=_columns(list(rows["name"])))
 
 
