@@ -124,6 +124,22 @@ def test_without_cycles_a_spell_of_a_slow_machine_is_no_new_phase(record):
     assert not result.comparison["significant"].any()
 
 
+def test_without_cycles_a_cut_that_moved_on_a_slower_machine_is_no_change(record):
+    def run(second):
+        stages = [(9000, 110), (100, second)]
+        return [{"cpi": None, "page-faults": rate, "intervals": n} for rate, n in stages]
+
+    assert not api.phases(record(run(25)), record(run(50))).comparison["significant"].any()
+    assert api.phases(record(run(60)), record(run(160))).comparison["significant"][0]
+
+
+def test_intervals_spent_waiting_for_a_crowded_cpu_are_no_change(record):
+    alone = [{"cpi": None, "intervals": 120}]
+    starved = [{"cpi": None, "cpus": 0.5, "intervals": 20}, {"cpus": 0, "intervals": 2}] * 12
+    result = api.phases(record(alone), record(starved))
+    assert not (result.comparison["significant"].any() or result.factors["significant"].any())
+
+
 def test_intervals_are_welchs_with_the_allowance_for_drift(record):
     from scipy.stats import ttest_ind
 

@@ -5,9 +5,11 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from corecast.phases.online.tracker import CAPACITY, CONFIRMING, Tracker
+from corecast.phases.online.watcher import Watcher
 
 WATCH = [sys.executable, "-c", "from corecast.cli import main; main()", "watch"]
 
@@ -59,6 +61,13 @@ def test_a_real_perf_pipe(style):
     busy = [record for record in records if not record["left_out"]]
     assert len(busy) >= 3
     assert all(len(record["forecast"]["phase"]) == 20 for record in busy)
+
+
+def test_without_cycles_a_busy_neighbour_makes_no_phase():
+    cpu_s, rates = np.repeat([0.1, 0.04, 0.04], 30), np.repeat([5e4, 5e4, 500], 30)
+    table = pd.DataFrame({"task-clock": 1e3 * cpu_s, "page-faults": rates * cpu_s, "cpu_s": cpu_s})
+    table = table.assign(time_s=0.0, duration_s=0.1, cycles=np.nan, instructions=np.nan)
+    assert [record["phase"] for record in Watcher(2).records(table)][29::30] == [1, 1, 2]
 
 
 def test_other_input_gets_the_remedy():

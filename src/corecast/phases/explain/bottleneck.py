@@ -97,9 +97,7 @@ def bottlenecks(phases: pd.DataFrame, costs: dict[str, tuple[str, int]]) -> pd.D
         counted = phase[[*TOPDOWN, *STALLS, *MISSES]].notna().any() and pd.notna(phase["cpi"])
         if counted and not sentences:
             is_fast = fastest is not None and phase["cpi"] < _SLOWER * fastest["cpi"]
-            sentences = [
-                AMONG_THE_FASTEST if is_fast else "The counted events show no cause"
-            ]
+            sentences = [AMONG_THE_FASTEST if is_fast else "The counted events show no cause"]
         rows.append((" ".join(f"{sentence}." for sentence in sentences), cause, share))
     return pd.DataFrame(rows, phases.index, ["bottleneck", "cause", "cause_share"])
 

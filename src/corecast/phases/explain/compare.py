@@ -59,7 +59,7 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
     spreads = [_spread(side, old, chain) for side in runs]
 
     is_measured = min(before.repeats, after.repeats) > 1
-    assumed = noise.assumed(old, new, split, unit) * (not is_measured)
+    assumed, in_all = (0 * old[unit], 0.0) if is_measured else noise.assumed(old, new, split, unit)
     moved = noise.moved(split, _confusable(before, after, parts) if is_measured else None)
     step = max(side[unit].sum() / side["samples"].sum() for side in (old, new))
     whole, sizes = old[unit].sum(), (old[unit] + new[unit]) / 2
@@ -75,7 +75,7 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
     work = by_phase(split.columns.difference(shared)) if is_measured else rows
     rows = noise.steadied(rows, work, by_phase(shared))
 
-    least = max(noise.least(sizes.sum(), whole, step), assumed.sum())
+    least = max(noise.least(sizes.sum(), whole, step), in_all)
     first, second = (side[unit].groupby("repeat").sum().to_frame() for side in runs)
     total = noise.intervals(first, second, least).iloc[0]
     first, second = (spread.groupby("repeat").sum() for spread in spreads)

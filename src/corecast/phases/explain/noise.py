@@ -70,21 +70,29 @@ def least(size: pd.Series | float, whole: float, interval: float) -> pd.Series |
     return np.maximum(DRIFT * size, max(RESOLUTION * whole, interval))
 
 
-def assumed(old: pd.DataFrame, new: pd.DataFrame, split: pd.DataFrame, unit: str) -> pd.Series:
-    """By phase, for single runs. `old` and `new` are the sides' totals and rates."""
+def assumed(
+    old: pd.DataFrame, new: pd.DataFrame, split: pd.DataFrame, unit: str
+) -> tuple[pd.Series, float]:
+    """For single runs: by phase, and for the whole. `old` and `new` have the sides' totals."""
     has_cycles = min(old["cycles"].sum(), new["cycles"].sum()) > 0
     share = WITH_CYCLES if has_cycles else WITHOUT_CYCLES
-    margin = share * ((old[unit] + new[unit]) / 2 + _OF_THE_RUN * old[unit].sum())
-    # A phase that one run all but lacks may be where another's noise went.
-    is_spare = np.minimum(old[unit], new[unit]) < _SPARE * np.maximum(old[unit], new[unit])
-    margin = margin.mask(is_spare & (old.index > WAITING), margin.clip(share * old[unit].sum()))
+    sizes, is_phase = (old[unit] + new[unit]) / 2, old.index > WAITING
+    own, crowding = share * (sizes + _OF_THE_RUN * old[unit].sum()), 0 * sizes
     if "parallelism" in split:
         ratio = np.log(new["busy_cpus"] / old["busy_cpus"]).abs()
         explained = (np.log(NEIGHBOUR) / ratio).clip(upper=1).fillna(0)
         if has_cycles:  # where whole CPUs went missing, the program most likely has fewer threads
             explained *= np.maximum(old["busy_cpus"], new["busy_cpus"]) < 1.1
-        margin += explained * split["parallelism"].abs()
-    return margin.where((old.index != WAITING) | (unit != "cycles"), 0)
+        crowding = explained * split["parallelism"].abs()
+    # All phases' noise can go to one that a run nearly lacks, and without cycles to any: there is
+    # then no count of work to show where a cut belongs.
+    is_spare = np.minimum(old[unit], new[unit]) < _SPARE * np.maximum(old[unit], new[unit])
+    is_loose = is_phase & (is_spare | (not has_cycles))
+    widest = own.mask(is_loose, own.clip(share * sizes[is_phase].sum()))
+    # On a crowded machine, the wait for a CPU fills whole intervals.
+    off_cpu = (sizes * (1 - np.minimum(old["busy_cpus"], new["busy_cpus"])).clip(lower=0)).sum()
+    widest += (old.index == WAITING) * (crowding.sum() + share * off_cpu)
+    return widest + crowding, float((own + crowding).sum())
 
 
 def moved(split: pd.DataFrame, confusable: pd.DataFrame | None) -> pd.Series:

@@ -17,7 +17,7 @@ import pandas as pd
 from corecast.paths import RESOURCES
 from corecast.phases.explain.roles import roles_of
 from corecast.phases.features import basis_of, rate_by_phase
-from corecast.phases.schemas import TOPDOWN
+from corecast.phases.schemas import MISSES, STALLS, TOPDOWN
 from corecast.readers.traces.events import is_metric
 
 LEVEL_1 = (*TOPDOWN, "smt_contention")
@@ -63,7 +63,7 @@ def topdown(samples: pd.DataFrame, group: np.ndarray, core: str | None = None) -
             "The trace's top-down percentages are not used where they are far from adding up to "
             "100%. Record fewer events, on one type of core, and on AMD with smt_contention."
         )
-    if is_whole.all():
+    if is_whole.all() or not (core or set(roles) - {*STALLS, *MISSES}):
         return TopDown(own, remarks)
     counted = _from_counts(samples, group, roles, core)
     first = counted.shares.reindex(index)
