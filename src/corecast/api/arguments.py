@@ -46,7 +46,7 @@ _KINDS: dict[str, _Kind] = {
     ),
     "specs trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
     "html plot results labels out": (_is_path, "a path"),
-    "like by better suite word classifier pricing": (_one(str), "a text"),
+    "like by better suite word classifier pricing core": (_one(str), "a text"),
     "cpus others vendor segment provider architecture include region": (
         _some(_one(str)),
         "a name or a list of names",
@@ -55,6 +55,7 @@ _KINDS: dict[str, _Kind] = {
     "n since count horizon": (_one(Integral), "a whole number"),
     "sockets vcpus": (_some(_one(Integral)), "a whole number or a list of them"),
     "platform_cost budget max_watts min_memory": (_one(Real), "a number"),
+    "fail_above": (_one(str, Real), "a percentage such as '5%', or a share"),
     "cloud": (lambda value: value in (True, False), "True or False"),
     "filters": (lambda value: type(value).__name__ == "Filters", "an api.Filters"),
 }
