@@ -46,7 +46,7 @@ _KINDS: dict[str, _Kind] = {
     ),
     "specs current trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
     "html plot results labels out": (_is_path, "a path"),
-    "like by better suite prepare word classifier pricing": (_one(str), "a text"),
+    "like by better suite prepare word classifier pricing core": (_one(str), "a text"),
     "cpus others host vendor segment provider architecture include region": (
         _some(_one(str)),
         "a name or a list of names",
@@ -63,6 +63,7 @@ _KINDS: dict[str, _Kind] = {
         "a list of the program and its arguments",
     ),
     "within": (_one(Real, str), "seconds, or a text such as 15min"),
+    "fail_above": (_one(str, Real), "a percentage such as '5%', or a share"),
     "progress": (callable, "a function"),
     "cloud": (lambda value: value in (True, False), "True or False"),
     "filters": (lambda value: type(value).__name__ == "Filters", "an api.Filters"),
