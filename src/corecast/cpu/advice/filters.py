@@ -55,7 +55,8 @@ class Filters:
                 raise InputError(f"--{name.replace('_', '-')} chooses among {remedy}.")
 
     def named(self, column: str) -> set[str]:
-        return {SPELLINGS.get(name, name) for name in words(getattr(self, column))}
+        spellings = {} if column == "vendor" else SPELLINGS  # Arm is a vendor too
+        return {spellings.get(name, name) for name in words(getattr(self, column))}
 
     def apply(self, machines: pd.DataFrame, remarks: list[Remark]) -> pd.DataFrame:
         """The budget goes by the column `price`, and power by `watts`."""
