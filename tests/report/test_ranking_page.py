@@ -157,6 +157,18 @@ def test_a_search_acts_as_filters_or_says_why_it_finds_nothing(show, advisor):
     expect(page.locator("#answer")).to_contain_text("The cheapest that passes the other filters is")
 
 
+def test_nothing_that_is_typed_is_dropped_or_misread(show, advisor):
+    page = show(like="compile")
+    page.get_by_label("Search").fill("8 cores")
+    eight = api.rank(like="compile", results=advisor).query("cores == 8")
+    assert page.inner_text("#recommendation h2") == f"Recommended: {eight['cpu'].iloc[0]}"
+    for typed in ("0,05", "2k", "1:30"):
+        page.get_by_label("Budget").fill(typed)
+        assert "write a plain number" in page.inner_text("#recommendation")
+    page.get_by_label("Budget").fill("$1,500")
+    assert "at most $1,500" in page.inner_text("#count")
+
+
 def test_the_runner_ups_arithmetic_holds_the_platform(show):
     page = show(measurements=ON_CPUS, by="dollar")
     first, second = page.answer[:2].itertuples()

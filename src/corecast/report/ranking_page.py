@@ -91,6 +91,7 @@ def _columns(leeway: Leeway) -> tuple[pd.DataFrame, np.ndarray]:
         threads=table["threads"] * table["sockets"],
         unlisted=is_unlisted(table),
         used_threads=table["enabled_threads"],
+        cores=table["cores"] * table["sockets"],
         note=notes.mask(is_flex, notes.str.replace("burstable", "throttled")),
         floor=floor,
         step=step,

@@ -130,8 +130,8 @@ def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
     rows = np.flatnonzero(moves.open_to(today.name) | table["is_current"])
     if table["month"][rows].count() < 2:
         raise InputError(
-            f"No candidate that could replace {name} has a price. Loosen a filter, or give some "
-            "with --prices."
+            f"No priced candidate passes the filters and has the provider, size and memory to "
+            f"replace {name}. Loosen a filter, name a --provider, or give --prices."
         )
     remarks.append(moves.remark(table.iloc[rows]))
     if pd.isna(today["instance"]):

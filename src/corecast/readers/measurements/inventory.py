@@ -22,7 +22,7 @@ _COUNT = Column(
 )
 _STATE = Column(("state", "instancestate", "status", "powerstate"))
 _STOPPED = r"(?i)stop|terminat|dealloc|suspend|shut|delet|^off$"
-_PLACE = Column(("location", "availabilityzone", "zone"))
+_PLACE = Column(("region", "location", "availabilityzone", "zone"))
 _ZONE = r"(?<=-\d)[a-z]$|(?<=[a-z]\d)-[a-z]$"
 _LIFECYCLE = Column(("instancelifecycle", "lifecycle", "provisioningmodel", "priority"))
 _LIFECYCLES = {"normal": "", "regular": "", "standard": "", "preemptible": "spot"}
@@ -69,7 +69,7 @@ def _with_usual_terms(sheet: Sheet) -> Sheet:
         sheet.cells.copy(),
         set(map(plain, sheet.headings)),
     )
-    if (at := sheet.position(_PLACE)) is not None and "region" not in known:
+    if (at := sheet.position(_PLACE)) is not None:
         headings[at], cells[at] = "region", cells[at].str.replace(_ZONE, "", regex=True)
     if (at := sheet.position(_LIFECYCLE)) is not None and "pricing" not in known:
         words = cells[at].str.lower().replace(_LIFECYCLES)

@@ -21,7 +21,7 @@ function answerTo(question) {
     return {...answer, whyNot: `No candidate that passes the filters has a ${needs(question.by)}.`};
   }
   if (today && !answer.order.some((row) => row !== today && row.month != null)) {
-    return {...answer, whyNot: `No candidate with a price may replace ${today.name}. The rules of a move are under "What this rests on".`};
+    return {...answer, whyNot: `No priced candidate that passes the filters keeps to the rules of a move from ${today.name}, which are under "What this rests on". Loosen a filter, or choose a provider or a size.`};
   }
   if (!first.isLate) return {...answer, pick: first};
   const nearest = `The nearest is ${first.name}, with a ${percent(first.chanceWithin)} chance: expect ${expected(first)}.`;
@@ -91,7 +91,8 @@ function priceCaveats(order) {
 
 function caveatsOf({pick, today, order, heldBack, byMonth}, question) {
   const {by, budget, tests, pool} = question;
-  const all = budget == null ? order : passing(pooled(question), tests.slice(0, -1));
+  const atAnyPrice = passing(pooled(question), tests.slice(0, -1));
+  const all = (budget == null ? order : today ? besideToday(atAnyPrice, today, question) : atAnyPrice).filter((row) => row !== today);
   const lacking = all.filter((row) => (budget == null ? !row.isRanked : row.price == null)).length;
   const onThePick = pick ? [
     lacking > 0 && `${budget == null ? "Ranked last" : "Left out"} for want of a ${needs(budget == null && by)}: ${whole(lacking)} of ${whole(all.length)} candidates.`,

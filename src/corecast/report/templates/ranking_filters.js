@@ -1,21 +1,29 @@
 // From the form to the candidates, by the rules of `Filters.apply` and `Moves.open_to`.
 
+/** Null if it is empty, and NaN unless it is a plain number. Only a CPU's price has thousands. */
+function numberIn(text) {
+  const bare = text.trim().replace(/^\$ ?/, "");
+  if (!hasInstances && /^\$? ?[1-9]\d{0,2}(,\d{3})+$/.test(text.trim())) return Number(bare.replaceAll(",", ""));
+  return text.trim() === "" ? null : /^(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/.test(bare) ? Number(bare) : NaN;
+}
+
 /** Each of its `tests` has a `label` that completes "No candidate ...", and tells who `passes`. */
 function questionOf(state) {
-  const {named, words, isHit} = searched(state.search), tests = [], has = {};
+  const {named, words, cores, isHit} = searched(state.search), tests = [], has = {};
   const add = (label, passes) => tests.push({label, passes});
   if (words) add(`has "${words}" in its name`, isHit);
+  if (cores) add(`has ${cores} cores`, (row) => row.cores === cores);
   for (const facet of FACETS) {
     // In a mixed list, what only one kind has says nothing against the other.
     const isFree = (row) => choices[facet].size && facet === (row.rented ? "segment" : "provider");
     for (const names of [named[facet], state[facet] && state[facet].split(",")].filter(Boolean)) {
       has[facet] = true;
       const hint = choices[facet].size ? "" : {segment: " (only CPUs have one: rank them with --no-cloud)", provider: " (only instances have one: rank them with --cloud)"}[facet] ?? "";
-      const label = `has the ${facet} ${names.map((name) => choices[facet].get(name) ?? name).join(" or ")}${hint}`;
+      const label = `has the ${facet} ${names.map((name) => choices[facet].get(name) ?? name).join(" or ")}${hint}${rows.some(isFree) ? `, unless it is ${facet === "segment" ? "rented" : "bought"},` : ""}`;
       add(label, (row) => isFree(row) || valuesOf(row, facet).some((value) => names.includes(value.toLowerCase())));
     }
   }
-  const [from, to, budget, deadline] = ["from", "to", "budget", "deadline"].map((name) => (state[name] === "" ? null : Number(state[name])));
+  const [from, to, budget, deadline] = ["from", "to", "budget", "deadline"].map((name) => numberIn(state[name]));
   const size = hasInstances ? "vCPUs" : "threads";
   if (from != null) add(`has ${from} ${size} or more`, (row) => row.size != null && row.size >= from);
   if (to != null) add(`has ${to} ${size} or fewer`, (row) => row.size != null && row.size <= to);

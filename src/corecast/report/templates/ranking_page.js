@@ -9,8 +9,8 @@ const items = (texts) => texts.filter(Boolean).map((text) => element("li", text)
 
 function update() {
   const state = Object.fromEntries(fields.map((field) => [field.name, field.value]));
-  const question = questionOf(state), bad = fields.find((field) => field.validity.badInput);
-  answer = bad ? {order: [], whyNot: `${bad.parentNode.textContent.trim()}: this is not a number.`} : answerTo(question);
+  const question = questionOf(state), bad = fields.find((field) => field.matches(".number") && Number.isNaN(numberIn(field.value)));
+  answer = bad ? {order: [], whyNot: `${bad.parentNode.textContent.trim()}: write a plain number, such as 90 or 0.05.`} : answerTo(question);
   const {order, today, whyNot} = answer, heading = headingOf(answer);
   byId("recommendation").replaceChildren(element("h2", heading), paragraph(findingOf(answer, question)));
   byId("caveats").replaceChildren(...items(caveatsOf(answer, question)));
@@ -18,7 +18,7 @@ function update() {
   const moves = today && goal.movesKeep[+Boolean(question.keepsProvider && today.provider)][+question.keepsSize];
   byId("remarks").replaceChildren(...items([...(question.pool ?? pools[0]).notes, moves]));
   // On a phone, the finding is out of sight while the reader types.
-  const each = question.tests.length ? `, each of which ${question.tests.map((test) => test.label).join(" and ").replaceAll(" and has ", " and ")}` : "";
+  const each = question.tests.length ? `, each of which ${question.tests.map((test) => test.label).join(" and ").replaceAll(" and has ", " and ").replace(/,$/, "")}` : "";
   byId("count").textContent = order.length ? `Candidates: ${whole(order.length - Boolean(today))}${each}. ${heading}.` : whyNot;
   listInTable(answer);
   showInChart(answer, question);
@@ -49,6 +49,8 @@ for (const facet of FACETS) {
   for (const [value, label] of choices[facet]) select.add(new Option(label, value));
   select.parentNode.hidden = !choices[facet].size;
 }
+const mine = rows.find((row) => row.is_current);
+if (goal.keepsProvider && mine?.provider && !mine.unlisted) form.elements.provider.options[0].text = `Today's (${mine.provider})`;
 form.addEventListener("input", () => remember(update()));
 form.addEventListener("submit", (event) => event.preventDefault());
 byId("restart").addEventListener("click", () => remember(show("")));
