@@ -35,6 +35,9 @@ PER_CYCLE = {
         f"tma_{name}": share / 5e8 for name, share in zip(TOPDOWN, (30, 15, 5, 50), strict=True)
     },
 }
+NO_CAUSE = (
+    "The counted events show no cause, and there is no faster, lasting phase to compare with."
+)
 
 
 def only_phase(counts, **per_cycle):
@@ -68,8 +71,8 @@ def test_impossible_shares_are_not_shown(counts):
             "60% of cycles stall in the backend; possibly last-level cache misses, at 12 per "
             "1,000 instructions.",
         ),
-        ({"branch-misses": 0.0001}, "The counted events show no cause."),
-        ({"tma_frontend_bound": 25 / 5e8}, "The counted events show no cause."),
+        ({"branch-misses": 0.0001}, NO_CAUSE),
+        ({"tma_frontend_bound": 25 / 5e8}, NO_CAUSE),
         ({"page-faults": 1e-7}, ""),
     ],
 )
@@ -153,6 +156,52 @@ def test_on_arm_cache_misses_are_those_of_the_first_level(record):
         "L1 data misses"
         in api.phases(record([fast, slow | {"br_mis_pred": 1}])).phases["bottleneck"][1]
     )
+
+
+@pytest.mark.parametrize(
+    ("event", "misses", "words"),
+    [
+        ("cache-misses", 16, "could explain its higher CPI if they go to DRAM"),
+        ("LLC-load-misses", 4, "could explain up to 50% of its higher CPI if they go to DRAM"),
+        ("cache-misses", 1, "too few to explain its CPI"),
+    ],
+)
+def test_only_the_cost_of_dram_rules_cache_misses_out(record, event, misses, words):
+    fast, slow = {"cpi": 0.4, event: 0.01}, {"cpi": 3.6, event: 0.01 + misses}
+    assert words in api.phases(record([fast, slow], noise=0)).phases["bottleneck"][1]
+
+
+def test_a_lone_phases_many_misses_are_named(record):
+    phases = api.phases(record([{"cpi": 5, "cache-misses": 30, "intervals": 120}], noise=0)).phases
+    assert phases["bottleneck"][0].startswith("Possibly cache misses, at 30 per 1,000")
+
+
+@pytest.mark.parametrize(
+    ("event", "shares", "cause_share", "words"),
+    [
+        ("branch-misses", (30, 8, 2, 60), np.nan, "only 2% of its slots count as bad speculation"),
+        ("branch-misses", (30, 8, 25, 37), 0.25, "30 times the branch misses"),
+        ("LLC-load-misses", (30, 62, 3, 5), np.nan, "only 5% of its slots count as backend bound"),
+    ],
+)
+def test_measured_shares_cap_a_guessed_cause(record, event, shares, cause_share, words):
+    def stage(cpi, misses, percentages):
+        slots = (40 * cpi * percent for percent in percentages)
+        names = (f"topdown-{name}" for name in ("retiring", "fe-bound", "bad-spec", "be-bound"))
+        return {"cpi": cpi, event: misses, **dict(zip(names, slots, strict=True))}
+
+    stages = [stage(0.4, 1, (60, 10, 2, 28)), stage(0.8, 30, shares)]
+    slow = api.phases(record(stages, noise=0)).phases.iloc[1]
+    assert slow["cause_share"] == pytest.approx(cause_share, nan_ok=True)
+    assert words in slow["bottleneck"]
+
+
+def test_the_sibling_thread_can_be_the_only_large_loss(counts):
+    events = {name: 0.5 * rate for name, rate in PER_CYCLE["Zen 5"].items()}
+    events |= {"de_no_dispatch_per_slot.backend_stalls:u": 1.2}
+    phase = only_phase(counts, **events, **{"de_no_dispatch_per_slot.smt_contention": 4.8})
+    assert phase["bottleneck"].startswith("The largest loss is to the sibling thread")
+    assert "60% of the slots" in phase["bottleneck"]
 
 
 PLANTED = np.repeat([[55, 10, 5, 30], [20, 10, 45, 25], [55, 10, 5, 30]], [40, 50, 30], axis=0)

@@ -1,7 +1,7 @@
 """What limits each phase, as sure as its events allow and no surer.
 
 Top-down shares and stalls are measured. Misses only have a guessed cost, so they are blamed for no
-more than the cycles by which a phase is slower than the fastest one.
+more than the cycles by which a phase is slower than the fastest one, nor than their share of slots.
 """
 
 import numpy as np
@@ -19,6 +19,7 @@ SUBSTANTIAL = 0.05
 
 AMONG_THE_FASTEST = "It is among the fastest phases"
 
+_NO_CAUSE = "The counted events show no cause"
 _SLOWER, _MORE = 1.05, 1.3
 """A phase is slower from this ratio of CPI, and has more of an event from that ratio."""
 _OVERRUN = 1.08
@@ -57,6 +58,15 @@ _CACHE_MISSES = {
     "Arm": _MISSES["l1d_mpki"],
     "": ("cache misses", 20),
 }
+_DRAM = 400
+"""The cycles of a miss to DRAM that overlaps with none. Only this cost rules misses out."""
+# The measured shares in which misses must show, the narrower first. The others are of data.
+_SHOWN_IN = {
+    "branch_mpki": ["branch_mispredicts", "bad_speculation"],
+    "l1i_mpki": ["fetch_latency", "frontend_bound"],
+    "itlb_mpki": ["fetch_latency", "frontend_bound"],
+}
+_OF_DATA = ["memory_bound", "backend_bound"]
 
 
 def stalls_and_misses(samples: pd.DataFrame, phase: np.ndarray) -> pd.DataFrame:
@@ -96,8 +106,11 @@ def bottlenecks(phases: pd.DataFrame, costs: dict[str, tuple[str, int]]) -> pd.D
         sentences = [*slots, *[text[:1].upper() + text[1:]] * bool(text)]
         counted = phase[[*TOPDOWN, *STALLS, *MISSES]].notna().any() and pd.notna(phase["cpi"])
         if counted and not sentences:
-            is_fast = fastest is not None and phase["cpi"] < _SLOWER * fastest["cpi"]
-            sentences = [AMONG_THE_FASTEST if is_fast else "The counted events show no cause"]
+            if fastest is None:
+                sentences = [f"{_NO_CAUSE}, and there is no faster, lasting phase to compare with"]
+            else:
+                is_fast = phase["cpi"] < _SLOWER * fastest["cpi"]
+                sentences = [AMONG_THE_FASTEST if is_fast else _NO_CAUSE]
         rows.append((" ".join(f"{sentence}." for sentence in sentences), cause, share))
     return pd.DataFrame(rows, phases.index, ["bottleneck", "cause", "cause_share"])
 
@@ -117,6 +130,10 @@ def _by_slots(phase: pd.Series) -> list[str]:
             text += f"; {phase['memory_stalls']:.0%} of cycles stall {_STALLS['memory_stalls']}"
         mostly = [f"Mostly retiring ({retiring:.0%} of slots)"] * bool(retiring >= 0.5)
         return [*mostly, text, *beside]
+    if sibling >= max(NOTABLE, 1 - slots.sum()):
+        return [
+            f"The largest loss is to the sibling thread, which takes {sibling:.0%} of the slots"
+        ]
     if retiring >= 0.5 or set(TOPDOWN) <= set(slots.index):
         return [f"No one bottleneck: {retiring:.0%} of slots retire instructions", *beside]
     return []
@@ -136,18 +153,23 @@ def _suspect(
     rates = phase[list(MISSES)].dropna().astype(float)
     usual = 0 * rates if fastest is None else fastest[rates.index].astype(float)
     excess = phase["cpi"] - (0 if fastest is None else fastest["cpi"])
-    cycles = ((rates - usual) * [costs[name][1] / 1000 for name in rates.index])[
-        rates >= _MORE * usual
-    ]
+    added = (rates - usual)[rates >= _MORE * usual] / 1000
     is_slower = fastest is None or phase["cpi"] >= _SLOWER * fastest["cpi"]
-    if not (is_slower and len(cycles)):
+    if not (is_slower and len(added)):
         return None, np.nan, ""
-    cause = cycles.idxmax()
-    what, rate, share = costs[cause][0], rates[cause], min(cycles.max(), excess) / phase["cpi"]
-    is_enough = cycles.max() >= NOTABLE * excess
+    guess = added * [costs[name][1] for name in added.index]
+    worst = guess.where(added.index == "branch_mpki", added * _DRAM)
+    room = [phase["cpi"] * _measured(phase, name)[1] for name in added.index]
+    likely, most = guess.clip(upper=room), worst.clip(upper=room)
+    enough = NOTABLE * excess
+    cause = next((cycles for cycles in (likely, most) if cycles.max() >= enough), worst).idxmax()
+    what, rate, share = costs[cause][0], rates[cause], min(likely[cause], excess) / phase["cpi"]
     if fastest is None:
         text = f"possibly {what}, at {rate:.3g} per 1,000 instructions"
-        return (cause, share, text) if is_enough else (None, np.nan, "")
+        if likely[cause] >= enough:
+            return cause, share, text
+        # At DRAM's cost, nearly any program has enough misses for a part of its cycles.
+        return None, np.nan, f"{text}, if they go to DRAM" if most[cause] >= excess else ""
     times = (
         f"{rate / usual[cause]:,.{int(rate < 10 * usual[cause])}f} times the"
         if usual[cause]
@@ -157,6 +179,19 @@ def _suspect(
         f"it has {times} {what} of phase {fastest.name} ({rate:.3g} against {usual[cause]:.3g} per "
         "1,000 instructions)"
     )
-    if is_enough:
+    if likely[cause] >= enough:
         return cause, share, text
+    if most[cause] >= enough:
+        part = f"up to {most[cause] / excess:.0%} of " if most[cause] < excess else ""
+        doubt = f"which could explain {part}its higher CPI if they go to DRAM"
+        return None, np.nan, f"{text}, {doubt}. The counts cannot tell what they cost"
+    if worst[cause] >= enough:
+        name, slots = _measured(phase, cause)
+        return None, np.nan, f"{text}, but only {slots:.0%} of its slots count as {name}"
     return None, np.nan, f"{text}, but too few to explain its CPI"
+
+
+def _measured(phase: pd.Series, misses: str) -> tuple[str, float]:
+    """The top-down share that limits what these misses can cost, and its value."""
+    known = phase[_SHOWN_IN.get(misses, _OF_DATA)].dropna()
+    return (known.index[0].replace("_", " "), known.iloc[0]) if len(known) else ("", np.inf)
