@@ -11,7 +11,7 @@ from corecast.phases.metrics import run_starts
 from corecast.report.numbers import counted, number
 from corecast.report.phase_sections import Section, called
 
-_NAMED_STAYS, _SHORT_PERIOD, _UNSTEADY = 3, 30, 1.5
+_NAMED_STAYS, _SHORT_PERIOD, _UNSTEADY, _MOSTLY_OFF = 3, 30, 1.5, 0.5
 _BEHIND = {
     "cpi": ("Its CPI is {} against {} in {}", "At that CPI", "{:.2f}"),
     "ghz": ("Its clock is {} GHz against {} GHz in {}", "At that clock", "{:.2f}"),
@@ -33,20 +33,24 @@ def section(run: Analysis) -> Section:
     else:
         lines = [f"Look at {called(first.phase, row['name'])} first: it takes {taken}."]
         lines.append(_when(run, first.phase))
-    lines += [_why(run, phases, first), _unsteady(run, first.phase)]
+    lines += [_why(run, phases, first), _off_cpu(row) or _unsteady(run, first.phase)]
     if is_flat and (period := run.outlook.period) and period <= _SHORT_PERIOD:
         lines = ["The phases are too short for this recording."] if is_alone else lines
         lines.append(_too_short(run, period))
     elif is_flat and not is_alone:
         lines.append("While it runs, the program has no distinct, lasting phases.")
     if others:
-        name = called(others[0].phase, phases["name"][others[0].phase])
-        lines.append(f"Next comes {name}, with {_amount(run, others[0].share)} at stake.")
+        lines.append(_next(run, phases, others[0]))
     if run.repeats > 1:
-        lines.append(
-            f"The times are means of {run.repeats} runs, and the places those of the median one."
-        )
+        lines.append(f"The durations are means of {run.repeats} runs.")
     return Section("Finding", list(filter(None, lines)), pd.DataFrame(), [])
+
+
+def _next(run: Analysis, phases: pd.DataFrame, stake: Stake) -> str:
+    name, amount = called(stake.phase, phases["name"][stake.phase]), _amount(run, stake.share)
+    if stake.is_only_long:
+        return f"Next comes {name}, which takes {amount}."
+    return f"Next comes {name}, with {amount} at stake."
 
 
 def _amount(run: Analysis, share: float) -> str:
@@ -58,9 +62,18 @@ def _amount(run: Analysis, share: float) -> str:
 def when(run: Analysis, phase: int) -> str:
     """To follow a verb, as in: it runs from 6.00 to 12.0 s."""
     parts = run.typical
-    begins = run_starts(parts["phase"].to_numpy())
-    stays = parts.iloc[begins].assign(end=[*parts["start"].iloc[begins[1:]], parts["end"].iloc[-1]])
+    if phase > WAITING:  # a brief wait does not end a stretch
+        own = run.stretches[run.stretches["start_interval"].isin(parts.index)]
+        begins, ends = (own[f"{edge}_interval"] for edge in ("start", "end"))
+    else:
+        firsts = run_starts(parts["phase"].to_numpy())
+        begins, ends = parts.index[firsts], parts.index[[*(firsts[1:] - 1), -1]]
+    stays = parts.loc[begins].assign(end=parts["end"].loc[ends].to_numpy())
     stays = stays[stays["phase"] == phase]
+    if stays.empty:
+        return "in some of the runs"
+    which = f" in run {parts['repeat'].iloc[0] + 1} of {run.repeats}, the one of median length"
+    which *= run.repeats > 1
 
     def span(stay: pd.Series) -> str:
         if run.is_timed:
@@ -69,9 +82,9 @@ def when(run: Analysis, phase: int) -> str:
 
     if len(stays) > _NAMED_STAYS:
         longest = stays.loc[(stays["end"] - stays["start"]).round(9).idxmax()]
-        return f"{counted(len(stays), 'time')}, the longest {span(longest)}"
-    *earlier, last = [span(stay) for _, stay in stays.iterrows()] or ["in some of the runs"]
-    return " and ".join(filter(None, [", ".join(earlier), last]))
+        return f"{counted(len(stays), 'time')}, the longest {span(longest)}{which}"
+    *earlier, last = [span(stay) for _, stay in stays.iterrows()]
+    return " and ".join(filter(None, [", ".join(earlier), last])) + which
 
 
 def _when(run: Analysis, phase: int) -> str:
@@ -87,7 +100,7 @@ def _why(run: Analysis, phases: pd.DataFrame, stake: Stake) -> str:
     if stake.phase == UNCOUNTED:
         return "The trace has no counts there. Record fewer events, so that all get a counter."
     limit = row["bottleneck"].removeprefix(f"{AMONG_THE_FASTEST}.")
-    if not stake.factor:
+    if stake.is_only_long:
         apart = f"Against the mean it has {row['signature']}." * bool(row["signature"])
         longest = "It is the longest phase." * int((phases.index > WAITING).sum() > 1)
         return f"{longest} {limit or apart}".strip()
@@ -107,6 +120,15 @@ def _unsteady(run: Analysis, phase: int) -> str:
     return (
         f"With the same behaviour, it gets {low:.2g} CPUs at some times and {high:.2g} at others. "
         "It may share them with other programs, or wait in short spells."
+    )
+
+
+def _off_cpu(row: pd.Series) -> str:
+    if not (row.name > WAITING and row["busy_cpus"] < _MOSTLY_OFF):
+        return ""
+    return (
+        f"It is mostly off the CPU, and uses {row['busy_cpus']:.2g} CPUs on average: look for "
+        "short waits for I/O or locks, and for other programs that take the CPU."
     )
 
 

@@ -90,3 +90,15 @@ def test_a_folder_is_read_as_runs_appended_to_one_file(perf_text, tmp_path):
     (tmp_path / "runs/12.csv").write_text(perf_text([{"branch-misses": 3}]))
     with pytest.raises(api.InputError, match=r"12.csv: is no repeat of .*9.csv.*'branch-misses'"):
         api.phases(tmp_path / "runs")
+
+
+def test_a_phase_with_nothing_to_gain_comes_after_the_waiting(record):
+    said = finding(api.phases(record([{"intervals": 210}, SLEEP])))
+    assert said.startswith("Look at the waiting first")
+    assert said.endswith("Next comes phase 1, which takes 21.0 s (70% of the run).")
+
+
+@pytest.mark.parametrize("cpi", [1.0, None])
+def test_a_program_that_is_mostly_off_the_cpu_is_told_so(record, cpi):
+    said = finding(api.phases(record([{"cpi": cpi, "cpus": 0.2, "intervals": 120}])))
+    assert "mostly off the CPU, and uses 0.2 CPUs" in said

@@ -17,9 +17,14 @@ class Stake:
     share: float
     """Of the whole run."""
     factor: str = ""
-    """The column in which it falls behind. Without one, all of its time is at stake."""
+    """The column in which it falls behind. Without one, `share` is all of its time."""
     best: int = 0
     """The phase that it falls behind."""
+
+    @property
+    def is_only_long(self) -> bool:
+        """Whether it is named for its length, with no saving known."""
+        return self.phase > WAITING and not self.factor
 
 
 def stakes(phases: pd.DataFrame, has_cycles: bool) -> list[Stake]:
@@ -39,11 +44,11 @@ def stakes(phases: pd.DataFrame, has_cycles: bool) -> list[Stake]:
         if row.max() >= _WORTHWHILE
     ]
     knows_speed = bool({"cpi", "retiring"} & set(speed))
-    if not (found and knows_speed):
-        longest = busy["share"].idxmax()
-        if longest not in (stake.phase for stake in found):
-            found.append(Stake(longest, busy["share"][longest]))
+    longest = Stake(busy["share"].idxmax(), busy["share"].max())
+    last = [longest] * (not found)
+    if not knows_speed and longest.phase not in (stake.phase for stake in found):
+        found, last = [*found, longest], []  # any of its time could be saved, for all we know
     rest = phases["share"][phases.index.isin([WAITING, UNCOUNTED])]
-    found += [Stake(part, share) for part, share in rest.items()]
-    first, *others = sorted(found, key=lambda stake: -stake.share)
+    found += [Stake(part, share) for part, share in rest.items() if share >= _WORTHWHILE]
+    first, *others = [*sorted(found, key=lambda stake: -stake.share), *last]
     return [first, *(stake for stake in others if stake.share >= _WORTHWHILE)]
