@@ -102,3 +102,10 @@ def test_a_phase_with_nothing_to_gain_comes_after_the_waiting(record):
 def test_a_program_that_is_mostly_off_the_cpu_is_told_so(record, cpi):
     said = finding(api.phases(record([{"cpi": cpi, "cpus": 0.2, "intervals": 120}])))
     assert "mostly off the CPU, and uses 0.2 CPUs" in said
+
+
+def test_without_cycles_faults_that_tail_off_are_a_phase(record):
+    rates = [(100_000, 30), *((rate, 3) for rate in np.geomspace(90_000, 2000, 12)), (0, 70)]
+    stages = [{"cpi": None, "page-faults": rate, "intervals": n} for rate, n in rates]
+    phase = api.phases(record(stages, noise=0.3)).labels["phase"]
+    assert set(phase[:30]).isdisjoint(phase[-70:])

@@ -13,6 +13,7 @@ import pandas as pd
 from corecast.phases.classifiers.base import MAX_PHASES, Classifier
 from corecast.phases.classifiers.markov import HiddenMarkovModel, floors, weights
 from corecast.phases.classifiers.merging import (
+    DRIFT,
     description_length,
     next_merge,
     running_median,
@@ -39,6 +40,7 @@ class JumpModel(Classifier):
     """
 
     features = staticmethod(log_features)
+    drift: float = DRIFT
     model_: HiddenMarkovModel
 
     def fit(self, features: np.ndarray, cpi: np.ndarray | None = None) -> Self:
@@ -85,7 +87,9 @@ class JumpModel(Classifier):
                 )
                 labels = kept.hindsight(points)
                 continue
-            pair, distinct = next_merge(model, points, labels) if count > 1 else ((0, 0), True)
+            pair, distinct = (
+                next_merge(model, points, labels, self.drift) if count > 1 else ((0, 0), True)
+            )
             if self.phases or (distinct and count <= MAX_PHASES and not rare.any()):
                 labels = _renumbered(model.hindsight(points))
                 model = HiddenMarkovModel.of(points, labels)

@@ -57,7 +57,7 @@ def too_rare(labels: np.ndarray) -> np.ndarray:
 
 
 def next_merge(
-    model: HiddenMarkovModel, points: np.ndarray, labels: np.ndarray
+    model: HiddenMarkovModel, points: np.ndarray, labels: np.ndarray, drift: float = DRIFT
 ) -> tuple[tuple[int, int], bool]:
     """The two phases to merge next, and whether all phases are distinct as they are."""
     sizes, variances = np.bincount(labels), model.scales.astype(float) ** 2
@@ -85,7 +85,7 @@ def next_merge(
     order = np.argsort(lost - saved)
     for pair in order:
         clear = np.flatnonzero(apart[:, pair] >= 1)
-        if apart[:, pair].max() < DRIFT and not any(
+        if apart[:, pair].max() < drift and not any(
             _is_abrupt(points[feature], labels, a[pair], b[pair], model.centres[feature])
             for feature in clear
         ):

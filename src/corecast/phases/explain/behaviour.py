@@ -38,6 +38,13 @@ LEAST_SHARE = 0.02
 _SMALL_SHARE = 0.03
 
 
+class _ByRates(JumpModel):
+    """For event rates alone. RARE_SHARE leaves them a range of only about 20 times, which `jump`
+    takes for a drift unless the boundaries are sharp. Here, a drift ends at 3.4 times."""
+
+    drift = 3
+
+
 def shares_by_sample(samples: pd.DataFrame, core: str | None) -> pd.DataFrame:
     """The first level. Most traces have none, which the whole of a trace shows far sooner."""
     whole = topdown(samples, np.zeros(len(samples), int), core).shares
@@ -95,7 +102,7 @@ def find_phases(
         return label(samples, classifier, len(samples), count, 0, hindsight=True)
     code, pace = code_features(samples, core), pace_features(samples)
     features = all_features(code, pace) if count else code
-    model = JumpModel(count).fit(features)
+    model = (JumpModel if code[:, 0].any() else _ByRates)(count).fit(features)
     labels = model.hindsight(features)
     for values in () if count else pace.T:
         for phase in np.unique(labels):
