@@ -176,15 +176,27 @@ class Wording:
         )
 
     def _gate(self, fail_above: float) -> str:
-        total, limit = self._found.total, f"{100 * fail_above:g}%"
-        if self._found.slowdown > fail_above:
-            return f"The gate fails: a slowdown of {self._found.slowdown:.1%} is above {limit}."
+        found, total, limit = self._found, self._found.total, f"{100 * fail_above:g}%"
+        slower = found.phases.query("significant and change > 0")
+        names = " and ".join(called(row.phase, row.name) for row in slower.itertuples(index=False))
+        if found.slowdown > fail_above:
+            source = (
+                f" That is the part of the change in {names} that stands out from the noise and "
+                "that other phases do not make up for, as a share of the earlier run."
+            ) * (not total["significant"])
+            return f"The gate fails: a slowdown of {found.slowdown:.1%} is above {limit}.{source}"
+        text = f"The gate passes: any slowdown is below {limit}."
         if (most := total["high"] / total["before"]) > fail_above:
-            return (
+            text = (
                 f"The gate passes: no slowdown above {limit} stands out from the noise, though one "
                 f"of up to {most:.1%} could hide in it."
             )
-        return f"The gate passes: any slowdown is below {limit}."
+        if (lost := slower["change"].sum()) > max(fail_above * total["before"], total["change"]):
+            text += (
+                f" The run lost {self._amount(lost)} in {names}, but the rest of it took "
+                f"{self._amount(lost - total['change'])} less."
+            )
+        return text
 
 
 def _arrows(phases: pd.DataFrame, column: str, form: str) -> pd.Series:

@@ -170,6 +170,7 @@ def test_a_steady_phase_fails_the_gate_while_another_drowns_the_total(record):
     result = api.phases(*sides, fail_above="5%")
     assert result.failed and not result.summary()["significant"]
     assert result.summary()["slowdown"] == pytest.approx(12 / 116.25)
+    assert "the part of the change in phase 1 that stands out" in finding(result)
     assert not api.phases(*sides, fail_above=0.11).failed
     assert not api.phases(*sides[::-1], fail_above="5%").failed
 
@@ -187,3 +188,39 @@ def test_more_cpu_time_shows_beside_a_neighbour_that_comes_and_goes(record):
     assert result.failed
     assert list(result.comparison["significant"]) == [True, False]
     assert "its CPU time changed by +25%" in finding(result)
+
+
+@pytest.mark.parametrize(
+    "noisy",
+    [
+        lambda n: SECOND | {"intervals": n},
+        lambda n: {"cpus": 0, "intervals": n},
+        lambda n: {"cpi": 2, "cpus": 30 / n, "intervals": n},
+    ],
+    ids=["work", "waiting", "busy CPUs"],
+)
+def test_a_noisy_gain_counts_against_a_steady_loss(record, noisy):
+    before = record(*([FIRST | {"intervals": 100}, noisy(n)] for n in (60, 130, 62, 145, 65)))
+    after = record(*[[FIRST | {"intervals": 120}, noisy(30)]] * 5)
+    result = api.phases(before, after, fail_above="5%")
+    assert not (result.failed or result.summary()["significant"])
+    assert "The run lost 2.00 s in phase 1, but the rest of it took 6.24 s less" in finding(result)
+
+
+def test_the_gate_gives_the_totals_change_where_that_is_sure(record):
+    def side(first, seconds):
+        return record(*([FIRST | {"intervals": first}, SECOND | {"intervals": n}] for n in seconds))
+
+    result = api.phases(side(60, (55, 60, 65)), side(100, (52, 57, 62)), fail_above="5%")
+    assert "(+30.8%)" in finding(result)
+    assert finding(result).endswith("a slowdown of 30.8% is above 5%.")
+
+
+def test_places_are_the_stretches_of_a_run_that_is_named(record):
+    def run(length):
+        piece = FIRST | {"intervals": length}
+        return [*[piece, {"cpus": 0, "intervals": 1}] * 4, piece, SECOND]
+
+    result = api.phases(record(*map(run, (10, 11, 12))), record(*map(run, (31, 29, 30))))
+    assert len(result.stretches.query("run == 'after' and phase == 1 and repeat == 3")) == 1
+    assert "it occurs from 0 to 15.4 s in run 3 of 3" in finding(result)

@@ -90,16 +90,20 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
         _table(old, new, rows.drop(columns="sure"), split, unit),
         factors.reset_index(names="factor"),
         is_measured,
-        _slowdown(total, rows) / whole,
+        _slowdown(total, rows, split[shared].to_numpy().sum()) / whole,
     )
 
 
-def _slowdown(total: pd.Series, rows: pd.DataFrame) -> float:
-    """A phase is steadier than the whole, so its change can be sure while the total's is not. It
-    then counts for no more than the total's interval allows."""
-    sure = [total["change"]] * bool(total["significant"])
-    sure += [rows["sure"].sum()] * bool(rows["significant"].any())
-    return float(np.clip(max(sure, default=0), total["low"], total["high"]))
+def _slowdown(total: pd.Series, rows: pd.DataFrame, parallelism: float) -> float:
+    """A phase is steadier than the whole, so its change can be sure while the total's is not.
+
+    What the other phases gained counts against it even if they are noisy. Only a gain in busy CPUs
+    does not, which is mostly a neighbour's doing, as long as the whole run did get slower.
+    """
+    if total["significant"]:
+        return float(total["change"])
+    net = total["change"] - min(parallelism, 0) if total["change"] > 0 else 0
+    return float(np.clip(min(rows["sure"].sum(), net), total["low"], total["high"]))
 
 
 def _spread(runs: pd.DataFrame, old: pd.DataFrame, chain: list[str]) -> pd.DataFrame:
