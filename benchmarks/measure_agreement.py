@@ -14,7 +14,7 @@ import numpy as np
 
 from corecast import api
 
-_TURNS = 5
+_TURNS = 11
 _CASES = {"50 ms": (4 * 10**6, 20), "5 s": (5 * 10**8, 1)}
 """The numbers to add up, and the runs in each turn."""
 

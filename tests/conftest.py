@@ -11,6 +11,8 @@ from corecast.readers.registry import read_file
 CPI = np.array([0.5, 1.0, 2.0, 4.0])
 MISSES = np.array([1.0, 8.0, 3.0, 20.0])
 
+# The workers inherit it. Each has a core, on which a second thread of BLAS would only spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

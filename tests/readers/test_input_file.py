@@ -116,7 +116,7 @@ def test_phases_of_standard_input_with_piped_labels(tmp_path):
     done = shell(f'cat t | "$0" phases - --labels {labels}', tmp_path)
     assert done.returncode == 0, done.stderr
     phases = pd.read_csv(tmp_path / "stdin-phases" / "phases.csv")
-    assert sorted(phases["name"]) == ["load", "solve"]
+    assert sorted(phases["name"]) == ["load", "solve", "waiting"]
 
 
 def test_empty_standard_input_is_named(tmp_path):

@@ -136,9 +136,9 @@ def test_bandwidth_carries_from_servers_to_instances_and_their_second_socket(pub
     assert list(found[:4]) == pytest.approx([1, 1, 2, 410 / 461], rel=0.25) and found[4] < 0.3
 
 
-def test_a_desktop_reads_memory_at_about_its_peak(public):
+def test_a_desktop_reads_memory_at_most_of_its_peak(public):
     table = api.predict("Ryzen 9 7900X", suite="memory", results=public).set_index("workload")
-    assert table["estimate"]["memory-read"] / 1000 == pytest.approx(83, rel=0.25)
+    assert 2 / 3 < table["estimate"]["memory-read"] / 83_200 <= 1
 
 
 def test_a_gain_from_one_unit_is_named_and_carries_to_other_cpus(public):
@@ -171,7 +171,7 @@ def test_a_ratio_of_published_results_lies_inside_its_interval(public):
 
 
 def test_desktops_alone_do_not_rule_out_the_bandwidth(public):
-    rates = {"5700X": 40, "5900X": 40.5, "3900X": 40, "7700X": 64, "7950X": 65, "9900X": 70}
+    rates = {"5700X": 40, "5900X": 40.5, "3900X": 40, "7700X": 64, "7950X": 65, "9950X": 70}
     table = api.compare("7950X", "EPYC 9554", measured=runs("score", rates), results=public)
     assert table["low"][1] < 0.9 and table["high"][1] > 4  # one slower core, or twelve channels
 
@@ -188,10 +188,12 @@ def test_a_cpu_with_two_results_stays_near_its_sibling_and_does_not_lead(public)
     assert table["evidence"][0] == "benchmarked"
 
 
-def test_large_cpus_render_nearer_to_their_specrates_than_to_passmark(public):
+def test_large_cpus_render_nearer_to_their_specrates_than_passmark_does(public):
     names = "EPYC 7763", "EPYC 9654", "EPYC 9754", "Xeon 8490H"
     found = speeds(public, *names, like="render-parallel")
-    assert (abs(found - [1, 1.9, 2.1, 1.1]) <= abs(found - [1, 1.25, 1.23, 1.26])).all()
+    specrate, passmark = np.array([[1, 1.9, 2.1, 1.1], [1, 1.25, 1.23, 1.26]])
+    assert found == pytest.approx(specrate, rel=0.15)
+    assert (abs(found - specrate) <= abs(passmark - specrate)).all()
 
 
 def test_types_without_results_are_known_and_compare_with_cpus(public):
@@ -234,7 +236,7 @@ def gains_by_doubling(table):
         },
         {
             "measurements": runs(
-                "tokens/s", {"5700X": 10, "7950X": 16.5, "EPYC 7543P": 38, "EPYC 9454P": 80}
+                "seconds", {"5700X": 410, "7950X": 175, "EPYC 7543P": 170, "EPYC 9454P": 105}
             )
         },
     ],

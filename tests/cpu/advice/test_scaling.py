@@ -81,7 +81,7 @@ def test_the_nearest_lawful_curves(seed):
     x = [np.cumsum(rng.uniform(0.3, 1, count)) for count in (1, 2, 5, 9, 6)]
     y = [0.6 * own + rng.normal(0, 0.4, len(own)) for own in x]
     weights = [rng.uniform(1, 9, len(own)) for own in x]
-    found = concave.nearest_lawful(x, y, weights, np.arange(5) == 4)
+    found = concave.nearest_lawful(x, y, weights, [np.full(len(own), len(own) == 6) for own in x])
     for at in range(5):
 
         def slack(values, at=at):

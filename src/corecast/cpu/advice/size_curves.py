@@ -12,7 +12,7 @@ import numpy as np
 from corecast.cpu.advice.machines import SIZE
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.concave import nearest_lawful
-from corecast.cpu.advice.model.features import SOCKETS, THREADS, Design
+from corecast.cpu.advice.model.features import COLUMN, SOCKETS, THREADS, Design
 
 Estimate = Callable[[Design], np.ndarray]
 """Of each machine's log speed."""
@@ -30,10 +30,12 @@ def on_lawful_curves(
     measured: Design,
     log_speed: np.ndarray,
     has_steps: bool,
+    gains_sockets: bool = False,
 ) -> np.ndarray:
     """The log speed of each asked machine on its curve; NaN where it was measured or has none.
 
     A program `has_steps` if its published results show where a size gains a chiplet or a socket.
+    One that bandwidth limits `gains_sockets`: each further one brings its own memory.
     """
     found, is_open = np.full(len(asked), np.nan), ~np.isin(asked.size, measured.size)
     ladder = _ladder(market, np.unique(asked.curve[is_open]), measured)
@@ -47,8 +49,13 @@ def on_lawful_curves(
     total = np.bincount(at, weight)
     y = np.bincount(at, weight * np.r_[estimate(ladder), log_speed]) / total
     curves, starts = np.unique(points[:, 0], return_index=True)
-    xs, ys, weights = (np.split(values, starts[1:]) for values in (points[:, 1], y, total))
-    lawful = nearest_lawful(xs, ys, weights, has_steps & ~np.isin(curves, measured.curve))
+    spans_sockets = np.bincount(at, both.features[:, SOCKETS] > 0) > 0
+    may_step = has_steps & ~np.isin(points[:, 0], measured.curve)
+    may_step |= (
+        gains_sockets & spans_sockets & (np.bincount(at, both.features[:, COLUMN["cloud"]]) > 0)
+    )
+    xs, ys, weights, steps = (np.split(of, starts[1:]) for of in (points[:, 1], y, total, may_step))
+    lawful = nearest_lawful(xs, ys, weights, steps)
     of_asked, log_cores = np.where(is_open, asked.curve, -1), asked.log_cores
     for curve, own_x, own_y, own_weight, values in zip(
         curves, xs, ys, weights, lawful, strict=True

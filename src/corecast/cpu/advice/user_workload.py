@@ -9,6 +9,7 @@ import pandas as pd
 
 from corecast.cpu.advice import answers
 from corecast.cpu.advice.answers import Remark
+from corecast.cpu.advice.bounds import bounds
 from corecast.cpu.advice.likeness import Likeness, is_one_program
 from corecast.cpu.advice.market import Market
 from corecast.cpu.advice.model.features import Design
@@ -67,12 +68,18 @@ class UserWorkload:
         found, sound = self.posterior.quantiles(machines), self._sound
         own = self.machines[sound], self.log_speed[sound]
         has_steps = self.likeness is not None and is_one_program(self.market, self.likeness)
-        lawful = on_lawful_curves(self.market, machines, self._median, *own, has_steps)
+        lawful = on_lawful_curves(
+            self.market, machines, self._median, *own, has_steps, self._needs_bandwidth
+        )
         shift = np.where(np.isnan(lawful), self._beyond_own_curve(machines), lawful - found[:, 0])
         return found, np.where(np.isin(machines.size, self.machines.size), 0, shift)[:, None]
 
     def _with_wait(self, log_speed: np.ndarray) -> np.ndarray:
         return -np.log(np.exp(-log_speed) + float(self.wait)) if self.wait else log_speed
+
+    @cached_property
+    def _needs_bandwidth(self) -> bool:
+        return any("bandwidth" in bound.traits for bound in bounds(self.posterior, False))
 
     @property
     def _sound(self) -> np.ndarray:

@@ -44,11 +44,11 @@ def nearest_lawful(
     log_cores: list[np.ndarray],
     log_speed: list[np.ndarray],
     weights: list[np.ndarray],
-    may_step: np.ndarray,
+    may_step: list[np.ndarray],
 ) -> list[np.ndarray]:
     """For each curve, the lawful log speeds that are nearest by weighted least squares.
 
-    Of one that `may_step`, the law asks only that cores gain at most in proportion.
+    On the way to a point that `may_step`, the law asks only that cores gain at most in proportion.
     """
     counts = np.array(list(map(len, log_cores)))
     is_point = np.arange(counts.max()) < counts[:, None]
@@ -61,7 +61,11 @@ def nearest_lawful(
     matrix, limits = np.diff(slopes, axis=1, prepend=0, append=0), np.zeros(is_point.shape)
     limits[:, 0] = 1
     limits[np.arange(len(counts)), counts - 1] -= LEAST_SLOPE
-    matrix[may_step], limits[may_step] = np.pad(slopes[may_step], [(0, 0), (0, 1), (0, 0)]), 1
+    is_free = np.full(is_point.shape, False)
+    is_free[is_point] = np.concatenate(may_step)
+    matrix[:, :-1][is_free[:, 1:]], limits[:, :-1][is_free[:, 1:]] = slopes[is_free[:, 1:]], 1
+    last = np.flatnonzero(is_free[np.arange(len(counts)), counts - 1])
+    matrix[last, counts[last] - 1] = 0
     pull = variance[:, :, None] * matrix.transpose(0, 2, 1)
     found = multipliers((matrix @ y[:, :, None])[:, :, 0] - limits, matrix @ pull)
     return np.split((y - (pull @ found[:, :, None])[:, :, 0])[is_point], counts.cumsum()[:-1])
