@@ -298,3 +298,16 @@ def test_real_cpus_have_the_platform_of_their_socket_and_their_power_under_load(
 def test_the_best_value_for_a_database_has_room_for_one(public):
     best = api.rank(like="database", cloud=True, by="dollar", results=public).iloc[0]
     assert best["vcpus"] >= 2 and best["memory_gb"] >= 8
+
+
+def test_a_move_keeps_what_a_type_is_rented_for(public):
+    special = {
+        "g4dn.xlarge": "has a GPU",
+        "i3.2xlarge": "is made for storage",
+        "Standard_DC8as_cc_v5": "is confidential",
+    }
+    rows = pd.DataFrame({"instance": [*special, "m5d.2xlarge"], "count": 50})
+    fleet = api.rank(like="compile", current=rows, results=public).set_index("current")
+    assert list(fleet["move"][list(special)]) == list(special)
+    assert dict(fleet["note"][list(special)]) == special
+    assert re.match(r"[mr][6-9][a-z]*d", fleet["move"]["m5d.2xlarge"])

@@ -13,7 +13,7 @@ from corecast.cpu.advice.filters import Filters, plain_types, with_architecture
 from corecast.cpu.advice.likeness import least_room
 from corecast.cpu.advice.machines import SIZE, names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.moves import KEPT, with_local_disks
+from corecast.cpu.advice.moves import KEPT, with_traits
 from corecast.cpu.advice.placing import at_size
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.unlisted import is_unlisted
@@ -111,7 +111,7 @@ def _with_todays(
         today = named.assign(**sizes[[*SIZE, "configuration", "whole"]])
     costed = with_costs(today.assign(price_kind=None), market.newest, question.platform_usd)
     today = with_architecture(costed.assign(price_kind=today["price_kind"], is_current=True))
-    return with_local_disks(pd.concat([machines, today], ignore_index=True)[machines.columns])
+    return with_traits(pd.concat([machines, today], ignore_index=True)[machines.columns])
 
 
 def _whole(

@@ -7,20 +7,20 @@ from corecast.cpu.advice import answers
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.unlisted import is_unlisted
-from corecast.cpu.data.instance_types import has_trait
+from corecast.cpu.data.instance_types import MOVE_TRAITS, has_trait
 
-_DISKS = ("local_disk", "storage")
-STAYS = {"gpu": "has a GPU", "storage": "is made for storage"}
+STAYS = {"gpu": "has a GPU", "storage": "is made for storage", "confidential": "is confidential"}
 """Nothing is known of what such a type is rented for."""
 KEPT = ("burstable", "bare_metal")
 
 
-def with_local_disks(machines: pd.DataFrame) -> pd.DataFrame:
+def with_traits(machines: pd.DataFrame) -> pd.DataFrame:
     named = machines[["provider", "instance"]].fillna("").to_numpy()
-    disks = {
-        trait: [has_trait(provider, name, trait) for provider, name in named] for trait in _DISKS
+    traits = {
+        trait: [has_trait(provider, name, trait) for provider, name in named]
+        for trait in MOVE_TRAITS
     }
-    return machines.assign(**disks, **machines[list(SPECIAL)].eq(True))
+    return machines.assign(**traits, **machines[list(SPECIAL)].eq(True))
 
 
 class Moves:
@@ -49,7 +49,10 @@ class Moves:
             "threads": (machines["threads"] * machines["sockets"]).to_numpy(float),
             "memory_gb": machines["memory_gb"].to_numpy(float),
             **{name: pd.factorize(machines[name])[0] for name in ("provider", "configuration")},
-            **{name: machines[name].to_numpy(bool) for name in (*SPECIAL, *_DISKS, "is_current")},
+            **{
+                name: machines[name].to_numpy(bool)
+                for name in (*SPECIAL, *MOVE_TRAITS, "is_current")
+            },
         }
 
     def remark(self, machines: pd.DataFrame) -> answers.MovesKeep:

@@ -17,7 +17,7 @@ from corecast.cpu.advice.measured import Measured, shows_scaling
 from corecast.cpu.advice.model.draws import normals
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.speeds import Speeds
-from corecast.cpu.data.instance_types import plain_name
+from corecast.cpu.data.instance_types import MOVE_TRAITS, plain_name
 from corecast.cpu.models.gaussian.regression import Z90
 from corecast.errors import InputError, some_of
 from corecast.readers.measurements.source import Source
@@ -90,7 +90,7 @@ def added(
         own = own[own["row"].isin(question.shortlist["row"])]
     passed = question.filters.apply(pd.concat([table, own]), [])
     own = own[own["row"].isin(passed["row"]) & question.cloud]
-    own = own.assign(**dict.fromkeys([*SPECIAL, "local_disk", "storage", "is_current"], False))
+    own = own.assign(**dict.fromkeys([*SPECIAL, *MOVE_TRAITS, "is_current"], False))
     table = pd.concat([table, own], ignore_index=True)[table.columns]
     # Today's machine may be one of them too.
     at = np.flatnonzero(is_unlisted(table))

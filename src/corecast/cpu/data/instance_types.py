@@ -14,6 +14,8 @@ from corecast.cpu.data.names import parse_name
 from corecast.facts import facts
 
 TRAITS = ("burstable", "gpu", "bare_metal")
+MOVE_TRAITS = ("local_disk", "storage", "confidential")
+"""Only a move asks for these, so they are read from the name then, and not stored."""
 
 _ANY_SIZE = r"\..*|[-_ ]\d+$"
 
