@@ -1,11 +1,10 @@
 """Which of a trace's events plays which part in an explanation: resources/event_roles.csv."""
 
-import csv
 from functools import cache
 
 import pandas as pd
 
-from corecast.paths import RESOURCES
+from corecast.facts import facts
 from corecast.phases.features import events_of
 from corecast.readers.traces.events import key_of
 
@@ -28,5 +27,4 @@ def vendor_of(samples: pd.DataFrame) -> str:
 
 @cache
 def _roles() -> list[tuple[str, str, str]]:
-    with (RESOURCES / "event_roles.csv").open(encoding="utf-8") as file:
-        return [(key_of(row["event"]), row["role"], row["source"]) for row in csv.DictReader(file)]
+    return [(key_of(row["event"]), row["role"], row["source"]) for row in facts("event_roles.csv")]

@@ -5,16 +5,14 @@ perf's pmu-events publish them. Of several formulas for one name, the first whos
 counted is used. A trace does not name its core, so the candidates are those whose `fit` is 1.
 """
 
-import csv
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatch
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from corecast.paths import RESOURCES
+from corecast.facts import facts
 from corecast.phases.explain.roles import roles_of
 from corecast.phases.features import basis_of, rate_by_phase
 from corecast.phases.schemas import MISSES, STALLS, TOPDOWN
@@ -46,7 +44,7 @@ class TopDown:
 
 
 def cores() -> list[str]:
-    named = (core for row in _formulas() for core in row["cores"].split())
+    named = (core for row in facts("topdown.csv") for core in row["cores"].split())
     return [core for core in dict.fromkeys(named) if core != "perf" and "*" not in core]
 
 
@@ -143,10 +141,6 @@ def _lawful(found: pd.DataFrame) -> pd.DataFrame:
 
 
 def _formulas_of(core: str) -> list[dict[str, str]]:
-    return [row for row in _formulas() if any(fnmatch(core, c) for c in row["cores"].split())]
-
-
-@cache
-def _formulas() -> list[dict[str, str]]:
-    with (RESOURCES / "topdown.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+    return [
+        row for row in facts("topdown.csv") if any(fnmatch(core, c) for c in row["cores"].split())
+    ]

@@ -1,12 +1,11 @@
 """What an event's name means, whichever vendor or tool spelled it."""
 
-import csv
 import re
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from corecast.paths import RESOURCES
+from corecast.facts import facts
 
 MODIFIERS = "ukhIGHpPSDWebRX"
 """The letters that perf takes after an event's name."""
@@ -134,10 +133,9 @@ def _key(name: str) -> tuple[str, bool]:
 
 @cache
 def _aliases() -> dict[str, _Alias]:
-    with (RESOURCES / "event_aliases.csv").open(encoding="utf-8") as file:
-        return {
-            _key(row["alias"])[0]: _Alias(
-                row["meaning"], rank, frozenset((row["vendors"] or "").split()) or ANY_VENDOR
-            )
-            for rank, row in enumerate(csv.DictReader(file))
-        }
+    return {
+        _key(row["alias"])[0]: _Alias(
+            row["meaning"], rank, frozenset((row["vendors"] or "").split()) or ANY_VENDOR
+        )
+        for rank, row in enumerate(facts("event_aliases.csv"))
+    }
