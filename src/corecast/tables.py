@@ -23,7 +23,7 @@ Schema = dict[str, type]
 def conform(frame: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     """Exactly the schema's columns and types; a column that `frame` lacks comes out missing."""
     absent = [name for name in schema if name not in frame]
-    return _to_arrow(frame.assign(**dict.fromkeys(absent)), schema).to_pandas()
+    return _to_pandas(_to_arrow(frame.assign(**dict.fromkeys(absent)), schema))
 
 
 def write_table(frame: pd.DataFrame, path: str | Path, schema: Schema, csv: bool = False) -> None:
@@ -47,7 +47,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
     version = int((table.schema.metadata or {}).get(_VERSION_KEY, 0))
     if version > FORMAT_VERSION:
         raise InputError(f"{path}: written by a newer corecast. Upgrade corecast to open it.")
-    frame = table.to_pandas() if version >= 2 else _from_format_1(table.to_pandas())
+    frame = _to_pandas(table) if version >= 2 else _from_format_1(_to_pandas(table))
     return frame if version >= 3 else _from_format_2(frame)
 
 
@@ -101,3 +101,9 @@ def _to_arrow(frame: pd.DataFrame, schema: Schema) -> pa.Table:
         for name, kind in schema.items()
     }
     return pa.table(columns)
+
+
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    """Before pyarrow 19, text would come out as objects."""
+    text = dict.fromkeys([pa.string(), pa.large_string()], pd.StringDtype(na_value=float("nan")))
+    return table.to_pandas(types_mapper=text.get)
