@@ -244,3 +244,11 @@ def test_shares_alone_give_phases(tmp_path, lines):
     assert list(result.phases["seconds"]) == pytest.approx([7, 5])
     assert result.phases[list(TOPDOWN)].to_numpy() == pytest.approx(PLANTED[[0, 40]] / 100)
     assert "Bad speculation: 45%" in result.summary()["finding"][2]
+
+
+def test_a_real_traces_fast_phase_is_not_blamed_for_its_many_misses(mirror):
+    (path,) = mirror.glob("esalcort/*/*/Data/set106/facesim.csv")
+    phases = api.phases(path).phases.dropna(subset="cpi").sort_values("cpi")
+    fast, *slower = phases.itertuples()
+    assert fast.l2_mpki == phases["l2_mpki"].max() and "misses" not in fast.bottleneck
+    assert slower and all("branch misses" in phase.bottleneck for phase in slower)
