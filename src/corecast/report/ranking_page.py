@@ -19,9 +19,9 @@ from corecast.cpu.advice.filters import SPELLINGS
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.leeway import FACETS, Leeway, Pool, of_any_winner
 from corecast.cpu.advice.machines import names_of
-from corecast.cpu.advice.months import HOURS
 from corecast.cpu.advice.unlisted import is_unlisted
 from corecast.outputs import write_named
+from corecast.readers.cloud.prices.table import HOURS_A_MONTH
 from corecast.report.advice import footnotes, worded
 from corecast.report.advice_remarks import sentence
 from corecast.report.bokeh_library import bokeh_js
@@ -108,7 +108,7 @@ def _goal(leeway: Leeway) -> dict[str, Any]:
         "by": leeway.by,
         "byWithDeadline": leeway.by_with_deadline,
         "byMonth": question.by_month,
-        "hours": HOURS,
+        "hours": HOURS_A_MONTH,
         "months": 12 * question.ownership.years,
         "demand": question.demand,
         "totalLogSpeed": leeway.field.goal().total_log_speed,

@@ -10,12 +10,12 @@ from corecast.cpu.advice.answers import Remark, Unit
 from corecast.cpu.advice.decision import Decision, Goal, best_known, decide
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.months import HOURS
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.speeds import Speeds
 from corecast.cpu.advice.unmeasured import speeds_like
 from corecast.cpu.advice.user_workload import UserWorkload
 from corecast.errors import InputError
+from corecast.readers.cloud.prices.table import HOURS_A_MONTH
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Field:
         known = market.is_well_known(table["row"]) | table["own_log_speed"].notna() | is_named
         table = table.assign(known=known, month=question.ownership.month(table))
         if question.by_month or table["instance"].notna().nunique() > 1:
-            table["cost"] = table["month"] / HOURS
+            table["cost"] = table["month"] / HOURS_A_MONTH
         return cls(question, table, speeds, workload)
 
     @property

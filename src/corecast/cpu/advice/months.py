@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.errors import InputError
-
-HOURS = 730
+from corecast.readers.cloud.prices.table import HOURS_A_MONTH
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Ownership:
         power = machines["system_w"] / 1000 * self.kwh_price
         hourly = power.where(machines["instance"].isna(), machines["price_usd_per_hour"])
         licences = machines["cores"] * machines["sockets"] * self.licence_per_core / 12
-        return HOURS * hourly + (licences if self.licence_per_core else 0)
+        return HOURS_A_MONTH * hourly + (licences if self.licence_per_core else 0)
 
     def month(self, machines: pd.DataFrame) -> pd.Series:
         bought = machines["system_usd"].where(machines["instance"].isna(), 0)

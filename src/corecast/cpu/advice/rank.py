@@ -15,12 +15,12 @@ from corecast.cpu.advice.filters import lacking
 from corecast.cpu.advice.instance_index import SPECIAL
 from corecast.cpu.advice.machines import names_of
 from corecast.cpu.advice.market import Market
-from corecast.cpu.advice.months import HOURS
 from corecast.cpu.advice.moves import STAYS, Moves
 from corecast.cpu.advice.question import Question
 from corecast.cpu.advice.rents import price_remarks
 from corecast.cpu.advice.user_workload import typical
 from corecast.errors import InputError
+from corecast.readers.cloud.prices.table import HOURS_A_MONTH
 
 _COSTS = {"dollar": ("cost", "current price"), "watt": ("system_w", "power rating")}
 _ESTIMATES = "estimate low high unit measured chance_best"
@@ -111,7 +111,9 @@ def rank(market: Market, question: Question, remarks: list[Remark]) -> Ranking:
 def with_memory_of(today: pd.Series, table: pd.DataFrame, question: Question) -> pd.DataFrame:
     """A bought machine also costs the memory that today's has."""
     table = table.assign(system_usd=table["system_usd"] + memory_usd(table, today["memory_gb"]))
-    return table.assign(month=(month := question.ownership.month(table)), cost=month / HOURS)
+    return table.assign(
+        month=(month := question.ownership.month(table)), cost=month / HOURS_A_MONTH
+    )
 
 
 def _beside_today(field: Field, remarks: list[Remark]) -> tuple[Field, Goal]:
