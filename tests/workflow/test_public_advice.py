@@ -80,7 +80,7 @@ def test_a_generation_stands_in_for_its_cpus_with_wider_intervals(public):
         api.rank(runs("seconds", {"AMD EPYC (Zen 4)": 5}), like="compile", results=public)
 
 
-def test_twice_the_rounds_give_the_same_answer_but_for_near_ties(public, tmp_path, monkeypatch):
+def test_twice_the_rounds_give_the_same_answer(public, tmp_path, monkeypatch):
     market = load_advisor(public / "advisor").market
     monkeypatch.setattr(fit, "TOLERANCE", 0)
     monkeypatch.setattr(fit, "MOST_ROUNDS", 2 * len(market.moves))
@@ -93,10 +93,9 @@ def test_twice_the_rounds_give_the_same_answer_but_for_near_ties(public, tmp_pat
         for of in (public, tmp_path)
     )
     moved = (after["estimate"] / before["estimate"] - 1).abs()
-    assert moved.median() < 0.03 and moved.max() < 0.05
-    assert set(after.index[:3]) == set(before.index[:3])
-    assert after["estimate"][before.index[0]] < 1.02 * after["estimate"].min()
-    assert (after["chance_best"] - before["chance_best"]).abs().max() < 0.05
+    assert moved.median() < 0.01 and moved.max() < 0.03
+    assert list(after.index[:3]) == list(before.index[:3])
+    assert (after["chance_best"] - before["chance_best"]).abs().max() < 0.03
 
 
 def test_a_smaller_size_loses_at_least_what_the_next_doubling_gains(public):

@@ -23,8 +23,9 @@ from corecast.cpu.advice.model.features import (
 from corecast.cpu.advice.model.fitted import CLASSES, Products, WorkloadFits
 from corecast.cpu.advice.model.nesting import Groups, Nesting
 
-TOLERANCE, MOST_ROUNDS = 5e-4, 200
-"""The fit ends when a round moves the fitted log speeds by less, as a root mean square."""
+TOLERANCE, MOST_ROUNDS = 7e-5, 400
+"""The fit ends when a round moves the fitted log speeds by less, as a root mean square. The steps
+shrink slowly, so on the public data the rounds still to come add up to a hundred times the last."""
 _ROUNDS_OF_TRAITS, _ROUNDS_OF_PRIORS = 8, 4
 """The first rounds set speed, droop and bandwidth, with every workload held to the plain meaning of
 these. Left free, they would drift into further factors. The very first also set their priors."""

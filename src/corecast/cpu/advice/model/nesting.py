@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Groups:
 
     def means(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         shares = weights / self.totals(weights)[self.of]
-        return self.totals((values.T * shares).T)
+        rows = len(shares)
+        return csr_array((shares, np.arange(rows), np.r_[self.starts, rows])) @ values
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,16 @@ def regress(
     cell_k = pair_k[nesting.cells.starts]
     of_pairs, of_cells = nesting.means(rows)
     centre = Groups.by(cell_k).means(of_cells, nesting.of_cells)
+    # Most pairs have one result, which is their mean. Each workload keeps a row all the same.
+    pair = nesting.pairs.of
+    at = (np.bincount(pair)[pair] > 1) | (np.diff(k, prepend=-1) > 0)
     for own, apart, weights in (
-        (k, rows - of_pairs[nesting.pairs.of], nesting.of_results),
+        (k[at], rows[at] - of_pairs[pair[at]], nesting.of_results[at]),
         (pair_k, of_pairs - of_cells[nesting.cells.of], nesting.of_pairs),
         (cell_k, of_cells - centre[cell_k], nesting.of_cells),
     ):
         apart *= np.sqrt(weights)[:, None]
-        squares = np.array([apart[at].T @ apart[at] for at in Groups.by(own).slices])
+        squares = np.array([apart[of].T @ apart[of] for of in Groups.by(own).slices])
         information += squares[:, :-1, :-1]
         score += squares[:, :-1, -1]
     factors = np.arange(-FACTORS, 0)

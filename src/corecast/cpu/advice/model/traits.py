@@ -67,9 +67,9 @@ def updated(
     shared = (inherited + covariance @ (score - information @ inherited))[line, :, 0]
     shared_variance = np.einsum("lii->li", covariance + left.mT @ spread[design] @ left)[line]
 
-    residuals = residuals - (slopes * (shared - before.shared)[product]).sum(axis=1)
+    residuals = residuals - np.einsum("ij,ij->i", slopes, (shared - before.shared)[product])
     residuals -= nesting.quirks(residuals)[1][cells.of[pairs.of]]
-    residuals += (slopes * before.own[product]).sum(axis=1)
+    residuals += np.einsum("ij,ij->i", slopes, before.own[product])
     means = pairs.means(residuals, nesting.of_results)
     between = _normal(
         product[of_pair], len(prior), pair_slopes, means, nesting.of_pairs * counts[of_pair]
