@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from corecast.api.advice import compare, plan, predict, rank, workloads
     from corecast.api.fetching import prices
     from corecast.api.measuring import measure
+    from corecast.api.recording import record
     from corecast.cpu.advice.filters import Filters
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "predict",
     "prices",
     "rank",
+    "record",
     "workloads",
 ]
 
@@ -34,5 +36,7 @@ def __getattr__(name: str) -> Any:
     """The advice is imported on first use, so that `phases` does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = {"prices": "fetching", "measure": "measuring"}.get(name, "advice")
+    module = {"prices": "fetching", "measure": "measuring", "record": "recording"}.get(
+        name, "advice"
+    )
     return getattr(import_module(f"corecast.api.{module}"), name)

@@ -46,15 +46,16 @@ _KINDS: dict[str, _Kind] = {
     ),
     "specs current trace other": (lambda v: _is_frame(v) or _is_path(v), "a path or a DataFrame"),
     "html plot results labels out": (_is_path, "a path"),
-    "like by better suite prepare word classifier pricing core": (_one(str), "a text"),
-    "cpus others host vendor segment provider architecture include region": (
+    "like by better suite prepare word classifier pricing core call_graph": (_one(str), "a text"),
+    "cpus others host vendor segment provider architecture include region export": (
         _some(_one(str)),
         "a name or a list of names",
     ),
     "workload": (_are_workloads, "a name, a list of names, or a dict of weights"),
-    "n runs since count horizon": (_one(Integral), "a whole number"),
+    "n runs since count horizon pid": (_one(Integral), "a whole number"),
     "sockets cores vcpus": (_some(_one(Integral)), "a whole number or a list of them"),
-    "platform_cost demand years kwh_price licence_per_core max_time budget max_watts min_memory": (
+    "platform_cost demand years kwh_price licence_per_core max_time budget max_watts min_memory "
+    "seconds": (
         _one(Real),
         "a number",
     ),

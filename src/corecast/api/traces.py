@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from os import PathLike, fsdecode
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,12 +31,14 @@ def phases(
     labels: str | Path | None = None,
     core: str | None = None,
     fail_above: str | float | None = None,
+    export: Sequence[str] | str = (),
 ) -> "Phases":
     """Divide a trace's wall time into phases and waiting, or compare two sides.
 
     Args:
-        trace: A trace, a folder with one for each repeat, or a DataFrame, which is read as a file
-            of the same columns would be. A file whose time starts again holds repeats too.
+        trace: A trace, a recording, a folder with one for each repeat, or a DataFrame, which is
+            read as a file of the same columns would be. A file whose time starts again holds
+            repeats too.
         other: A later version's, alike. Both then get one set of phases.
         classifier: `jump`, or one of the paper's.
         count: The number of phases, instead of a search.
@@ -43,6 +46,7 @@ def phases(
         labels: A file of your own labels, instead of a classifier's.
         core: Whose top-down formulas to use, where the trace has no percentages.
         fail_above: The slowdown from which the result's `failed` is true, as `"5%"` or `0.05`.
+        export: What `write` adds for other tools: `perfetto`, `folded` or `speedscope`.
 
     Returns:
         The tables as DataFrames, with `summary()` and `write(folder)`.
@@ -50,11 +54,12 @@ def phases(
     Raises:
         InputError: If a trace cannot be read or is too short, or the arguments do not fit.
     """
-    from corecast.phases.explain.analysis import Options, analyse
+    from corecast.phases.explain.analysis import Analysis, Options, analyse
     from corecast.phases.explain.joint import analyse_jointly
     from corecast.phases.explain.topdown import cores
     from corecast.phases.features import has_cpi, rated_events
     from corecast.readers.input_file import InputFile
+    from corecast.report.phase_exports import EXPORTS, check
     from corecast.report.phase_result import Phases
 
     trace, other, labels = _as_path(trace), _as_path(other), _as_path(labels)
@@ -70,6 +75,9 @@ def phases(
         raise InputError(f"--core: no {core!r}. Use one of {', '.join(cores())}.")
     if fail_above is not None and other is None:
         raise InputError("--fail-above judges a change. Give the earlier and the later trace.")
+    exports = tuple(dict.fromkeys([export] if isinstance(export, str) else export))
+    if unknown := [name for name in exports if name not in EXPORTS]:
+        raise InputError(f"--export: no {unknown[0]!r}. Use one of {', '.join(EXPORTS)}.")
     limit = None if fail_above is None else _share(fail_above)
     files = [InputFile(given) for given in (trace, other, labels) if isinstance(given, str | Path)]
     if sum(file.is_standard_input for file in files) > 1:
@@ -84,8 +92,12 @@ def phases(
         raise InputError(f"{' and '.join(names)} count different events. Record both alike.")
     options = Options(classifier, count, horizon, core)
     if other is None:
-        return Phases(names, (analyse(selections[0], options, labels),))
-    return Phases(names, analyse_jointly(selections[0], selections[1], options), limit)
+        runs: tuple[Analysis, ...] = (analyse(selections[0], options, labels),)
+    else:
+        runs = analyse_jointly(selections[0], selections[1], options)
+    for name in exports:
+        check(name, runs)
+    return Phases(names, runs, limit, exports)
 
 
 def _as_path(given: Any) -> Any:
@@ -121,8 +133,13 @@ def _read(trace: "str | Path | pd.DataFrame") -> tuple[str, "Selection"]:
 
 
 def _repeats(folder: Path) -> list[Path]:
+    from corecast.readers.traces.stacks.recorded import is_recording
+
     try:
-        files = [path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir()]
+        if is_recording(folder):
+            return [folder]
+        listed = [path for path in folder.iterdir() if path.name[0] != "."]
+        files = [path for path in listed if not path.is_dir() or is_recording(path)]
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be opened ({error.strerror}). Check the path."

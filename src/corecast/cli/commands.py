@@ -8,6 +8,7 @@ from corecast.cli.measure import measure
 from corecast.cli.phases import phases
 from corecast.cli.prices import prices
 from corecast.cli.read import read
+from corecast.cli.record import record
 from corecast.cli.run import run
 from corecast.cli.watch import watch
 
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 # The first word that is no option of ours starts the command.
-app.command(context_settings={"allow_interspersed_args": False})(measure)
+for runner in (measure, record):
+    app.command(context_settings={"allow_interspersed_args": False})(runner)
 for command in (init, read, rank, compare, plan, predict, workloads, prices, phases, watch):
     app.command()(command)

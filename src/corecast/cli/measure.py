@@ -1,9 +1,7 @@
 """`corecast measure`."""
 
-import os
 import re
 import shlex
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +12,7 @@ from typer import Argument, Option
 from corecast import api
 from corecast.cli import answers
 from corecast.cli import options as o
+from corecast.cli.environment import restore_the_environment
 from corecast.cli.output import Format, show, wrapped
 from corecast.errors import InputError
 from corecast.report.numbers import counted
@@ -55,7 +54,7 @@ def measure(
     if cores is not None and not re.fullmatch(r" *\d{1,6} *(, *\d{1,6} *)*", cores):
         raise InputError(f"--cores is {cores!r}. Write whole numbers, such as 1,2,4.")
     measuring = api.measure  # which loads the libraries that the changes are for
-    _restore_the_environment()
+    restore_the_environment()
     with _bars() as progress:
         measured = measuring(
             command,
@@ -78,14 +77,6 @@ def measure(
     show(answers.first_rows(ranking, _ROWS), Format.table)
     if ranking["supported"][0]:
         _what_next(measured, out, results)
-
-
-def _restore_the_environment() -> None:
-    """corecast limits its own threads, and Python may change its locale. The command must not."""
-    if sys.platform == "linux":
-        pairs = Path("/proc/self/environ").read_bytes().split(b"\0")
-        os.environb.clear()
-        os.environb.update(pair.partition(b"=")[::2] for pair in pairs if pair[:1] not in b"=")
 
 
 def _what_next(measured: "pd.DataFrame", out: Path, results: Path | None) -> None:

@@ -23,8 +23,8 @@ def phases(
     trace: Annotated[
         Path,
         typer.Argument(
-            help="The output of perf stat -I, toplev or EMON, a table, or a folder of repeats; "
-            "- is standard input."
+            help="A recording, perf.data, the output of perf script, perf stat -I, toplev or EMON, "
+            "a table, or a folder of repeats; - is standard input."
         ),
     ],
     other: Annotated[
@@ -50,10 +50,17 @@ def phases(
         str | None,
         typer.Option(help="Exit with 1 if OTHER is surely slower by more than this, such as 5%."),
     ] = None,
+    export: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Also write this format: perfetto, folded or speedscope; may be repeated."
+        ),
+    ] = None,
     output: Annotated[Format, typer.Option("--format", help="What to print.")] = Format.table,
 ) -> None:
     """Say where a program's time goes and why, or what changed between two versions."""
     from corecast import api
+    from corecast.readers.traces.stacks.recorded import is_recording
     from corecast.report.phase_result import FILES
 
     with _apart_from_slowdowns() if fail_above is not None else nullcontext():
@@ -66,6 +73,7 @@ def phases(
             labels=labels,
             core=core,
             fail_above=fail_above,
+            export=export or (),
         )
         folder = out or Path(f"{'-vs-'.join(found.names)}-phases")
         outputs = {(folder / name).resolve() for name in FILES}
@@ -74,12 +82,13 @@ def phases(
                 raise InputError(
                     f"{given}: would be overwritten. Rename it, or give another --out."
                 )
-            if given.resolve() == folder.resolve() and given.is_dir():
+            if given.resolve() == folder.resolve() and given.is_dir() and not is_recording(given):
                 raise InputError(f"{given}: must hold only traces. Give another --out.")
         found.write(folder)
-    _print(found, output)
+    print_phases(found, output)
     said = sys.stdout if output == Format.table else sys.stderr
-    print(f"Wrote report.html, the figures and the tables to {folder}", file=said)
+    extra = "".join(f"{name}, " for name in found.exported)
+    print(f"Wrote report.html, {extra}the figures and the tables to {folder}", file=said)
     if found.failed:
         raise typer.Exit(1)
 
@@ -94,7 +103,7 @@ def _apart_from_slowdowns() -> Iterator[None]:
         raise typer.Exit(2) from error
 
 
-def _print(found: "Phases", output: Format) -> None:
+def print_phases(found: "Phases", output: Format) -> None:
     from corecast.tables import spreadsheet_safe
 
     if output == Format.json:

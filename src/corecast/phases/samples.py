@@ -13,6 +13,7 @@ from corecast.phases.schemas import SKIPPED, STUDIED, UNREADABLE
 from corecast.readers.base import NoTimeSeriesError, Reading
 from corecast.readers.registry import read_file
 from corecast.readers.traces.events import is_metric
+from corecast.readers.traces.stacks.profile import Profile
 from corecast.readers.traces.units import TraceReading
 
 TRAINING_SHARE = 0.7
@@ -43,6 +44,7 @@ class Selection:
     """`TraceReading.units`."""
     clock_doubt: str = ""
     """What else would show as a lower clock in this trace."""
+    profile: Profile | None = None
 
 
 def read_samples(path: str | Path, label: str) -> Selection:
@@ -61,6 +63,7 @@ def select_samples(
     remarks: list[str] | None = None,
     units: pd.DataFrame | None = None,
     need_cpi: bool = True,
+    least: int = MIN_SAMPLES,
 ) -> Selection:
     """Unless `need_cpi`, a trace without a CPI keeps the intervals in which it counts anything.
 
@@ -75,8 +78,8 @@ def select_samples(
     running = counted & quorum(counts > 0, axis=1)
     asleep = np.zeros(len(intervals), bool)
     if "cpu_s" in intervals:
-        least = ASLEEP_BELOW * by_events * seconds_of(intervals)
-        asleep = (intervals["cpu_s"] <= least).to_numpy()
+        limit = ASLEEP_BELOW * by_events * seconds_of(intervals)
+        asleep = (intervals["cpu_s"] <= limit).to_numpy()
         running &= ~(asleep & by_events)
     # The whole trace says only where the test part starts. What counts as idle is then learned
     # again, from the intervals before that point.
@@ -87,7 +90,7 @@ def select_samples(
     events, notes = _usable_events(intervals, busy & training)
     columns = [*COLUMNS, *events, *metrics, *intervals.filter(["cpu_s"])]
     samples = intervals.assign(test=~training).loc[busy, columns]
-    reason = _why_unusable(intervals, samples, by_events)
+    reason = _why_unusable(intervals, samples, by_events, least)
     if busy.sum() < (counted & ~asleep).sum() / 2:
         notes.append(
             f"Only {busy.mean():.1%} of the intervals are busy. If the program ran for longer, "
@@ -163,19 +166,21 @@ def _usable_events(intervals: pd.DataFrame, training: np.ndarray) -> tuple[list[
     return [event for event in seen.index if event in often], notes
 
 
-def _why_unusable(intervals: pd.DataFrame, samples: pd.DataFrame, by_events: bool) -> str:
+def _why_unusable(
+    intervals: pd.DataFrame, samples: pd.DataFrame, by_events: bool, least: int
+) -> str:
     for event in ("cycles", "instructions"):
         if not (by_events and len(samples)) and len(intervals) and not (intervals[event] > 0).any():
             return (
                 f"It counts no {event}, so it has no CPI. "
                 "Record it again with both cycles and instructions."
             )
-    if len(samples) < MIN_SAMPLES:
+    if len(samples) < least:
         return (
             f"It is too short: {len(samples):,} of its {len(intervals):,} intervals are busy and "
-            f"counted, and phases need {MIN_SAMPLES}. Record for longer, or at shorter intervals."
+            f"counted, and phases need {least}. Record for longer, or at shorter intervals."
         )
-    if min(samples["test"].sum(), (~samples["test"]).sum()) < MIN_SAMPLES / 5:
+    if min(samples["test"].sum(), (~samples["test"]).sum()) < least / 5:
         return (
             "Its load changes so much that the training or the test part is nearly all idle. "
             "Cut the trace to the time in which the program runs."

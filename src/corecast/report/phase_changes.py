@@ -26,16 +26,17 @@ class Wording:
         self._found, self._sides = found, (before, after)
         self._scale, self._unit = _UNITS[found.unit]
 
-    def finding(self, events: pd.DataFrame, fail_above: float | None) -> Section:
+    def finding(self, function: str, events: pd.DataFrame, fail_above: float | None) -> Section:
+        """`function` is the sentence on the one that changed most, if any."""
         total, sure = self._found.total, self._found.phases.query("significant")
         subject = "The wall time" if self._found.unit == "time_s" else "Without times, the run"
         opening = (
             f"{subject} went from {number(total['before'] / self._scale)} to "
             f"{self._amount(total['after'])} ({total['change'] / total['before']:+.1%})"
         )
-        if total["significant"] or len(sure) or self._found.factors["significant"].any():
+        if self._found.has_changed or function:
             noisy = ", which alone is within the noise" * (not total["significant"])
-            lines = [f"{opening}{noisy}.", self._split(), *self._lead(sure, events)]
+            lines = [f"{opening}{noisy}.", function, self._split(), *self._lead(sure, events)]
         else:
             lines = [
                 f"{opening}: no change beyond the noise.",
@@ -48,14 +49,15 @@ class Wording:
 
     def tables(self) -> list[Section]:
         phases, factors, unit = self._found.phases, self._found.factors, self._found.unit
-        heading = self._unit
+        heading, is_phase = self._unit, phases["phase"] > WAITING
         by_factor = cells(
             {"Factor": (factors["factor"].map(_FACTORS), "{}"), **self._judged(factors)}
         )
         work = phases["instructions_after"] / phases["instructions_before"].where(lambda n: n > 0)
         by_phase = cells(
             {
-                "Phase": (phases["name"].fillna(phases["phase"].astype(str)), "{}"),
+                "Phase": (phases["phase"].astype(str).where(is_phase, phases["name"]), "{}"),
+                "Name": (phases["name"].where(is_phase), "{}"),
                 f"Before ({heading})": (phases[f"{unit}_before"] / self._scale, self._form()),
                 "After": (phases[f"{unit}_after"] / self._scale, self._form()),
                 **self._judged(phases),

@@ -7,7 +7,10 @@ from corecast.outputs import write_text
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.ledger import WAITING
 from corecast.phases.explain.units import busy_cells
+from corecast.phases.features import has_cpi
 from corecast.report.bokeh_library import bokeh_js
+from corecast.report.flame_graphs import flame_graphs
+from corecast.report.phase_functions import LEGEND
 from corecast.report.phase_maps import signature, units
 from corecast.report.phase_sections import Section
 from corecast.report.phase_tracks import Lanes, Timeline, picture
@@ -22,7 +25,7 @@ def write_page(
     titles = names if len(runs) == 1 else [f"Before: {names[0]}", f"After: {names[1]}"]
     view = Timeline.of(list(map(Lanes, titles, runs)))
     last, maps = runs[-1], []
-    if len(last.description.signatures):
+    if len(last.description.signatures) and (has_cpi(last.samples) or not last.code):
         phases = last.phases[last.phases["phase"] > WAITING]
         maps.append(signature(phases, last.description.signatures, names[-1]))
     if last.units["unit"].nunique() > 1:
@@ -31,7 +34,10 @@ def write_page(
     page = render(
         "phase_page.html",
         trace=" and ".join(names),
-        sections=sections,
+        sections=[section for section in sections if section.is_in_page],
+        flames=flame_graphs(runs),
+        legend=LEGEND,
+        is_comparison=len(runs) > 1,
         bokeh_js=bokeh_js(),
         chart=chart(view),
         thinned=view.stride,

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,18 +15,36 @@ from pyarrow import csv
 
 from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
+from corecast.phases.code.changes import function_changes, lead_of
+from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import Comparison, compare
 from corecast.phases.explain.event_changes import event_changes
-from corecast.report import phase_outlook, phase_sections, phase_verdict
+from corecast.report import (
+    phase_exports,
+    phase_functions,
+    phase_outlook,
+    phase_sections,
+    phase_verdict,
+)
 from corecast.report.phase_changes import Wording
 from corecast.report.phase_sections import Section
 from corecast.tables import spreadsheet_safe
 
-TABLES = ("phases", "stretches", "labels", "representatives", "units", "forecast", "comparison")
+TABLES: tuple[str, ...] = (
+    "phases",
+    "stretches",
+    "labels",
+    "representatives",
+    "units",
+    "forecast",
+    "comparison",
+)
+TABLES += ("functions", "function_changes")
 FIGURES = ("timeline", "signature", "units")
 FILES = (
     "report.html",
+    *phase_exports.FILES,
     *(f"{name}.csv" for name in TABLES),
     *(f"{name}.{ending}" for name in FIGURES for ending in ("png", "txt")),
 )
@@ -39,6 +58,9 @@ class Phases:
     names: tuple[str, ...]
     runs: tuple[Analysis, ...]
     fail_above: float | None = None
+    exports: tuple[str, ...] = ()
+    folder: Path | None = None
+    """Where `record` wrote it."""
 
     @property
     def phases(self) -> pd.DataFrame:
@@ -73,6 +95,24 @@ class Phases:
         return self._table(lambda run: run.outlook.scores)
 
     @property
+    def functions(self) -> pd.DataFrame:
+        """Empty without call stacks."""
+        return self._table(lambda run: run.usage.table if run.usage else pd.DataFrame())
+
+    @cached_property
+    def function_changes(self) -> pd.DataFrame:
+        """Empty unless two sides have call stacks."""
+        if len(usages := self._usages) < 2:
+            return pd.DataFrame()
+        return function_changes(*usages).drop(columns="row")
+
+    @property
+    def exit_code(self) -> int:
+        """Of the first recorded run that failed, or 0."""
+        profiles = filter(None, (run.selection.profile for run in self.runs))
+        return next((code for profile in profiles for code in profile.exit_codes), 0)
+
+    @property
     def comparison(self) -> pd.DataFrame:
         """Each phase's change. This and the next two are empty for one trace."""
         return self._compared.phases.copy() if self._compared else pd.DataFrame()
@@ -100,11 +140,15 @@ class Phases:
         last = self.runs[-1]
         if self._compared:
             words = Wording(self._compared, self.runs[0], last)
-            body = [words.finding(self.events, self.fail_above), *words.tables()]
+            body = [words.finding(self._lead(), self.events, self.fail_above), *words.tables()]
+            if len(self.function_changes):
+                body.append(phase_functions.changes_section(self.function_changes))
             body += filter(None, [phase_sections.why(last, "Why, after the change")])
         else:
             body = [phase_verdict.section(last), *phase_sections.where_and_why(last)]
+            body[2:2] = filter(None, [phase_functions.section(last)])
             body.append(phase_outlook.section(last))
+        body[0].before.extend(phase_functions.cautions(self.runs))
         return [*body, phase_sections.notes(self.runs)]
 
     def summary(self) -> dict[str, Any]:
@@ -120,6 +164,8 @@ class Phases:
             found |= {"slowdown": compared.slowdown, "fail_above": self.fail_above}
             found["failed"] = self.failed
             tables = ["factors", "comparison", "events", *tables]
+        if self._usages:
+            tables += ["functions", *["function_changes"] * bool(compared)]
         for name in tables:
             found[name] = json.loads(
                 getattr(self, name).to_json(orient="records", double_precision=15)
@@ -129,6 +175,28 @@ class Phases:
     @cached_property
     def _compared(self) -> Comparison | None:
         return compare(*self.runs) if len(self.runs) > 1 else None
+
+    @property
+    def _usages(self) -> list[Usage]:
+        return [run.usage for run in self.runs if run.usage]
+
+    def _lead(self) -> str:
+        """The function behind the change: a slowdown, unless the run surely got faster."""
+        if not (self._usages and self._compared):
+            return ""
+        before, after = self._usages
+        is_faster = self._compared.slowdown < 0
+        lead = lead_of(before, after, -1 if is_faster else 1)
+        if not (lead and (lead.is_sure or self._compared.has_changed)):
+            lead = lead if is_faster else lead_of(before, after, -1)
+            lead = lead if lead and lead.is_sure else None
+        return phase_functions.lead_sentence(lead, after)
+
+    @cached_property
+    def exported(self) -> dict[str, str]:
+        """The text of each file of the `exports`, by its name."""
+        made = (phase_exports.EXPORTS[name](self.names, self.runs) for name in self.exports)
+        return dict(chain.from_iterable(made))
 
     def write(self, folder: str | Path) -> None:
         """Write those of FILES that apply, in place of an earlier call's and of nothing else."""
@@ -140,6 +208,8 @@ class Phases:
             for name in TABLES:
                 if len(table := getattr(self, name)):
                     _write_csv(table, new / f"{name}.csv", name == "labels")
+            for name, text in self.exported.items():
+                (new / name).write_text(text, encoding="utf-8")
             write_page(self.names, self.runs, self.sections, new)
 
     def _table(self, of: Callable[[Analysis], pd.DataFrame]) -> pd.DataFrame:

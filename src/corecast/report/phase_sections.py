@@ -15,7 +15,15 @@ from corecast.phases.schemas import MISSES, STALLS, TOPDOWN
 
 _LISTED = 12
 _WEAK_PHASES = 0.8
-_TEXT = ("Name", "CPU or thread", "Predictor", "Against the mean", "Factor", "Verdict")
+_TEXT: tuple[str, ...] = (
+    "Name",
+    "CPU or thread",
+    "Predictor",
+    "Against the mean",
+    "Factor",
+    "Verdict",
+)
+_TEXT += ("Function", "Module")
 HEADINGS = dict(
     zip(
         LEVEL_1,
@@ -36,6 +44,7 @@ class Section:
     table: pd.DataFrame
     """Its cells are text, ready to show."""
     after: list[str]
+    is_in_page: bool = True
 
     @property
     def numeric(self) -> list[str]:
@@ -67,7 +76,9 @@ def remarks(run: Analysis) -> list[str]:
     if pd.notna(status["cycles_left_out"]):
         used += f" In all, {status['cycles_left_out']:.1%} of the cycles are left out."
     notes = [used, status["remarks"], *run.description.remarks]
-    if not has_cpi(run.samples):
+    if run.code and (profile := run.selection.profile):
+        notes.append(f"The functions come from {len(profile.samples):,} samples of call stacks.")
+    elif not has_cpi(run.samples):
         has_shares = run.phases["retiring"].notna().any()
         basis = "top-down shares" if has_shares else "rates of the events that were counted"
         notes.append(f"Without a CPI, the phases come from the {basis}.")

@@ -46,10 +46,15 @@ class Lanes:
 
     @cached_property
     def event(self) -> str | None:
-        """Without a CPI or shares, the event that tells the phases apart best."""
+        """Without stacks, a CPI or shares, the event that tells the phases apart best."""
         rates = self.run.description.signatures
         events = [event for event in rated_events(self.run.samples) if not is_clock(event)]
-        if has_cpi(self.run.samples) or self.run.phases["retiring"].notna().any() or not events:
+        if (
+            self.run.code
+            or has_cpi(self.run.samples)
+            or self.run.phases["retiring"].notna().any()
+            or not events
+        ):
             return None
         return str(rates.groupby("event")["per_second"].std(ddof=0)[events].fillna(0).idxmax())
 

@@ -9,6 +9,7 @@ from corecast.phases.explain.stakes import Stake, stakes
 from corecast.phases.features import cpu_seconds_of, has_cpi, seconds_of
 from corecast.phases.metrics import run_starts
 from corecast.report.numbers import counted, number
+from corecast.report.phase_functions import where
 from corecast.report.phase_sections import Section, called
 
 _NAMED_STAYS, _SHORT_PERIOD, _UNSTEADY, _MOSTLY_OFF = 3, 30, 1.5, 0.5
@@ -33,8 +34,9 @@ def section(run: Analysis) -> Section:
     else:
         lines = [f"Look at {called(first.phase, row['name'])} first: it takes {taken}."]
         lines.append(_when(run, first.phase))
-    lines += [_why(run, phases, first), _off_cpu(row) or _unsteady(run, first.phase)]
-    if is_flat and (period := run.outlook.period) and period <= _SHORT_PERIOD:
+    lines += [where(run, first.phase), _why(run, phases, first)]
+    lines += [_off_cpu(row) or _unsteady(run, first.phase)]
+    if is_flat and not run.code and (period := run.outlook.period) and period <= _SHORT_PERIOD:
         lines = ["The phases are too short for this recording."] if is_alone else lines
         lines.append(_too_short(run, period))
     elif is_flat and not is_alone:
@@ -48,9 +50,8 @@ def section(run: Analysis) -> Section:
 
 def _next(run: Analysis, phases: pd.DataFrame, stake: Stake) -> str:
     name, amount = called(stake.phase, phases["name"][stake.phase]), _amount(run, stake.share)
-    if stake.is_only_long:
-        return f"Next comes {name}, which takes {amount}."
-    return f"Next comes {name}, with {amount} at stake."
+    size = f"which takes {amount}" if stake.is_only_long else f"with {amount} at stake"
+    return f"Next comes {name}, {size}. {where(run, stake.phase)}".strip()
 
 
 def _amount(run: Analysis, share: float) -> str:
@@ -102,6 +103,7 @@ def _why(run: Analysis, phases: pd.DataFrame, stake: Stake) -> str:
     limit = row["bottleneck"].removeprefix(f"{AMONG_THE_FASTEST}.")
     if stake.is_only_long:
         apart = f"Against the mean it has {row['signature']}." * bool(row["signature"])
+        apart *= not run.code
         longest = "It is the longest phase." * int((phases.index > WAITING).sum() > 1)
         return f"{longest} {limit or apart}".strip()
     behind, remedy, form = _BEHIND[stake.factor]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ _SECONDS_TO_END = 10
 class Run:
     """One run of a command. CPU time and memory are those of its whole process tree."""
 
+    start: float
+    """On the machine's monotonic clock."""
     seconds: float
     cpu_seconds: float
     peak_bytes: int
@@ -39,8 +42,9 @@ class Run:
 class Link:
     """To a `host` as ssh knows it, or to this machine. Closing it ends all that it started."""
 
-    def __init__(self, host: str | None) -> None:
-        self.host, self._errors = host, TemporaryFile()  # noqa: SIM115
+    def __init__(self, host: str | None, streams: Sequence[int] = ()) -> None:
+        """`streams` are descriptors for the input, output and errors of local commands."""
+        self.host, self._streams, self._errors = host, list(streams), TemporaryFile()  # noqa: SIM115
         argv = [sys.executable, "-I", "-S", "-c", _START]
         if host is not None:
             argv = ["ssh", "-T", "-o", "ServerAliveInterval=30", "--", host]
@@ -51,6 +55,7 @@ class Link:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
+                pass_fds=streams,
                 # Ctrl-Z must not stop the clock's reader, but ssh may ask for a password.
                 start_new_session=host is None,
             )
@@ -60,6 +65,15 @@ class Link:
         while self._line().strip() != runner.READY.encode():
             pass  # a login's greetings
 
+    @property
+    def pid(self) -> int:
+        """Of the parent of the commands, if they run here."""
+        return self._process.pid
+
+    def interrupt(self) -> None:
+        """Pass a Ctrl-C on to the command."""
+        self._process.send_signal(signal.SIGUSR1)
+
     def read(self, patterns: Sequence[str]) -> dict[str, str]:
         """The text of each file that matches one of these absolute patterns."""
         self._send({"read": list(patterns)})
@@ -67,7 +81,8 @@ class Link:
 
     def run(self, argv: Sequence[str], cpus: Sequence[int], keep_stdout: bool = True) -> Run:
         words = [os.fsencode(word).decode("latin-1") for word in argv]
-        self._send({"argv": words, "cpus": list(cpus), "keep_stdout": keep_stdout})
+        request = {"argv": words, "cpus": list(cpus), "keep_stdout": keep_stdout}
+        self._send(request | {"streams": self._streams})
         reply = json.loads(self._line())
         if "error" in reply:
             remedy = "Check its path. A pipe or a `&&` needs a shell, as in: sh -c 'a | b'"

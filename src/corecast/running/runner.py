@@ -28,6 +28,8 @@ _GRACE_SECONDS = 2
 """For a command to remove its half-written files, before it is killed."""
 _LEAST_PAUSE, _PAUSES_PER_LOOK = 0.02, 100
 """Looking at the memory takes at most a hundredth of one CPU."""
+_COMMANDS: "list[int]" = []
+"""The one that runs, which leads a group of processes."""
 
 
 class Tree:
@@ -104,18 +106,22 @@ def _busy_ticks() -> "dict[int, int]":
     return {int(row[0][3:]): sum(map(int, row[1:4] + row[6:9])) for row in rows}
 
 
-def _start(argv: "list[str]", cpus: "list[int]", keep_stdout: bool) -> "tuple[Any, IO[bytes]]":
+def _start(
+    argv: "list[str]", cpus: "list[int]", keep_stdout: bool, streams: "list[int]"
+) -> "tuple[Any, IO[bytes]]":
     # Python may have changed its own environment, to suit its locale.
     pairs = Path("/proc/self/environ").read_bytes().split(b"\0")
     reading, writing = os.pipe()
+    output = writing if keep_stdout else subprocess.DEVNULL
+    stdin, stdout, stderr = streams or (subprocess.DEVNULL, output, writing)
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, cpus)
     try:
         return subprocess.Popen(
             [word.encode("latin-1") for word in argv],
-            stdin=subprocess.DEVNULL,
-            stdout=writing if keep_stdout else subprocess.DEVNULL,
-            stderr=writing,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
             env=dict(pair.partition(b"=")[::2] for pair in pairs if pair),
             start_new_session=True,
         ), os.fdopen(reading, "rb", 0)
@@ -124,14 +130,16 @@ def _start(argv: "list[str]", cpus: "list[int]", keep_stdout: bool) -> "tuple[An
         os.sched_setaffinity(0, allowed)
 
 
-def run(tree: Tree, argv: "list[str]", cpus: "list[int]", keep_stdout: bool) -> "dict[str, Any]":
-    """The fields of `link.Run`."""
+def run(
+    tree: Tree, argv: "list[str]", cpus: "list[int]", keep_stdout: bool, streams: "list[int]"
+) -> "dict[str, Any]":
+    """The fields of `link.Run`. A command with the user's `streams` is not watched."""
     found: dict[str, Any] = {"peak_bytes": 0, "output_bytes": 0, "output": ""}
     done = threading.Event()
 
     def watch_memory() -> None:
         pause = _LEAST_PAUSE
-        while not done.wait(pause):
+        while not streams and not done.wait(pause):
             before = time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID)
             found["peak_bytes"] = max(found["peak_bytes"], tree.memory())
             spent = time.clock_gettime(time.CLOCK_THREAD_CPUTIME_ID) - before
@@ -145,13 +153,15 @@ def run(tree: Tree, argv: "list[str]", cpus: "list[int]", keep_stdout: bool) -> 
 
     watcher = _in_the_background(watch_memory)
     ticks, used = _busy_ticks(), _cpu_seconds(resource.RUSAGE_CHILDREN)
-    start = time.perf_counter()
+    start = time.monotonic()
     try:
-        process, stream = _start(argv, cpus, keep_stdout)
+        process, stream = _start(argv, cpus, keep_stdout, streams)
+        _COMMANDS[:] = [process.pid]
         reader = _in_the_background(keep_the_end, stream)
         _, status, usage = os.wait4(process.pid, 0)
-        seconds, busy = time.perf_counter() - start, _busy_ticks()
+        seconds, busy = time.monotonic() - start, _busy_ticks()
     finally:
+        _COMMANDS.clear()
         done.set()
         watcher.join()
     process.returncode, left_running = 0, tree.end()
@@ -159,6 +169,7 @@ def run(tree: Tree, argv: "list[str]", cpus: "list[int]", keep_stdout: bool) -> 
     tick = 1 / os.sysconf("SC_CLK_TCK")
     return dict(
         found,
+        start=start,
         seconds=seconds,
         cpu_seconds=_cpu_seconds(resource.RUSAGE_CHILDREN) - used,
         peak_bytes=max(found["peak_bytes"], 1024 * usage.ru_maxrss),
@@ -200,8 +211,14 @@ def serve() -> None:
         tree.end()
         os._exit(0)
 
+    def interrupt(*_: Any) -> None:
+        for group in _COMMANDS:
+            with suppress(OSError):
+                os.killpg(group, signal.SIGINT)
+
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, leave)
+    signal.signal(signal.SIGUSR1, interrupt)
     _in_the_background(listen)
     print("\n" + READY, flush=True)
     while True:

@@ -1,6 +1,7 @@
 """The everyday study of one side: its phases, when and why they occur, and what comes next."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import pandas as pd
 
 from corecast.phases.classifiers import DEFAULT_CLASSIFIER
 from corecast.phases.classify import Labelling, manual, numbered
+from corecast.phases.code.names import names_of
+from corecast.phases.code.sides import Code
+from corecast.phases.code.usage import Usage
 from corecast.phases.explain.behaviour import (
     all_features,
     code_features,
@@ -24,6 +28,10 @@ from corecast.phases.explain.units import unit_table
 from corecast.phases.features import cpi_of, has_cpi
 from corecast.phases.metrics import run_starts
 from corecast.phases.samples import Selection
+
+_WHOLE_SHARE = 2
+"""To the forecast, a place that takes over all samples is as an event that grows seven times."""
+_OF_AN_INTERVAL = ["instruction_offset", "repeat"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,11 @@ class Analysis:
     phase: np.ndarray
     """Of each sample, numbered from 1."""
     options: Options
+    code: Code | None = None
+    side: int = 0
+    """Its place among the code's sides."""
+    names: dict[int, str] = field(default_factory=dict)
+    """Of the phases, from their code. `named` fills it."""
 
     @property
     def samples(self) -> pd.DataFrame:
@@ -84,7 +97,8 @@ class Analysis:
         table = self.description.phases.set_index("phase").reindex(totals.index)
         length, parts = totals["time_s" if self.is_timed else "samples"], self.timeline["phase"]
         stays = parts.iloc[run_starts(parts.to_numpy())].value_counts()
-        table["name"] = [NAMES.get(part, name) for part, name in table["name"].items()]
+        names = NAMES | self.names
+        table["name"] = [names.get(part, name) for part, name in table["name"].items()]
         table["share"] = length / length.sum()
         table["samples"] = table["samples"].fillna(parts.value_counts()).astype(int)
         table["runs"] = table["runs"].fillna(stays).astype(int)
@@ -97,6 +111,8 @@ class Analysis:
     @cached_property
     def outlook(self) -> Outlook:
         features = all_features(self.features, telling_pace(self.samples, self.phase))
+        if self.code:
+            features = np.column_stack([features, _WHOLE_SHARE * self.code.shares(self.side)])
         return outlook(self.samples, features, self.phase, self.options.horizon)
 
     @cached_property
@@ -109,7 +125,16 @@ class Analysis:
 
     @cached_property
     def representatives(self) -> pd.DataFrame:
-        return Representatives(self.samples, self.features, self.phase).table()
+        table = Representatives(self.samples, self.features, self.phase).table()
+        own = self.selection.intervals.reindex(index=table["interval"], columns=_OF_AN_INTERVAL)
+        work = self.samples.set_index("interval")["instructions"][table["interval"]].round()
+        table["instruction_offset"] = pd.array(own["instruction_offset"], "Int64")
+        table["instructions"] = pd.array(work, "Int64")
+        return table.assign(repeat=own["repeat"].to_numpy() + 1) if self.repeats > 1 else table
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        return self.code.usage(self.side, self.timeline) if self.code else None
 
     @cached_property
     def units(self) -> pd.DataFrame:
@@ -131,12 +156,22 @@ class Analysis:
 def analyse(
     selection: Selection, options: Options | None = None, label_file: str | Path | None = None
 ) -> Analysis:
-    samples, options = selection.samples, options or Options()
+    samples, options, code = selection.samples, options or Options(), Code.of([selection])
     if label_file:
         whole = manual(samples, label_file, len(selection.intervals))[0]
     else:
-        whole = find_phases(samples, options.classifier, options.count, options.core)
-    return Analysis(selection, whole, numbers(samples, whole.labels, options.core), options)
+        whole = find_phases(samples, options.classifier, options.count, options.core, code)
+    found = Analysis(selection, whole, numbers(samples, whole.labels, options.core), options, code)
+    return found if label_file else named([found])[0]
+
+
+def named(sides: Sequence[Analysis]) -> tuple[Analysis, ...]:
+    """The sides, whose phases now have the same names, if they have stacks."""
+    if usages := [side.usage for side in sides if side.usage]:
+        names = names_of(usages)
+        for side in sides:
+            side.names.update(names)
+    return tuple(sides)
 
 
 def numbers(samples: pd.DataFrame, labels: np.ndarray, core: str | None) -> np.ndarray:

@@ -11,6 +11,8 @@ from corecast.phases.classifiers.base import MAX_PHASES
 from corecast.phases.classifiers.jump import JumpModel
 from corecast.phases.classifiers.merging import LEAST_CPI_STEP, LEAST_EVENT_STEP, running_median
 from corecast.phases.classify import Labelling, label
+from corecast.phases.code.sides import Code
+from corecast.phases.code.stages import LEAST_STAY_S
 from corecast.phases.explain.topdown import LEVEL_1, topdown
 from corecast.phases.features import (
     RARE_COUNT,
@@ -24,6 +26,7 @@ from corecast.phases.features import (
     rated_events,
     seconds_of,
 )
+from corecast.phases.metrics import run_starts
 from corecast.phases.schemas import TOPDOWN
 from corecast.readers.traces.events import is_metric
 
@@ -31,6 +34,8 @@ BUSY_STEP, CLOCK_STEP, SHARE_STEP = np.log(1.4), np.log(1.15), 0.15
 """Busy CPUs, the clock and a top-down share set phases apart from these differences."""
 THREADS_STEP = np.log(2.5)
 """Without cycles, busy CPUs must differ by more than a busy neighbour takes."""
+SAME_CODE_STEP = np.log(1.25)
+"""The same functions make two phases from this difference in CPI."""
 
 LEAST_SHARE = 0.02
 """Of the samples, for a phase that only its pace sets apart. Start-up has briefer ones."""
@@ -96,21 +101,34 @@ def all_features(code: np.ndarray, pace: np.ndarray) -> np.ndarray:
 
 
 def find_phases(
-    samples: pd.DataFrame, classifier: str, count: int | None, core: str | None
+    samples: pd.DataFrame, classifier: str, count: int | None, core: str | None, stacks: Code | None
 ) -> Labelling:
     if classifier != DEFAULT_CLASSIFIER:
         return label(samples, classifier, len(samples), count, 0, hindsight=True)
     code, pace = code_features(samples, core), pace_features(samples)
-    features = all_features(code, pace) if count else code
-    model = (JumpModel if code[:, 0].any() else _ByRates)(count).fit(features)
-    labels = model.hindsight(features)
+    if stacks:
+        labels, setting = stacks.stages(count), "by the functions that run"
+        pace = np.column_stack([code[:, :1] / SAME_CODE_STEP, pace])
+    else:
+        features = all_features(code, pace) if count else code
+        model = (JumpModel if code[:, 0].any() else _ByRates)(count).fit(features)
+        labels, setting = model.hindsight(features), model.setting_
     for values in () if count else pace.T:
         for phase in np.unique(labels):
             rows = np.flatnonzero(labels == phase)
             if len(np.unique(labels)) < MAX_PHASES and _varies(values[rows]):
                 level = _levels(values[rows], LEAST_SHARE * len(labels))
-                labels[rows] = np.where(level > 0, labels.max() + level, phase)
-    return Labelling(labels, model.setting_)
+                if not stacks or _lasts(level, seconds_of(samples).to_numpy()[rows]):
+                    labels[rows] = np.where(level > 0, labels.max() + level, phase)
+    return Labelling(labels, setting)
+
+
+def _lasts(level: np.ndarray, seconds: np.ndarray) -> bool:
+    """Whether every level spends most of its time in stays as long as the code's must be."""
+    starts = run_starts(level)
+    stays = np.add.reduceat(seconds, starts)
+    lasting = np.bincount(level[starts], stays * (stays >= LEAST_STAY_S))
+    return bool((lasting >= np.bincount(level, seconds) / 2).all())
 
 
 def _levels(values: np.ndarray, least: float) -> np.ndarray:

@@ -14,6 +14,7 @@ import pandas as pd
 
 from corecast.phases.explain import noise
 from corecast.phases.explain.analysis import Analysis
+from corecast.phases.explain.joint import RELATED
 from corecast.phases.explain.ledger import COUNTS, NAMES, UNCOUNTED, WAITING, with_rates
 
 FACTORS = ("waiting", "instructions", "cpi", "clock", "parallelism", "cpu_time", "other")
@@ -46,6 +47,11 @@ class Comparison:
     slowdown: float
     """The change that stands out from the noise, as a share of the earlier time."""
 
+    @property
+    def has_changed(self) -> bool:
+        tables = (self.phases, self.factors)
+        return bool(self.total["significant"] or any(rows["significant"].any() for rows in tables))
+
 
 def compare(before: Analysis, after: Analysis) -> Comparison:
     parts = np.union1d(before.timeline["phase"], after.timeline["phase"])
@@ -59,8 +65,13 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
     spreads = [_spread(side, old, chain) for side in runs]
 
     is_measured = min(before.repeats, after.repeats) > 1
-    assumed, in_all = (0 * old[unit], 0.0) if is_measured else noise.assumed(old, new, split, unit)
-    moved = noise.moved(split, _confusable(before, after, parts) if is_measured else None)
+    by_code = before.code is not None
+    assumed, in_all = (
+        (0 * old[unit], 0.0) if is_measured else noise.assumed(old, new, split, unit, by_code)
+    )
+    moved = noise.moved(
+        split, _confusable(before, after, parts) if is_measured or by_code else None
+    )
     step = max(side[unit].sum() / side["samples"].sum() for side in (old, new))
     whole, sizes = old[unit].sum(), (old[unit] + new[unit]) / 2
 
@@ -87,7 +98,7 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
     return Comparison(
         unit,
         pd.Series({"before": whole, "after": new[unit].sum(), **total}),
-        _table(old, new, rows.drop(columns="sure"), split, unit),
+        _table(old, new, rows.drop(columns="sure"), split, unit, NAMES | after.names),
         factors.reset_index(names="factor"),
         is_measured,
         _slowdown(total, rows, split[shared].to_numpy().sum()) / whole,
@@ -140,6 +151,9 @@ def _split(old: pd.DataFrame, new: pd.DataFrame, chain: list[str]) -> pd.DataFra
 
 def _confusable(before: Analysis, after: Analysis, parts: np.ndarray) -> pd.DataFrame:
     """[phase, phase]: whether their samples overlap in every feature, so that a cut can move."""
+    if before.code:
+        apart = before.code.distances(np.r_[before.phase, after.phase])
+        return apart.reindex(index=parts, columns=parts) < RELATED
     close = pd.DataFrame(False, parts, parts)
     for side in (before, after):
         by_phase = pd.DataFrame(side.features).groupby(side.phase)
@@ -150,9 +164,14 @@ def _confusable(before: Analysis, after: Analysis, parts: np.ndarray) -> pd.Data
 
 
 def _table(
-    old: pd.DataFrame, new: pd.DataFrame, rows: pd.DataFrame, split: pd.DataFrame, unit: str
+    old: pd.DataFrame,
+    new: pd.DataFrame,
+    rows: pd.DataFrame,
+    split: pd.DataFrame,
+    unit: str,
+    names: dict[int, str],
 ) -> pd.DataFrame:
-    table = pd.DataFrame({"name": old.index.map(NAMES.get)}, old.index)
+    table = pd.DataFrame({"name": old.index.map(names.get)}, old.index)
     for column in ("time_s", "samples", "cycles", "instructions", "cpi", "busy_cpus", "ghz"):
         table[f"{column}_before"], table[f"{column}_after"] = old[column], new[column]
     table = table.join(rows).assign(unit=unit)

@@ -10,9 +10,12 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
+from corecast.phases.classifiers import DEFAULT_CLASSIFIER
 from corecast.phases.classifiers.base import MAX_PHASES
 from corecast.phases.classify import Labelling
-from corecast.phases.explain.analysis import Analysis, Options, numbers
+from corecast.phases.code.sides import Code
+from corecast.phases.code.stages import DISTINCT
+from corecast.phases.explain.analysis import Analysis, Options, named, numbers
 from corecast.phases.explain.behaviour import code_features, find_phases
 from corecast.phases.features import basis_of, has_cpi
 from corecast.phases.metrics import run_starts
@@ -27,6 +30,8 @@ CONSERVED = 0.3
 
 MACHINE = np.log(2.5)
 """Without cycles, rates that differ by less may differ only in how fast the machine was."""
+RELATED = 0.75
+"""Up to this distance, two phases have code in common: a sixteenth of one's time may be enough."""
 
 _SAME_LABEL = 0.1
 
@@ -34,12 +39,16 @@ _SAME_LABEL = 0.1
 def analyse_jointly(before: Selection, after: Selection, options: Options) -> tuple[Analysis, ...]:
     sides = (before, after)
     both = pd.concat([side.samples for side in sides], join="inner", ignore_index=True)
-    whole = find_phases(both, options.classifier, None, options.core)
+    code = Code.of(sides)
+    by_code = code if options.classifier == DEFAULT_CLASSIFIER else None
+    whole = find_phases(
+        both, options.classifier, options.count if by_code else None, options.core, code
+    )
     labels = whole.labels
-    if options.count or len(np.unique(labels)) >= MAX_PHASES:
+    if not by_code and (options.count or len(np.unique(labels)) >= MAX_PHASES):
         # One model has no room for the phases of both, so no label is shared.
         first, second = (
-            find_phases(side.samples, options.classifier, options.count, options.core).labels
+            find_phases(side.samples, options.classifier, options.count, options.core, None).labels
             for side in sides
         )
         labels = np.r_[first, first.max() + 1 + second]
@@ -52,16 +61,39 @@ def analyse_jointly(before: Selection, after: Selection, options: Options) -> tu
             "label": labels,
         }
     )
-    features = code_features(both, options.core)
-    rows["label"] = _paired(rows, features)
-    by_rates = not features[:, 0].any()
-    while shared := _sharing_work(rows) or (by_rates and _alike(rows, features)):
-        rows["label"] = _settled(rows, *shared, exact=has_cpi(both))
+    if by_code:
+        rows["label"] = _paired_by_code(rows, by_code)
+    else:
+        features = code_features(both, options.core)
+        rows["label"] = _paired(rows, features)
+        by_rates = not features[:, 0].any()
+        while shared := _sharing_work(rows) or (by_rates and _alike(rows, features)):
+            rows["label"] = _settled(rows, *shared, exact=has_cpi(both))
     phases = np.split(numbers(both, rows["label"].to_numpy(), options.core), [len(before.samples)])
-    return tuple(
-        Analysis(side, Labelling(phase, whole.setting), phase, options)
-        for side, phase in zip(sides, phases, strict=True)
+    return named(
+        [
+            Analysis(side, Labelling(phase, whole.setting), phase, options, code, number)
+            for number, (side, phase) in enumerate(zip(sides, phases, strict=True))
+        ]
     )
+
+
+def _paired_by_code(rows: pd.DataFrame, code: Code) -> pd.Series:
+    """A phase that one side lacks is an old one with other shares, if their code is related: one
+    that the other side lacks, or else one that it can hardly be told from."""
+    labels = rows["label"]
+    while True:
+        work = _work(rows.assign(label=labels)).groupby(rows.groupby("run")["side"].first()).mean()
+        lacks, apart = work < STRAY * work.max(), code.distances(labels.to_numpy())
+        gaps = {
+            (a, b): apart[a][b] / (RELATED if lacks[b][1 - side] else DISTINCT)
+            for side in (0, 1)
+            for a, b in permutations(work.columns, 2)
+            if lacks[a][side] and not lacks[b][side]
+        }
+        if not (pair := _least(gaps, 1)):
+            return labels
+        labels = labels.replace(*pair)
 
 
 def _work(rows: pd.DataFrame) -> pd.DataFrame:

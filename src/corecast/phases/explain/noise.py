@@ -71,9 +71,10 @@ def least(size: pd.Series | float, whole: float, interval: float) -> pd.Series |
 
 
 def assumed(
-    old: pd.DataFrame, new: pd.DataFrame, split: pd.DataFrame, unit: str
+    old: pd.DataFrame, new: pd.DataFrame, split: pd.DataFrame, unit: str, by_code: bool = False
 ) -> tuple[pd.Series, float]:
-    """For single runs: by phase, and for the whole. `old` and `new` have the sides' totals."""
+    """For single runs: by phase, and for the whole. `old` and `new` have the sides' totals, and
+    phases that are cut `by_code` have certain boundaries."""
     has_cycles = min(old["cycles"].sum(), new["cycles"].sum()) > 0
     share = WITH_CYCLES if has_cycles else WITHOUT_CYCLES
     sizes, is_phase = (old[unit] + new[unit]) / 2, old.index > WAITING
@@ -87,7 +88,7 @@ def assumed(
     # All phases' noise can go to one that a run nearly lacks, and without cycles to any: there is
     # then no count of work to show where a cut belongs.
     is_spare = np.minimum(old[unit], new[unit]) < _SPARE * np.maximum(old[unit], new[unit])
-    is_loose = is_phase & (is_spare | (not has_cycles))
+    is_loose = is_phase & (is_spare | (not has_cycles)) & (not by_code)
     widest = own.mask(is_loose, own.clip(share * sizes[is_phase].sum()))
     # On a crowded machine, the wait for a CPU fills whole intervals.
     off_cpu = (sizes * (1 - np.minimum(old["busy_cpus"], new["busy_cpus"])).clip(lower=0)).sum()

@@ -1,37 +1,42 @@
 """One side of an analysis: a trace, or repeats of one program, as one row for each interval."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from corecast.errors import some_of
+from corecast.errors import InputError, some_of
 from corecast.phases.features import seconds_of
-from corecast.phases.samples import Selection, remarks_of, select_samples
+from corecast.phases.samples import MIN_SAMPLES, WRAPPED, Selection, remarks_of, select_samples
 from corecast.readers.input_file import InputFile
 from corecast.readers.registry import recognise
 from corecast.readers.traces.events import key_of
+from corecast.readers.traces.stacks.profile import Profile, joined
+from corecast.readers.traces.stacks.recorded import is_recording, read_recording
 from corecast.readers.traces.units import ASIDE, TraceReading
 
 _GHZ = (0.2, 7)
 """No core runs outside this range, so the CPU time is not what it seems."""
 _RESTING_GHZ = 0.8
 _MOST_CPUS = 10_000
+_LEAST_WITH_STACKS = 10
+"""Busy intervals. Even a run that is too short for phases has functions."""
+_WHOLLY = 0.99
 _JOINED = "The time starts again"
 
 
 def read_side(files: Sequence[InputFile]) -> Selection:
-    """The files' runs, one after the other. `intervals` gains `repeat` and `seconds`, and
-    `samples` gains `cpu_s` if it is known."""
+    """The runs in these files and recordings, one after the other. `intervals` gains `repeat`,
+    `seconds` and `instruction_offset`, and `samples` gains `cpu_s` if it is known."""
     tables: list[pd.DataFrame] = []
-    units, remarks, user_only = [], [], False
-    for file in files:
-        reading = recognise(file, "traces").read(file)
-        assert isinstance(reading, TraceReading)
+    units, remarks, profiles, user_only = [], [], list[Profile](), False
+    for file, reading in _readings(files):
         table = _timed(reading)
         if tables:
             _require_alike(table, tables[0], file, files[0])
+            if bool(reading.profile) != bool(profiles):
+                raise _no_repeat(file, files[0], "stacks")
             last = tables[-1].iloc[-1]
             table["interval"] += int(last["interval"]) + 1
             table["repeat"] += int(last["repeat"]) + 1
@@ -40,6 +45,7 @@ def read_side(files: Sequence[InputFile]) -> Selection:
             shifted = reading.units["interval"] + table["interval"][0]
             units.append(reading.units.assign(interval=shifted))
         tables.append(table)
+        profiles += filter(None, [reading.profile])
         remarks += [text for text in remarks_of(reading) if not text.startswith(_JOINED)]
         user_only |= reading.user_only
     table = pd.concat(tables, ignore_index=True)
@@ -48,8 +54,32 @@ def read_side(files: Sequence[InputFile]) -> Selection:
     table, doubt = _with_cpu_time(table.drop(columns=list(place)), by_unit)
     if user_only and not doubt:
         doubt = "The cycles leave out the kernel's, so time in the kernel shows as a lower clock."
-    found = select_samples(table, list(dict.fromkeys(remarks)), by_unit, need_cpi=False)
-    return replace(found, intervals=found.intervals.join(place), clock_doubt=doubt)
+    least = _LEAST_WITH_STACKS if profiles else MIN_SAMPLES
+    found = select_samples(table, list(dict.fromkeys(remarks)), by_unit, False, least)
+    intervals = found.intervals.join(place).assign(instruction_offset=_offsets(table, place))
+    profile = joined(profiles, [part["interval"][0] for part in tables]) if profiles else None
+    return replace(found, intervals=intervals, clock_doubt=doubt, profile=profile)
+
+
+def _readings(files: Sequence[InputFile]) -> Iterator[tuple[InputFile, TraceReading]]:
+    for file in files:
+        if not file.is_standard_input and is_recording(file.path):
+            yield from read_recording(file.path)
+        else:
+            reading = recognise(file, "traces").read(file)
+            assert isinstance(reading, TraceReading)
+            yield file, reading
+
+
+def _offsets(table: pd.DataFrame, place: pd.DataFrame) -> pd.Series:
+    """The instructions of its run before each interval. Unknown once some were not counted."""
+    work = table["instructions"].where(table["instructions"].between(0, WRAPPED))
+    if "cpu_s" in table:
+        work = work.mask(work.isna() & (table["cpu_s"] == 0), 0)
+    covered = (table["duration_s"] / place["seconds"]).fillna(1)
+    work = work.where((covered > _WHOLLY) & work.gt(0).any())  # EMON counts only in turns
+    is_known = work.notna().groupby(place["repeat"]).cummin()
+    return (work.groupby(place["repeat"]).cumsum() - work).where(is_known).round()
 
 
 def _timed(reading: TraceReading) -> pd.DataFrame:
@@ -74,10 +104,14 @@ def _require_alike(
 ) -> None:
     own, wanted = ({n for n in t if n not in ASIDE and t[n].notna().any()} for t in (table, first))
     if own != wanted:
-        raise file.error(
-            f"is no repeat of {model.label}: only one of them has {some_of(sorted(own ^ wanted))}. "
-            "Record both alike, or move it out of the folder."
-        )
+        raise _no_repeat(file, model, some_of(sorted(own ^ wanted)))
+
+
+def _no_repeat(file: InputFile, model: InputFile, difference: str) -> InputError:
+    return file.error(
+        f"is no repeat of {model.label}: only one of them has {difference}. "
+        "Record both alike, or move it out of the folder."
+    )
 
 
 def _with_cpu_time(table: pd.DataFrame, units: pd.DataFrame | None) -> tuple[pd.DataFrame, str]:

@@ -3,6 +3,15 @@
 from corecast.readers.base import Format
 from corecast.readers.traces import emon, likwid, shares
 from corecast.readers.traces.perf import reader as perf
+from corecast.readers.traces.stacks import reader as stacks
 from corecast.readers.traces.table import reader as table
 
-FORMATS: list[Format] = [emon.FORMAT, perf.FORMAT, likwid.FORMAT, table.FORMAT, shares.FORMAT]
+FORMATS: list[Format] = [
+    stacks.BINARY,
+    emon.FORMAT,
+    perf.FORMAT,
+    stacks.TEXT,
+    likwid.FORMAT,
+    table.FORMAT,
+    shares.FORMAT,
+]

@@ -6,6 +6,7 @@ from corecast.readers.input_file import InputFile
 from corecast.readers.traces import shares
 from corecast.readers.traces.events import parse
 from corecast.readers.traces.perf.styles import style_of
+from corecast.readers.traces.stacks import reader as stacks
 
 RECORD = "perf stat -I 100 -x, -e task-clock,page-faults,cycles,instructions -o trace.csv PROGRAM"
 """Without braces, since perf refuses a group whose leader a virtual machine cannot count."""
@@ -46,10 +47,11 @@ _SIGNS = {
         f"is from turbostat, which gives frequencies and power, not counts. {_INSTEAD}"
     ),
     r"^# (?:Samples: .* of events? '|To display the perf\.data header|Overhead +\w)": (
-        f"is from `perf report`: shares by function, not a time series. {_INSTEAD}"
+        "is from `perf report`: shares by function, without their times. Give the perf.data itself."
     ),
-    r"^.{1,40} \d+(?:/\d+)? +(?:\[\d+\] +)?\d+\.\d{6,9}: +(?:\d+ +)?[a-z]\S*:(?: |$)": (
-        f"holds the samples of `perf record`, not counts for each interval. {_INSTEAD}"
+    r"^\t *[0-9a-f]+ \S.* \([/\[].*\)$|^\S[^;\n]*(?:;[^;\n]*[^\d;\n]){2,} \d+$": (
+        "holds call stacks without their times. Give the perf.data itself, or the text of a plain "
+        "`perf script`."
     ),
     _header(
         r"(?:Source )?Function|Module|Process",
@@ -90,11 +92,8 @@ def refusal(file: InputFile, characters: int) -> str | None:
 
     Only the first `characters` are searched.
     """
-    if file.head_bytes.startswith(b"PERFILE2"):
-        return (
-            "is perf's binary file. If `perf stat record -I` wrote it, convert it with "
-            "`perf script > trace.txt`; the samples of `perf record` are not a counter trace."
-        )
+    if stacks.BINARY.recognises(file) or stacks.TEXT.recognises(file):
+        return None
     lines = file.head[:characters].splitlines()
     start = "\n".join(line[:400] for line in lines if line.strip())
     for sign, cause in _SIGNS.items():

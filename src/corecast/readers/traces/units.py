@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from corecast.readers.base import Reading
 from corecast.readers.traces.choice import choose, merged_names
+from corecast.readers.traces.stacks.profile import Profile
 
 ASIDE = ("repeat", "cpu_s")
 """Columns that a reader may add to its table, and that become `TraceReading.timing`."""
@@ -32,6 +33,7 @@ class TraceReading(Reading):
     the `cpu_s` that the program's threads spent on CPUs."""
     user_only: bool = False
     """Whether the cycles leave out the kernel's."""
+    profile: Profile | None = None
 
 
 class Units:

@@ -13,6 +13,15 @@ const HEIGHTS = {phase: 58, value: 170, busy: 80, shares: 100};
 const AXIS_HEIGHT = 44;
 const source = (data) => new Bokeh.ColumnDataSource({data});
 const field = (name) => ({field: name});
+const digits = (value, count) => value.toLocaleString("en-US", {maximumSignificantDigits: count});
+
+function tell({clientX, clientY}, text) {
+  tip.hidden = false;
+  tip.textContent = text;
+  const fits = clientX + 16 + tip.offsetWidth < innerWidth;
+  tip.style.left = `${fits ? clientX + 16 : Math.max(clientX - 16 - tip.offsetWidth, 0)}px`;
+  tip.style.top = `${clientY + 12}px`;
+}
 
 function figure({name, label, limits}, isLast) {
   const isLog = name === "value" && chart.is_logarithmic;
@@ -91,7 +100,6 @@ function nearest(xs, x) {
 }
 
 function describe(rows, at) {
-  const digits = (value, count) => value.toLocaleString("en-US", {maximumSignificantDigits: count});
   const place = chart.x_label === "Interval" ? "" : `${digits(rows.x[at], 5)} s, `;
   const known = ({name}) => name in rows && !Number.isNaN(rows[name][at]);
   return [
@@ -117,11 +125,8 @@ Bokeh.Plotting.show(column, timeline).then(({child_views: views}) => {
     const at = Math.max(views.findLastIndex((view) => view.el.getBoundingClientRect().top <= clientY), 0);
     const x = views[at].frame.x_scale.invert(clientX - views[at].el.getBoundingClientRect().left);
     const {rows, end} = lanes[at];
+    tell({clientX, clientY}, describe(rows, nearest(rows.x, x)));
     tip.hidden = x < xRange.start || x > Math.min(xRange.end, end);
-    tip.textContent = describe(rows, nearest(rows.x, x));
-    const fits = clientX + 16 + tip.offsetWidth < innerWidth;
-    tip.style.left = `${fits ? clientX + 16 : Math.max(clientX - 16 - tip.offsetWidth, 0)}px`;
-    tip.style.top = `${clientY + 12}px`;
   });
 });
 timeline.addEventListener("pointerleave", () => { tip.hidden = true; });

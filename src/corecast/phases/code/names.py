@@ -1,0 +1,118 @@
+"""What to call a phase: the function that marks it out, or else its library or its program."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from corecast.phases.code.marks import is_borrowed, is_program
+from corecast.phases.code.usage import Usage
+from corecast.readers.traces.stacks.profile import UNKNOWN, Stacks
+
+_MARKS_OUT, _FAINTLY = 0.4, 0.08
+"""By how much a function's share of a phase is above that of any other phase."""
+_NEARLY = 0.8
+"""Functions that come this near to the best one are named with it."""
+_MOSTLY, _SUBSTANTIAL = 0.6, 0.2
+_SAME_CODE = 0.25
+"""Phases in which no function's share differs by more were told apart by their counters."""
+_PLUMBING = r"main|_start|<module>|_?Py\w*([cC]all|Eval|Run|Main)\w*|(cfunction|method)_\w*call\w*"
+"""Functions through which all work passes, in a program and in Python's interpreter."""
+_LONGEST = 60
+
+
+def label(functions: pd.DataFrame, row: int) -> str:
+    function, module = functions["function"].iloc[row], functions["module"].iloc[row]
+    return module if function == UNKNOWN and module else function
+
+
+def short(function: str) -> str:
+    """Without the arguments of templates and calls, if it is long with them."""
+    if len(function) <= _LONGEST:
+        return function
+    kept, depth = "", 0
+    for character in function.replace("(anonymous namespace)::", ""):
+        depth += character in "<("
+        kept += character * (not depth)
+        depth -= depth > 0 and character in ">)"
+    # A name that is all brackets, as Rust's methods of traits are, keeps them.
+    name = kept.strip() if not depth and kept[:1].isalpha() else function
+    return name if len(name) <= _LONGEST else f"...{name[3 - _LONGEST :]}"
+
+
+def is_named(marks: Stacks) -> np.ndarray:
+    return ~is_program(marks) & (marks.functions["function"] != UNKNOWN).to_numpy()
+
+
+def _is_telling(marks: Stacks) -> np.ndarray:
+    return is_named(marks) & ~marks.functions["function"].str.fullmatch(_PLUMBING).to_numpy()
+
+
+def names_of(sides: Sequence[Usage]) -> dict[int, str]:
+    """The sides have the same functions. Phases with the same code get numbers."""
+    marks = sides[0].marks
+    marked, charged = (
+        pd.concat(getattr(side, name) for side in sides).groupby(level=0).sum().loc[1:]
+        for name in ("marked", "charged")
+    )
+    marked, charged = (table.div(charged.sum(axis=1), axis=0) for table in (marked, charged))
+    programs = {phase: row[is_program(marks)].idxmax() for phase, row in marked.iterrows()}
+    names = pd.Series(dtype=object)
+    for phase, own in marked.iterrows():
+        seconds = np.sum([side.seconds_of_stacks(phase) for side in sides], axis=0)
+        rivals = marked[(marked - own).abs().max(axis=1) > _SAME_CODE]
+        rows = _marking_out(marks, seconds, own, rivals) or _largest(
+            marks, seconds, own, charged.loc[phase]
+        )
+        words = [short(label(marks.functions, row)) for row in rows]
+        are_nested = own[rows].sum() > 1 + _SUBSTANTIAL
+        name = " > ".join(words) if are_nested else " + ".join(sorted(words))
+        program = label(marks.functions, programs[phase])
+        if (
+            len({*programs.values()}) > 1
+            and program not in words
+            and own[programs[phase]] > _MOSTLY
+        ):
+            name = f"{program}: {name}"
+        names[phase] = name
+    turn = names.groupby(names).cumcount() + 1
+    return names.mask(turn > 1, names + " #" + turn.astype(str)).to_dict()
+
+
+def _marking_out(
+    marks: Stacks, seconds: np.ndarray, shares: pd.Series, rivals: pd.DataFrame
+) -> list[int]:
+    """The outermost and the innermost function that other phases lack, if there are any."""
+    if rivals.empty:
+        return []
+    lead = (shares - rivals.max()).to_numpy()
+    is_telling = _is_telling(marks)
+    best = lead[is_telling].max(initial=0)
+    if best < _FAINTLY or (best < _MARKS_OUT and lead[~is_named(marks)].max() >= _MARKS_OUT):
+        return []
+    chain = in_calling_order(marks, seconds, np.flatnonzero(is_telling & (lead >= _NEARLY * best)))
+    own = [row for row in chain if not is_borrowed(marks)[row]]
+    if best < _MARKS_OUT:
+        return chain[:1]
+    return list(dict.fromkeys([own[0], own[-1]])) if own else chain[-1:]
+
+
+def _largest(
+    marks: Stacks, seconds: np.ndarray, shares: pd.Series, charged: pd.Series
+) -> list[int]:
+    """The function that holds nearly all of the time, or else those that take most of it."""
+    is_telling = _is_telling(marks)
+    holding = in_calling_order(marks, seconds, np.flatnonzero(is_telling & (shares >= _NEARLY)))
+    most = charged.nlargest(3)
+    if holding:
+        return list(dict.fromkeys([holding[-1], *most.index[most >= _MOSTLY]]))
+    return list(most.index[most >= min(_SUBSTANTIAL, most.iloc[0])])
+
+
+def in_calling_order(marks: Stacks, seconds: np.ndarray, rows: np.ndarray) -> list[int]:
+    """By their mean distance from the leaf, since a deep stack may have lost its root."""
+    at = np.flatnonzero(np.isin(marks.frames, rows))
+    owner, width = marks.owners[at], len(marks.functions)
+    distance = marks.starts[owner + 1] - at
+    far, total = (np.bincount(marks.frames[at], seconds[owner] * by, width) for by in (distance, 1))
+    return rows[np.argsort(-far[rows] / total[rows], kind="stable")].tolist()

@@ -1,0 +1,147 @@
+"""The stacks of one or two sides on common terms, and what they say of a division into phases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from corecast.phases.code.marks import marks_of, places_of
+from corecast.phases.code.stages import distance, find_stages
+from corecast.phases.code.usage import Usage
+from corecast.phases.features import cpu_seconds_of, seconds_of
+from corecast.phases.samples import Selection
+from corecast.readers.traces.stacks.profile import PROGRAM, Profile, Stacks, joined
+from corecast.readers.traces.stacks.symbols import program_of
+
+_THREAD_NAME = 15
+"""The characters that Linux keeps of a program's name."""
+_FORECAST_PLACES = 24
+
+
+@dataclass(frozen=True)
+class Code:
+    """A *row* is one of the sides' samples of counters, the second side's after the first's."""
+
+    sides: Sequence[Selection]
+    profile: Profile
+
+    @classmethod
+    def of(cls, sides: Sequence[Selection]) -> "Code | None":
+        """None unless every side has stacks."""
+        profiles = [side.profile for side in sides if side.profile]
+        if len(profiles) < len(sides):
+            return None
+        if len(profiles) > 1:
+            profiles[0] = _as_later(*profiles)
+        return cls(sides, joined(profiles, [0, len(sides[0].intervals)][: len(sides)]))
+
+    @cached_property
+    def marks(self) -> Stacks:
+        return marks_of(self.profile)
+
+    @cached_property
+    def _rows(self) -> pd.DataFrame:
+        parts = [
+            pd.DataFrame(
+                {
+                    "side": number,
+                    "interval": side.samples["interval"] + number * len(self.sides[0].intervals),
+                    "repeat": side.intervals["repeat"].to_numpy()[side.samples["interval"]],
+                    "seconds": seconds_of(side.samples),
+                    "cpu_s": cpu_seconds_of(side.samples),
+                }
+            )
+            for number, side in enumerate(self.sides)
+        ]
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def _samples(self) -> pd.DataFrame:
+        """With their `row` and `place`. Those of an idle interval have no row, and go."""
+        samples = self.profile.samples
+        row = pd.Index(self._rows["interval"]).get_indexer(samples["interval"])
+        samples = samples.assign(row=row)[row >= 0]
+        counts = np.bincount(samples["stack"], minlength=len(self.marks))
+        return samples.assign(place=places_of(self.marks, counts)[samples["stack"]])
+
+    def stages(self, count: int | None) -> np.ndarray:
+        rows, samples = self._rows, self._samples
+        rows = rows.assign(run=rows.groupby(["side", "repeat"]).ngroup()).fillna({"cpu_s": 0})
+        return find_stages(rows, samples["row"].to_numpy(), samples["place"].to_numpy(), count)
+
+    def distances(self, labels: np.ndarray) -> pd.DataFrame:
+        """[label, label]: how unlike their code is, from 0 to 1."""
+        counts = pd.crosstab(labels[self._samples["row"]], self._samples["place"].to_numpy())
+        counts = counts.reindex(np.unique(labels), fill_value=0)
+        rows = counts.to_numpy(float)
+        return pd.DataFrame(
+            [[distance(a, b) for b in rows] for a in rows], counts.index, counts.index
+        )
+
+    def shares(self, side: int) -> np.ndarray:
+        """[row of that side, place], for the commonest places. An empty row repeats the last."""
+        samples = self._samples
+        common = samples["place"].value_counts().index[:_FORECAST_PLACES]
+        totals = np.bincount(samples["row"], minlength=len(self._rows))
+        counts = {
+            place: np.bincount(samples["row"][samples["place"] == place], minlength=len(totals))
+            for place in common
+        }
+        shares = pd.DataFrame(counts, dtype=np.float32).div(totals, axis=0).ffill().fillna(0)
+        return shares[self._rows["side"] == side].to_numpy(np.float32)
+
+    def usage(self, side: int, timeline: pd.DataFrame) -> Usage:
+        """The samples share out the CPU time of each phase in each repeat."""
+        first, keys = side * len(self.sides[0].intervals), ["repeat", "phase"]
+        own = self._samples[self._rows["side"].to_numpy()[self._samples["row"]] == side]
+        at = own["interval"].to_numpy() - first
+        own = own.assign(**{key: timeline[key].to_numpy()[at] for key in keys})
+        rows = own.groupby([*keys, "stack"]).agg(
+            samples=("weight", "sum"), seconds=("seconds", "sum")
+        )
+        busy = self._rows[self._rows["side"] == side]
+        parts = [timeline[key].to_numpy()[busy["interval"] - first] for key in keys]
+        cpu_s = busy["cpu_s"].groupby(parts).sum().rename_axis(keys)
+        scale = (cpu_s.where(cpu_s > 0) / rows["seconds"].groupby(keys).sum()).fillna(1)
+        rows["seconds"] *= scale.reindex(rows.index.droplevel("stack")).to_numpy()
+        waits = _waits(self.profile.waits, timeline, first)
+        rows = pd.concat([rows.reset_index(), waits], ignore_index=True)
+        return Usage(self.profile.stacks, self.marks, rows, int(timeline["repeat"].max()) + 1)
+
+
+def _waits(switches: pd.DataFrame, timeline: pd.DataFrame, first: int) -> pd.DataFrame:
+    """Each spell of waiting goes to the stack of the last thread that left its CPU before it."""
+    spell = (timeline[["repeat", "phase"]].diff() != 0).any(axis=1).cumsum()
+    waiting = timeline.reset_index(names="interval")[timeline["phase"] == 0]
+    spells = waiting.groupby(spell).agg(
+        repeat=("repeat", "first"), interval=("interval", "first"), seconds=("seconds", "sum")
+    )
+    # The interval in which it left may count as waiting already.
+    switches = switches.assign(interval=switches["interval"] - first).astype(int)
+    found = pd.merge_asof(spells.astype({"interval": int}), switches, on="interval", tolerance=1)
+    found = found.assign(stack=found["stack"].fillna(-1).astype(int), phase=0)
+    return (
+        found.groupby(["repeat", "phase", "stack"])["seconds"]
+        .agg(samples="size", seconds="sum")
+        .reset_index()
+    )
+
+
+def _as_later(earlier: Profile, later: Profile) -> Profile:
+    """With the later name of each file that was renamed, as from app-1.2 to app-1.3. That is the
+    new one which has most of its functions."""
+    old, new = earlier.stacks.functions, later.stacks.functions
+    gone, come = (a[~a["module"].isin(b["module"])] for a, b in ((old, new), (new, old)))
+    pairs = gone.merge(come, on=["function", "origin"]).value_counts(["module_x", "module_y"])
+    pairs = pairs.reset_index().drop_duplicates("module_x").drop_duplicates("module_y")
+    modules = dict(zip(pairs["module_x"], pairs["module_y"], strict=True))
+    programs = {
+        program_of(a[:_THREAD_NAME])[0]: program_of(b[:_THREAD_NAME])[0] for a, b in modules.items()
+    }
+    functions = old.assign(
+        module=old["module"].replace(modules),
+        function=old["function"].mask(old["origin"] == PROGRAM, old["function"].replace(programs)),
+    )
+    return replace(earlier, stacks=replace(earlier.stacks, functions=functions))

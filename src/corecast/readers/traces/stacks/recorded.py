@@ -1,0 +1,111 @@
+"""The runs that `corecast record` keeps: each one's counters and stacks, and where their clocks
+stood when it began."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError
+
+from corecast.errors import InputError
+from corecast.readers.input_file import InputFile
+from corecast.readers.traces.perf import reader as counters
+from corecast.readers.traces.stacks import sampled
+from corecast.readers.traces.stacks.profile import BASE, FUNCTIONS, KERNEL, UNKNOWN, Profile, Stacks
+from corecast.readers.traces.stacks.reader import script_of
+from corecast.readers.traces.units import TraceReading
+from corecast.running.recorder import Recorded, files_of
+
+RUNS = "runs"
+"""The folder within a recording."""
+_INDEX, _FORMAT = "recording.json", 1
+_LEAST_SLIVER_S = 0.002
+"""A first or last interval that overlaps the run by less holds only the command's start or end."""
+
+
+def is_recording(folder: Path) -> bool:
+    return (folder / RUNS / _INDEX).is_file()
+
+
+def write_index(runs_folder: Path, command: list[str], runs: list[Recorded]) -> None:
+    index = {"format": _FORMAT, "command": command, "runs": list(map(asdict, runs))}
+    (runs_folder / _INDEX).write_text(json.dumps(index, indent=1) + "\n")
+
+
+def runs_in(folder: Path) -> list[Recorded]:
+    file = InputFile(folder / RUNS / _INDEX)
+    try:
+        index = json.loads(file.text)
+        if index["format"] != _FORMAT:
+            raise file.error("is from a later corecast. Upgrade this one.")
+        if runs := TypeAdapter(list[Recorded]).validate_python(index["runs"]):
+            return runs
+    except (ValueError, KeyError, TypeError, ValidationError):
+        pass
+    raise file.error("is damaged. Copy the folder again, or record anew.")
+
+
+def read_recording(folder: Path) -> list[tuple[InputFile, TraceReading]]:
+    found = []
+    for number, run in enumerate(runs_in(folder), start=1):
+        counts, stacks = map(InputFile, files_of(folder / RUNS, number))
+        found.append((counts, _read_run(run, counts, stacks)))
+    return found
+
+
+def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReading:
+    reading = counters.read(counts)
+    assert isinstance(reading, TraceReading)
+    ends = reading.table["time_s"] + run.counters_start - run.start
+    begins, seconds = ends - reading.table["duration_s"], run.end - run.start
+    if ends.iloc[-1] < seconds - 10 * sampled.INTERVAL_S:
+        raise counts.error("ends before its run did. Copy the folder again, or record anew.")
+    if not (kept := (ends > _LEAST_SLIVER_S) & (begins < seconds - _LEAST_SLIVER_S)).any():
+        raise InputError("The command ended at once. Record one that runs for a second or more.")
+    ends = np.r_[ends[kept][:-1], seconds]
+    table = reading.table[kept].reset_index(drop=True)
+    table = table.assign(interval=table.index, time_s=ends, duration_s=np.diff(ends, prepend=0))
+    timing = reading.timing[kept].reset_index(drop=True)
+
+    script = script_of(stacks)
+    samples = sampled.timed_samples(script, stacks)
+    profile = sampled.profile_of(script, samples, run.start, ends)
+    remarks = sampled.lost_remarks(script) + reading.remarks * int(table["cycles"].notna().any())
+    if run.user_only and not remarks:
+        profile = _with_kernel(profile, timing["cpu_s"].fillna(0).to_numpy())
+    if run.user_only:
+        remarks.append(
+            f"The kernel may not be sampled, so all of its time stands as {KERNEL}, and the waits "
+            "have no functions. `sudo sysctl kernel.perf_event_paranoid=1` allows it."
+        )
+    profile = replace(profile, exit_codes=(run.exit_code,) * bool(run.exit_code))
+    rejected = reading.rejected + script.rejected
+    return replace(
+        reading, table=table, timing=timing, profile=profile, remarks=remarks, rejected=rejected
+    )
+
+
+def _with_kernel(profile: Profile, cpu_s: np.ndarray) -> Profile:
+    """With a sample of the kernel for each one that the CPU time has room for."""
+    samples, stacks = profile.samples, profile.stacks
+    if samples.empty:
+        return profile
+    step = samples["seconds"].min()
+    missing = (cpu_s - np.bincount(samples["interval"], samples["seconds"], len(cpu_s))).cumsum()
+    # Over time, since a single interval has one sample more or less by chance.
+    added = np.diff(np.maximum.accumulate(missing // step - 1).clip(0), prepend=0)
+    at = np.flatnonzero(added)
+    before = np.searchsorted(samples["interval"], at, side="right").clip(1) - 1
+    programs, stack = np.unique(stacks.programs[samples["stack"].iloc[before]], return_inverse=True)
+    kernel = pd.DataFrame([(UNKNOWN, KERNEL, BASE)], columns=FUNCTIONS)
+    frames = np.column_stack([programs, np.full(len(programs), len(stacks.functions))]).ravel()
+    more = Stacks(
+        pd.concat([stacks.functions, kernel], ignore_index=True),
+        np.r_[stacks.frames, frames],
+        np.r_[stacks.starts, stacks.starts[-1] + 2 * np.arange(1, len(programs) + 1)],
+    )
+    rows = pd.DataFrame({"interval": at, "stack": len(stacks) + stack, "weight": added[at]})
+    rows["seconds"] = step * rows["weight"]
+    return replace(profile, stacks=more, samples=pd.concat([samples, rows], ignore_index=True))

@@ -1,0 +1,175 @@
+"""From a script's events to a trace: intervals with their CPU time, and the samples in each."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from corecast.readers.input_file import InputFile
+from corecast.readers.traces.events import parse
+from corecast.readers.traces.intervals import check_size, finish
+from corecast.readers.traces.stacks.profile import KERNEL, Profile, Stacks
+from corecast.readers.traces.stacks.script import RECORD, Script
+from corecast.readers.traces.units import ASIDE, TraceReading
+
+INTERVAL_S = 0.01
+_PERIODS_AN_INTERVAL, _MOST_INTERVALS = 2.5, 200_000
+"""An interval is long enough that a busy thread has a sample in it."""
+_CLOCK = re.compile(r"(cpu|task)-clock")
+_SWITCH = re.compile(r"(context-switches|cs|sched:sched_switch)([:/.]|$)")
+_LOST = re.compile(rf"{RECORD}LOST$")
+_PREEMPTION = "irqentry_exit|exit_to_user_mode|preempt_schedule|cond_resched|do_notify_resume"
+"""The kernel's functions that take the CPU from a thread which did not mean to wait."""
+_ON_END = 1.5
+"""A thread ran without a break between two samples that are up to so many usual steps apart."""
+
+_WITHOUT_KERNEL = (
+    "The samples leave out the kernel, so time in system calls and page faults shows as time off "
+    "the CPU. `corecast record` tells the two apart."
+)
+
+
+def measures_time(event: str) -> bool:
+    """A text without events is taken to be of perf's default one."""
+    return not event or bool(_CLOCK.match(event)) or parse(event).meaning == "cycles"
+
+
+def has_code(event: str) -> bool:
+    return measures_time(event) or bool(_SWITCH.match(event) and not event.startswith("sched"))
+
+
+def is_user_only(samples: pd.DataFrame) -> bool:
+    return all(parse(name or "cycles").scope == "u" for name in samples["event"].unique())
+
+
+def timed_samples(script: Script, file: InputFile) -> pd.DataFrame:
+    """The events that sample CPU time, with the `seconds` and the `weight` of each."""
+    events = script.events
+    names = [name for name in events["event"].cat.categories if not name.startswith(RECORD)]
+    if clocks := list(filter(_CLOCK.match, names)):
+        # A long recording gives up its finer clocks one by one.
+        found = events[events["event"].isin(clocks)]
+        by_clock = found.groupby("event", observed=True)
+        ends = by_clock["time"].max()[by_clock["period"].median().sort_values().index]
+        after = ends.cummax().shift(fill_value=0).reindex(events["event"].cat.categories)
+        found = found[found["time"] > after.to_numpy()[found["event"].cat.codes]]
+        if (found["period"] > 1).all():
+            weight = (found["period"] / by_clock["period"].median().min()).round().clip(lower=1)
+            return found.assign(seconds=found["period"] / 1e9, weight=weight)
+    elif timing := list(filter(measures_time, names)):
+        same = [name for name in timing if parse(name).name == parse(timing[0]).name]
+        found = events[events["event"].isin(same)]
+    else:
+        raise file.error(
+            f"samples {'only ' + ', '.join(names[:5]) if names else 'nothing'}, which does not "
+            "measure time. Record it again with: corecast record -- PROGRAM"
+        )
+    steps = found.groupby("thread")["time"].diff()
+    # perf aims at one rate, but takes its first samples of cycles in quick succession.
+    usual = np.nan_to_num(steps.median(), nan=INTERVAL_S)
+    return found.assign(seconds=steps.where(steps <= _ON_END * usual, usual), weight=1)
+
+
+def profile_of(script: Script, samples: pd.DataFrame, start: float, ends: np.ndarray) -> Profile:
+    """For intervals with these `ends`, in seconds after `start`."""
+
+    def placed(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = rows[(rows["time"] >= start) & (rows["time"] - start <= ends[-1] + 1e-6)]
+        return rows.assign(interval=np.searchsorted(ends[:-1], rows["time"] - start))
+
+    samples = placed(samples)[["interval", "stack", "seconds", "weight"]]
+    waits = placed(_named(script.events, _SWITCH))
+    # All waits end in the kernel's scheduler, so their stacks are kept up to the kernel.
+    stacks, waited = script.stacks, np.unique(waits["stack"])
+    is_user = (stacks.functions["module"] != KERNEL).to_numpy()[stacks.frames]
+    kept = is_user & np.isin(stacks.owners, waited)
+    ends = stacks.starts[-1] + np.bincount(stacks.owners[kept])[waited].cumsum()
+    frames, starts = np.r_[stacks.frames, stacks.frames[kept]], np.r_[stacks.starts, ends]
+    place = len(stacks) + np.searchsorted(waited, waits["stack"])
+    is_forced = stacks.functions["function"].str.contains(_PREEMPTION).to_numpy()[stacks.frames]
+    is_forced = np.logical_or.reduceat(is_forced & ~is_user, stacks.starts[:-1])[waits["stack"]]
+    waits = waits[["interval"]].assign(stack=np.where((waits["period"] > 1) | is_forced, -1, place))
+    return Profile(Stacks(stacks.functions, frames, starts), samples, waits)
+
+
+def lost_remarks(script: Script) -> list[str]:
+    if (lost := _named(script.events, _LOST)).empty:
+        return []
+    return [
+        f"perf lost samples at {len(lost):,} places, so the functions' shares are less sure. "
+        "Record on a quieter machine, or with a lower rate or `--call-graph fp`."
+    ]
+
+
+def trace_of(script: Script, file: InputFile) -> TraceReading:
+    """Where there are no counters, and the samples alone say how busy the program was."""
+    events, samples = script.events[script.events["time"] > 0], timed_samples(script, file)
+    remarks = lost_remarks(script)
+    if (is_idle := samples["thread"] == 0).any():
+        remarks.append(f"{is_idle.sum():,} samples of idle CPUs are left out.")
+    if (samples := samples[~is_idle & (samples["time"] > 0)]).empty:
+        raise file.error("has no sample of a running program. Record while it is at work.")
+    doubt = _WITHOUT_KERNEL * is_user_only(samples)
+    start = min(events["time"].iloc[0], (samples["time"] - samples["seconds"]).min())
+    span = events["time"].iloc[-1] - start
+    step = max(INTERVAL_S, _PERIODS_AN_INTERVAL * samples["seconds"].median())
+    count = int(np.clip(round(span / step), 1, _MOST_INTERVALS))
+    ends = np.linspace(0, span, count + 1)[1:]
+
+    def by_interval(rows: pd.DataFrame, amounts: pd.Series, seconds: pd.Series) -> np.ndarray:
+        """Each amount came about in the `seconds` before its row."""
+        place = (rows["time"].to_numpy() - start) / ends[0]
+        at = place.astype(int).clip(0, count - 1)
+        share = ((place - at) * ends[0] / seconds.to_numpy().clip(1e-12)).clip(0, 1)
+        both = np.r_[at, (at - 1).clip(0)], np.r_[amounts * share, amounts * (1 - share)]
+        return np.bincount(*both, count)
+
+    cpu_s = by_interval(samples, samples["seconds"], samples["seconds"])
+    counts = {"task-clock": 1e3 * cpu_s}
+    counted = _counted(list(events["event"].unique()))
+    check_size(file, count, len(counted))
+    for name, spellings in counted.items():
+        rows = events[events["event"].isin(spellings) & (events["thread"] != 0)]
+        steps = rows.groupby("thread")["time"].diff().fillna(0).clip(upper=ends[0])
+        counts[name] = by_interval(rows, rows["period"], steps * bool(parse(name).meaning))
+    table = pd.DataFrame({"time_s": ends, "duration_s": ends[0], "busy_cpus": np.nan, **counts})
+    table = table.assign(repeat=0, cpu_s=cpu_s)
+    for begin, end in _lost_spans(events) - start:
+        table.loc[(ends > begin) & (ends - ends[0] < end), [*counts, "cpu_s"]] = np.nan
+    table = finish(table, [])
+    return TraceReading(
+        table.drop(columns=list(ASIDE)),
+        remarks,
+        script.rejected,
+        timing=table[list(ASIDE)],
+        user_only=table.attrs.pop("user_only"),
+        profile=replace(profile_of(script, samples, start, ends), doubt=doubt),
+    )
+
+
+def _lost_spans(events: pd.DataFrame) -> np.ndarray:
+    """perf notes a loss when there is room again, so it began after the thread's last sample."""
+    if (lost := _named(events, _LOST)).empty:
+        return np.empty((0, 2))
+    samples = events[~events["event"].str.startswith(RECORD)]
+    earlier = samples[["time", "thread"]].assign(last=samples["time"])
+    spans = pd.merge_asof(lost, earlier, on="time", by="thread", allow_exact_matches=False)
+    return spans[["last", "time"]].dropna().to_numpy()
+
+
+def _counted(names: list[str]) -> dict[str, list[str]]:
+    """The further events, each with its spellings for the types of cores. Without instructions,
+    cycles only repeat the CPU time."""
+    found: dict[str, list[str]] = {}
+    has_work = any(parse(name).meaning == "instructions" for name in filter(None, names))
+    for name in filter(None, names):
+        if not (name.startswith(RECORD) or _CLOCK.match(name)) and (
+            has_work or not measures_time(name)
+        ):
+            found.setdefault(parse(name).name, []).append(name)
+    return found
+
+
+def _named(events: pd.DataFrame, pattern: re.Pattern[str]) -> pd.DataFrame:
+    return events[events["event"].isin(list(filter(pattern.match, events["event"].cat.categories)))]
