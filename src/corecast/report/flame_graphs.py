@@ -35,7 +35,11 @@ def flame_graphs(runs: Sequence[Analysis]) -> list[FlameGraph]:
         title = called(part, runs[side].names.get(part))
         title += ", which occurs only before" * (side < len(usages) - 1)
         table = function_cells(hottest(usages[side], part, IN_THE_PAGE))
-        section = Section(title[0].upper() + title[1:], [], table, [])
+        known = weights[side].sum() / usages[side].totals[part]
+        said = [f"The graph shows the {known:.0%} of it whose function is known."] * int(
+            known < 0.99
+        )
+        section = Section(title[0].upper() + title[1:], said, table, [])
         graphs.append(FlameGraph(section, _frames(usages[side], weights, side)))
     return graphs
 

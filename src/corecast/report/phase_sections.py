@@ -114,7 +114,7 @@ def where_and_why(run: Analysis) -> list[Section]:
 
 def _phases(run: Analysis) -> Section:
     found, quality = run.phases, run.description.quality.iloc[0]
-    is_phase = found["phase"] > WAITING
+    is_phase, is_by_code = found["phase"] > WAITING, run.code and not has_cpi(run.samples)
     table = cells(
         {
             "Phase": (found["phase"].astype(str).where(is_phase, found["name"]), "{}"),
@@ -126,8 +126,8 @@ def _phases(run: Analysis) -> Section:
             "Busy CPUs": (found["busy_cpus"], "{:.2f}"),
             "GHz": (found["ghz"], "{:.2f}"),
             "Runs": (found["runs"], "{:,}"),
-            "Samples a run": (found["mean_duration"], "{:,.1f}"),
-            "Against the mean": (found["signature"], "{}"),
+            "Intervals a run": (found["mean_duration"], "{:,.1f}"),
+            "Against the mean": (found["signature"].where(is_phase & (not is_by_code)), "{}"),
         }
     )
     after = []

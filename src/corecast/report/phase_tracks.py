@@ -94,6 +94,7 @@ class Timeline:
                 rows.assign(start=range(len(rows)), end=range(1, len(rows) + 1)) for rows in sides
             ]
         given = pd.concat(lane.run.phases for lane in lanes).set_index("phase")["name"].dropna()
+        numbered = {part: f"{part}: {name}" for part, name in lanes[-1].run.names.items()}
         parts = sorted(
             {part for rows in sides for part in rows["phase"].unique()},
             key=lambda p: (p in NAMES, p),
@@ -106,7 +107,7 @@ class Timeline:
             sides,
             "Time (s)" if is_timed else "Interval",
             f"{event[:24]}/s" if event else "CPI",
-            {int(part): given.to_dict().get(part, f"phase {part}") for part in parts},
+            {int(part): (given.to_dict() | numbered).get(part, f"phase {part}") for part in parts},
         )
 
     @property

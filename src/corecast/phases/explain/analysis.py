@@ -101,6 +101,8 @@ class Analysis:
         table["name"] = [names.get(part, name) for part, name in table["name"].items()]
         table["share"] = length / length.sum()
         table["samples"] = table["samples"].fillna(parts.value_counts()).astype(int)
+        if self.code:  # a stage that a sleep parts from its next visit has run twice
+            table["runs"] = self.stretches["phase"].value_counts()
         table["runs"] = table["runs"].fillna(stays).astype(int)
         table["mean_duration"] = table["samples"] / table["runs"]
         table = table.fillna({"signature": "", "bottleneck": ""})
