@@ -147,7 +147,9 @@ def test_the_files_and_options_that_pages_name_exist():
     assert len(files) > 20
     assert [file for file in files if not (ROOT / file).exists()] == ["config/NAME.yaml"]
     commands = get_command(app).commands
-    calls = re.findall(r"corecast (rank|compare|plan|predict|phases|watch)\b([^`|\n]*)", text)
+    calls = re.findall(
+        r"corecast (rank|compare|plan|predict|phases|record|watch)\b([^`|\n]*)", text
+    )
     assert len(calls) > 10
     for name, arguments in calls:
         known = {
@@ -155,4 +157,4 @@ def test_the_files_and_options_that_pages_name_exist():
             for parameter in commands[name].params
             for option in parameter.opts + parameter.secondary_opts
         }
-        assert set(re.findall(r"--[\w-]+", arguments)) <= known, arguments
+        assert set(re.findall(r"--[\w-]+", arguments.partition(" -- ")[0])) <= known, arguments

@@ -19,7 +19,8 @@ from corecast.api.arguments import checked
 from corecast.api.traces import phases
 from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
-from corecast.readers.traces.stacks.recorded import RUNS, write_index
+from corecast.readers.input_file import InputFile
+from corecast.readers.traces.stacks.recorded import RUNS, counters_of, write_index
 from corecast.running import perf, recorder
 from corecast.running.link import Link
 
@@ -73,6 +74,8 @@ def record(
         while len(done) < runs and not stopped.is_set():
             files = recorder.files_of(new, len(done) + 1)
             done.append(recorder.record(pids, meanwhile, files, able, call_graph))
+            if len(done) == 1 or not stopped.is_set():
+                counters_of(done[-1], InputFile(files[0]))  # before it replaces an earlier one
         if stopped.is_set() and len(done) > 1:  # a part of a run is no repeat of the whole ones
             for path in files:
                 path.unlink()

@@ -20,7 +20,7 @@ _GHZ = (0.2, 7)
 """No core runs outside this range, so the CPU time is not what it seems."""
 _RESTING_GHZ = 0.8
 _MOST_CPUS = 10_000
-_LEAST_WITH_STACKS = 10
+_LEAST_WITH_STACKS = 5
 """Busy intervals. Even a run that is too short for phases has functions."""
 _WHOLLY = 0.99
 _JOINED = "The time starts again"

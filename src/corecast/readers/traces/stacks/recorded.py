@@ -15,12 +15,14 @@ from corecast.readers.traces.perf import reader as counters
 from corecast.readers.traces.stacks import sampled
 from corecast.readers.traces.stacks.profile import BASE, FUNCTIONS, KERNEL, UNKNOWN, Profile, Stacks
 from corecast.readers.traces.stacks.reader import script_of
+from corecast.readers.traces.stacks.script import RECORD, Script
 from corecast.readers.traces.units import TraceReading
 from corecast.running.recorder import Recorded, files_of
 
 RUNS = "runs"
 """The folder within a recording."""
 _INDEX, _FORMAT = "recording.json", 1
+_LEAST_CPU_S = 0.1
 _LEAST_SLIVER_S = 0.002
 """A first or last interval that overlaps the run by less holds only the command's start or end."""
 
@@ -55,26 +57,45 @@ def read_recording(folder: Path) -> list[tuple[InputFile, TraceReading]]:
     return found
 
 
-def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReading:
+def counters_of(run: Recorded, counts: InputFile) -> TraceReading:
+    """The intervals of the run itself, with times from its start."""
     reading = counters.read(counts)
     assert isinstance(reading, TraceReading)
     ends = reading.table["time_s"] + run.counters_start - run.start
     begins, seconds = ends - reading.table["duration_s"], run.end - run.start
     if ends.iloc[-1] < seconds - 10 * sampled.INTERVAL_S:
         raise counts.error("ends before its run did. Copy the folder again, or record anew.")
-    if not (kept := (ends > _LEAST_SLIVER_S) & (begins < seconds - _LEAST_SLIVER_S)).any():
-        raise InputError("The command ended at once. Record one that runs for a second or more.")
+    kept = (ends > _LEAST_SLIVER_S) & (begins < seconds - _LEAST_SLIVER_S)
+    table, timing = (of[kept].reset_index(drop=True) for of in (reading.table, reading.timing))
+    if timing["cpu_s"].sum() < _LEAST_CPU_S:
+        raise InputError(_too_brief(run))
     ends = np.r_[ends[kept][:-1], seconds]
-    table = reading.table[kept].reset_index(drop=True)
     table = table.assign(interval=table.index, time_s=ends, duration_s=np.diff(ends, prepend=0))
-    timing = reading.timing[kept].reset_index(drop=True)
+    return replace(reading, table=table, timing=timing)
 
+
+def _too_brief(run: Recorded) -> str:
+    seconds, remedy = run.end - run.start, "Give it more to do, or run it in a loop."
+    if run.exit_code:
+        remedy = f"It failed, with exit code {run.exit_code}."
+    elif seconds > 5 * _LEAST_CPU_S:
+        remedy = "If another process does its work, as for `docker run`, record that one by --pid."
+    return (
+        f"The program was on a CPU for less than {_LEAST_CPU_S} s of its {seconds:.2f} s, which is "
+        f"too little to sample. {remedy}"
+    )
+
+
+def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReading:
+    reading = counters_of(run, counts)
+    table, ends = reading.table, reading.table["time_s"].to_numpy()
     script = script_of(stacks)
     samples = sampled.timed_samples(script, stacks)
     profile = sampled.profile_of(script, samples, run.start, ends)
     remarks = sampled.lost_remarks(script) + reading.remarks * int(table["cycles"].notna().any())
-    if run.user_only and not remarks:
-        profile = _with_kernel(profile, timing["cpu_s"].fillna(0).to_numpy())
+    if run.user_only and not sampled.lost_remarks(script):
+        cpu_s = reading.timing["cpu_s"].fillna(0).to_numpy()
+        profile = _with_kernel(profile, cpu_s, _latest_programs(script, ends + run.start))
     if run.user_only:
         remarks.append(
             f"The kernel may not be sampled, so all of its time stands as {KERNEL}, and the waits "
@@ -82,12 +103,17 @@ def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReadi
         )
     profile = replace(profile, exit_codes=(run.exit_code,) * bool(run.exit_code))
     rejected = reading.rejected + script.rejected
-    return replace(
-        reading, table=table, timing=timing, profile=profile, remarks=remarks, rejected=rejected
-    )
+    return replace(reading, profile=profile, remarks=remarks, rejected=rejected)
 
 
-def _with_kernel(profile: Profile, cpu_s: np.ndarray) -> Profile:
+def _latest_programs(script: Script, times: np.ndarray) -> np.ndarray:
+    """The last one that was sampled or started before each of the times."""
+    events = script.events[~script.events["event"].isin([f"{RECORD}EXIT", f"{RECORD}FORK"])]
+    latest = np.searchsorted(events["time"], times).clip(1) - 1
+    return script.stacks.programs[events["stack"].to_numpy()[latest]]
+
+
+def _with_kernel(profile: Profile, cpu_s: np.ndarray, programs: np.ndarray) -> Profile:
     """With a sample of the kernel for each one that the CPU time has room for."""
     samples, stacks = profile.samples, profile.stacks
     if samples.empty:
@@ -97,8 +123,7 @@ def _with_kernel(profile: Profile, cpu_s: np.ndarray) -> Profile:
     # Over time, since a single interval has one sample more or less by chance.
     added = np.diff(np.maximum.accumulate(missing // step - 1).clip(0), prepend=0)
     at = np.flatnonzero(added)
-    before = np.searchsorted(samples["interval"], at, side="right").clip(1) - 1
-    programs, stack = np.unique(stacks.programs[samples["stack"].iloc[before]], return_inverse=True)
+    programs, stack = np.unique(programs[at], return_inverse=True)
     kernel = pd.DataFrame([(UNKNOWN, KERNEL, BASE)], columns=FUNCTIONS)
     frames = np.column_stack([programs, np.full(len(programs), len(stacks.functions))]).ravel()
     more = Stacks(

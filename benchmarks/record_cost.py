@@ -1,0 +1,76 @@
+"""What recording costs a busy program, and what analysing costs beside `perf script`.
+
+uv run python benchmarks/record_cost.py
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from corecast import api
+
+PAIRS = 15
+STAGES = ["multiply=4", "print_numbers=3", "copy_rows=3"]
+RATE, SAMPLES = 25_000, (100_000, 1_000_000)
+"""The rate is high so that a million samples take under a minute to record."""
+CORECAST = str(Path(sys.executable).with_name("corecast"))
+
+
+def slowdowns(program: Path) -> np.ndarray:
+    """By the program's own clock, with and without recording in turns."""
+    log, seconds = program.with_name("log.csv"), []
+    command = ["sh", "-c", f"{program} {' '.join(STAGES)} > {log}"]
+    for turn in range(2 * PAIRS):
+        if turn % 2:
+            api.record(command, out=program.with_name("recording"))
+        else:
+            subprocess.run(command, check=True)
+        stages = pd.read_csv(log, names=["name", "start", "end"])
+        seconds.append((stages["end"] - stages["start"]).sum())
+    return np.divide(seconds[1::2], seconds[::2]) - 1
+
+
+def timed(*command: str | Path, into: Path) -> tuple[float, float]:
+    """Its seconds, and its peak of megabytes."""
+    with into.open("wb") as output:
+        start, child = time.perf_counter(), subprocess.Popen(command, stdout=output)
+        _, status, used = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return time.perf_counter() - start, used.ru_maxrss / 1e3
+
+
+def analysis(program: Path, samples: int) -> tuple[int, float, float, float]:
+    """The samples, the seconds of perf script, and the seconds and megabytes of `phases`."""
+    data, text = program.with_name("perf.data"), program.with_name("stacks.txt")
+    forever = f"while :; do {program} {' '.join(STAGES)}; done"
+    record = ["perf", "record", "-qgN", "-e", "cpu-clock", "-F", str(RATE), "-o", str(data)]
+    limit = ["timeout", str(1.03 * samples / RATE), "sh", "-c", forever]
+    subprocess.run([*record, "--", *limit], stdout=subprocess.DEVNULL, check=False)
+    printing, _ = timed("perf", "script", "-i", data, into=text)
+    out = program.with_name("phases")
+    seconds, megabytes = timed(CORECAST, "phases", text, "--out", out, into=out.with_suffix(".txt"))
+    with text.open("rb") as lines:
+        return sum(b" cpu-clock" in line for line in lines), printing, seconds, megabytes
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        program, source = Path(folder, "functions"), Path(__file__).parent / "staged/functions.c"
+        flags = ["-O2", "-fno-omit-frame-pointer", "-lm", "-pthread"]
+        subprocess.run(["cc", "-o", str(program), str(source), *flags], check=True)
+        low, middle, high = np.quantile(slowdowns(program), [0.25, 0.5, 0.75])
+        print(f"Recording slows the program by {middle:.1%} ({low:.1%} to {high:.1%}).")
+        results = [analysis(program, samples) for samples in SAMPLES]
+        for samples, printing, seconds, megabytes in results:
+            print(
+                f"{samples:,} samples: {seconds:.1f} s and {megabytes:.0f} MB, which is "
+                f"{seconds / printing:.2f} of perf script's {printing:.1f} s."
+            )
+        print("x{0:.1f} samples take x{2:.1f} time.".format(*np.divide(results[1], results[0])))

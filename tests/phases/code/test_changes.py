@@ -1,0 +1,72 @@
+"""Comparisons by function, on synthetic stacks."""
+
+import pytest
+from stack_files import LIBC
+
+from corecast import api
+
+
+def finding(before, after):
+    return api.phases(before, after).sections[0].before
+
+
+@pytest.mark.parametrize("runs", [1, 3])
+def test_the_function_that_got_slower_is_named_first_and_its_phase_stays_one(stacks, runs):
+    def version(name, parse):
+        load = (0.8 + parse, {"main;load;read": 0.8, "main;load;parse": parse})
+        return stacks(load, (2, "main;solve"), name=name, runs=runs)
+
+    found = api.phases(version("old", 0.2), version("new", 1.2))
+    assert (
+        found.sections[0]
+        .before[1]
+        .startswith("The function that gained most time is parse, called from load")
+    )
+    assert sorted(found.comparison["name"]) == ["load", "solve"]
+    changed = found.function_changes.query("significant")
+    assert changed[["phase", "function"]].to_numpy().tolist() == [[1, "parse"]]
+    assert changed[["before", "after"]].iloc[0].tolist() == pytest.approx([0.2, 1.2], abs=0.07)
+
+
+@pytest.mark.parametrize("callee", ["hash", f"memcpy@{LIBC}", "deflate@/usr/lib/libz.so.1"])
+def test_a_caller_that_asks_more_of_a_shared_function_is_named(stacks, callee):
+    def version(name, seconds):
+        return stacks((1, f"main;index;{callee}"), (seconds, f"main;verify;{callee}"), name=name)
+
+    assert (
+        "most time is verify, called from main"
+        in finding(version("old", 1), version("new", 2.5))[1]
+    )
+
+
+def test_a_shared_function_that_got_slower_for_all_is_named_itself(stacks):
+    def version(name, seconds):
+        return stacks((seconds, "main;index;hash"), (seconds, "main;verify;hash"), name=name)
+
+    said = finding(version("old", 1), version("new", 2))[1]
+    assert "most time is hash, called from main: its CPU time went from 2.00 to 4.00 s." in said
+    assert "lost most time is hash" in finding(version("old", 2), version("new", 1))[1]
+
+
+def test_a_small_function_that_tripled_leads_a_large_one_that_drifted(stacks):
+    before = stacks((6, "main;large"), (0.3, "main;small"), name="old")
+    after = stacks((6.8, "main;large"), (0.9, "main;small"), name="new")
+    assert "most time is small" in finding(before, after)[1]
+
+
+def test_a_new_stage_and_a_shorter_one_do_not_cancel(stacks):
+    before = stacks((1, "main;a"), (2, "main;b"), name="old")
+    after = stacks((1, "main;a"), (1, "main;b"), (1, "main;check"), name="new")
+    changes = api.phases(before, after).comparison.set_index("name")["change"].to_dict()
+    assert changes == pytest.approx({"a": 0, "b": -1, "check": 1}, abs=0.021)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_runs_of_a_renamed_program_differ_in_nothing(stacks, seed):
+    def version(name, seed):
+        stages = [(1, {f"main@/{name};{s}{at}@/{name}": 1 for at in range(8)}) for s in "ab"]
+        return stacks(*stages, name=name, seed=seed, thread=f"{name} 7")
+
+    found = api.phases(version("before.bin", seed), version("after.bin", seed + 10))
+    assert "no change beyond the noise" in found.sections[0].before[0]
+    assert len(found.comparison) == 2 and not found.function_changes["significant"].any()
