@@ -6,7 +6,7 @@ LIBC, APP = "/usr/lib/libc.so.6", "/home/someone/app"
 STEP = 0.002
 
 
-def sample(time, frames, thread="app  100", event=f"{round(STEP * 1e9)} cpu-clock"):
+def sample(time, frames, thread="app  100", event="2000000 cpu-clock"):
     """`frames` go from the root to the leaf. Each is a function, or `function@path`."""
     parts = (frame.partition("@") for frame in reversed(frames))
     lines = "".join(f"\t    4005d0 {name}+0x1f ({path or APP})\n" for name, _, path in parts)

@@ -8,7 +8,7 @@ import zlib
 def count_primes(amount: float) -> None:
     for number in range(int(amount * 22_000)):
         for divisor in range(2, 200):
-            number % divisor  # noqa: B018
+            number % divisor
 
 
 def build_index(amount: float) -> None:

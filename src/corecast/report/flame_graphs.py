@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from corecast.phases.code.names import label
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.ledger import WAITING
@@ -47,8 +46,7 @@ def flame_graphs(runs: Sequence[Analysis]) -> list[FlameGraph]:
 def _frames(usage: Usage, weights: np.ndarray, side: int) -> dict[str, list[Any]]:
     """The tree of calls, level by level. `weights` are each side's seconds in each stack."""
     stacks, total = usage.stacks, weights[side].sum()
-    names = np.array([label(usage.functions, row) for row in range(len(usage.functions))], object)
-    ranks = names.argsort().argsort()
+    ranks = usage.labels.argsort().argsort()
     alive = np.flatnonzero(weights.any(axis=0))
     parent, lefts, levels = np.zeros(len(alive), int), np.zeros(1), []
     for depth in range(_DEEPEST):
@@ -56,15 +54,19 @@ def _frames(usage: Usage, weights: np.ndarray, side: int) -> dict[str, list[Any]
         if not len(alive := alive[goes_on]):
             break
         function = stacks.frames[stacks.starts[alive] + depth]
-        keys = parent[goes_on] * len(names) + ranks[function]
+        keys = parent[goes_on] * len(ranks) + ranks[function]
         keys, first, node = np.unique(keys, return_index=True, return_inverse=True)
         seconds = np.array([np.bincount(node, of[alive]) for of in weights])
-        share, caller = pd.Series(seconds[side] / total), keys // len(names)
-        lefts = lefts[caller] + (share.groupby(caller).cumsum() - share).to_numpy()
-        level = usage.functions.iloc[function[first]].reset_index(drop=True)
-        level = level.assign(function=names[function[first]], depth=depth, left=lefts, share=share)
-        level = level.assign(before=seconds[0], after=seconds[-1])
-        is_wide = share.to_numpy() >= _NARROWEST
-        levels.append(level[is_wide])
+        share, caller = seconds[side] / total, keys // len(ranks)
+        earlier = share.cumsum() - share
+        lefts = lefts[caller] + earlier - earlier[np.searchsorted(caller, caller)]
+        level = [function[first], np.full(len(keys), depth), lefts, share, seconds[0], seconds[-1]]
+        is_wide = share >= _NARROWEST
+        levels.append(np.column_stack(level)[is_wide])
         alive, parent = alive[is_wide[node]], node[is_wide[node]]
-    return pd.concat(levels).round(6).to_dict("list")
+    columns = ["row", "depth", "left", "share", "before", "after"]
+    table = pd.DataFrame(np.vstack(levels).round(6), columns=columns).astype(
+        {"row": int, "depth": int}
+    )
+    table = table.join(usage.functions.assign(function=usage.labels), on="row")
+    return table.drop(columns="row").to_dict("list")

@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 
 from corecast.errors import InputError
-from corecast.phases.code.names import label
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.behaviour import shares_by_sample
 from corecast.phases.explain.ledger import WAITING
 from corecast.phases.features import cpi_of, cpu_seconds_of, is_clock, rated_events, seconds_of
 from corecast.report.phase_sections import HEADINGS, called
-from corecast.report.phase_tracks import stays
 
 Files = Iterator[tuple[str, str]]
 """Each one's name and text."""
@@ -26,6 +24,8 @@ _MOST_POINTS = 20_000
 
 def perfetto(names: Sequence[str], runs: Sequence[Analysis]) -> Files:
     """The Trace Event Format, with a process for each side. Times are in microseconds."""
+    from corecast.report.phase_tracks import stays  # which loads Matplotlib
+
     events: list[dict[str, Any]] = []
     for pid, (name, run) in enumerate(zip(names, runs, strict=True), start=1):
         own = {"pid": pid, "tid": pid}
@@ -69,7 +69,7 @@ def folded(names: Sequence[str], runs: Sequence[Analysis]) -> Files:
     files = ["stacks"] if len(runs) == 1 else ["before", "after"]
     for file, run in zip(files, runs, strict=True):
         assert run.usage
-        words = [re.sub(r"[;\s]", _harmless, word) for word in _labels(run.usage)]
+        words = [re.sub(r"[;\s]", _harmless, word) for word in run.usage.labels]
         lines = (
             f"{re.sub(r'[;]', ':', called(phase, run.names.get(phase)))};"
             f"{';'.join(words[row] for row in frames)} {samples}\n"
@@ -99,7 +99,7 @@ def speedscope(names: Sequence[str], runs: Sequence[Analysis]) -> Files:
             profile["endValue"] += seconds
     usage = runs[0].usage
     assert usage
-    pairs = zip(_labels(usage), usage.functions["module"], strict=True)
+    pairs = zip(usage.labels, usage.functions["module"], strict=True)
     document = {
         "$schema": "https://www.speedscope.app/file-format-schema.json",
         "name": " and ".join(names),
@@ -108,10 +108,6 @@ def speedscope(names: Sequence[str], runs: Sequence[Analysis]) -> Files:
         "profiles": list(profiles.values()),
     }
     yield "speedscope.json", json.dumps(document)
-
-
-def _labels(usage: Usage) -> list[str]:
-    return [label(usage.functions, row) for row in range(len(usage.functions))]
 
 
 def _stacks(usage: Usage) -> Iterator[tuple[int, list[int], int, float]]:

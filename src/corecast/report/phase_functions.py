@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.code.changes import Lead
-from corecast.phases.code.names import label, short
+from corecast.phases.code.names import short
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.ledger import WAITING
@@ -162,4 +162,4 @@ def _name(usage: Usage, row: int, with_module: bool = False) -> str:
     if module == KERNEL:
         return "the kernel" if function == UNKNOWN else f"the kernel's {short(function)}"
     place = f" of {module}" * (with_module and function != UNKNOWN)
-    return short(label(usage.functions, row)) + place
+    return short(usage.labels[row]) + place

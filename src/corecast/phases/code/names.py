@@ -21,11 +21,6 @@ _PLUMBING = r"main|_start|<module>|_?Py\w*([cC]all|Eval|Run|Main)\w*|(cfunction|
 _LONGEST = 60
 
 
-def label(functions: pd.DataFrame, row: int) -> str:
-    function, module = functions["function"].iloc[row], functions["module"].iloc[row]
-    return module if function == UNKNOWN and module else function
-
-
 def short(function: str) -> str:
     """Without the arguments of templates and calls, if it is long with them."""
     if len(function) <= _LONGEST:
@@ -50,7 +45,7 @@ def _is_telling(marks: Stacks) -> np.ndarray:
 
 def names_of(sides: Sequence[Usage]) -> dict[int, str]:
     """The sides have the same functions. Phases with the same code get numbers."""
-    marks = sides[0].marks
+    marks, labels = sides[0].marks, sides[0].labels
     marked, charged = (
         pd.concat(getattr(side, name) for side in sides).groupby(level=0).sum().loc[1:]
         for name in ("marked", "charged")
@@ -64,10 +59,10 @@ def names_of(sides: Sequence[Usage]) -> dict[int, str]:
         rows = _marking_out(marks, seconds, own, rivals) or _largest(
             marks, seconds, own, charged.loc[phase]
         )
-        words = [short(label(marks.functions, row)) for row in rows]
+        words = [short(labels[row]) for row in rows]
         are_nested = own[rows].sum() > 1 + _SUBSTANTIAL
         name = " > ".join(words) if are_nested else " + ".join(sorted(words))
-        program = label(marks.functions, programs[phase])
+        program = labels[programs[phase]]
         if (
             len({*programs.values()}) > 1
             and program not in words

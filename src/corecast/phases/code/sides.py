@@ -82,14 +82,13 @@ class Code:
 
     def shares(self, side: int) -> np.ndarray:
         """[row of that side, place], for the commonest places. An empty row repeats the last."""
-        samples = self._samples
-        common = samples["place"].value_counts().index[:_FORECAST_PLACES]
-        totals = np.bincount(samples["row"], minlength=len(self._rows))
-        counts = {
-            place: np.bincount(samples["row"][samples["place"] == place], minlength=len(totals))
-            for place in common
-        }
-        shares = pd.DataFrame(counts, dtype=np.float32).div(totals, axis=0).ffill().fillna(0)
+        row, place = (self._samples[name].to_numpy() for name in ("row", "place"))
+        ranks = np.argsort(-np.bincount(place), kind="stable").argsort().clip(max=_FORECAST_PLACES)
+        width = _FORECAST_PLACES + 1
+        counts = np.bincount(row * width + ranks[place], minlength=len(self._rows) * width)
+        table = pd.DataFrame(counts.reshape(-1, width), dtype=np.float32)
+        shares = table.iloc[:, : min(len(ranks), width - 1)].div(table.sum(axis=1), axis=0)
+        shares = shares.ffill().fillna(0)
         return shares[self._rows["side"] == side].to_numpy(np.float32)
 
     def usage(self, side: int, timeline: pd.DataFrame) -> Usage:

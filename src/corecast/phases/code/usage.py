@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.phases.code.marks import once_each
-from corecast.readers.traces.stacks.profile import Stacks
+from corecast.readers.traces.stacks.profile import UNKNOWN, Stacks
 
 KEYS = ["function", "module"]
 
@@ -27,6 +27,12 @@ class Usage:
     def functions(self) -> pd.DataFrame:
         """The marks' begin with the stacks'."""
         return self.marks.functions
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each function's name, or its module's if it has none."""
+        function, module = self.functions["function"], self.functions["module"]
+        return function.mask((function == UNKNOWN) & (module != ""), module).to_numpy(object)
 
     @cached_property
     def known(self) -> pd.DataFrame:
@@ -62,8 +68,9 @@ class Usage:
 
     def seconds_of_stacks(self, phase: int | None) -> np.ndarray:
         """In one phase or the waiting, or else in all phases."""
-        own = self.by_stack.query("phase > 0" if phase is None else f"phase == {phase}")
-        return np.bincount(own["stack"], own["seconds"], len(self.stacks))
+        part, stack, seconds = (self.by_stack[n].to_numpy() for n in ("phase", "stack", "seconds"))
+        is_own = part > 0 if phase is None else part == phase
+        return np.bincount(stack, seconds * is_own, len(self.stacks))
 
     def _by_phase(self, functions: np.ndarray, stacks: np.ndarray | slice) -> pd.DataFrame:
         rows = [

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError
 
 from corecast.errors import InputError
 from corecast.readers.input_file import InputFile
@@ -42,9 +41,10 @@ def runs_in(folder: Path) -> list[Recorded]:
         index = json.loads(file.text)
         if index["format"] != _FORMAT:
             raise file.error("is from a later corecast. Upgrade this one.")
-        if runs := TypeAdapter(list[Recorded]).validate_python(index["runs"]):
+        runs = [Recorded(**run) for run in index["runs"]]
+        if runs and all(run.counters_start <= run.start < run.end for run in runs):
             return runs
-    except (ValueError, KeyError, TypeError, ValidationError):
+    except (ValueError, KeyError, TypeError):
         pass
     raise file.error("is damaged. Copy the folder again, or record anew.")
 

@@ -122,8 +122,8 @@ def trace_of(script: Script, file: InputFile) -> TraceReading:
         place = (rows["time"].to_numpy() - start) / ends[0]
         at = place.astype(int).clip(0, count - 1)
         share = ((place - at) * ends[0] / seconds.to_numpy().clip(1e-12)).clip(0, 1)
-        both = np.r_[at, (at - 1).clip(0)], np.r_[amounts * share, amounts * (1 - share)]
-        return np.bincount(*both, count)
+        late = amounts.to_numpy() * share
+        return np.bincount(at, late, count) + np.bincount((at - 1).clip(0), amounts - late, count)
 
     cpu_s = by_interval(samples, samples["seconds"], samples["seconds"])
     counts = {"task-clock": 1e3 * cpu_s}

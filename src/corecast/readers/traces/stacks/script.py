@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 
 from corecast.readers.base import Rejection
 from corecast.readers.input_file import InputFile
@@ -25,9 +26,10 @@ HEADER = re.compile(r"^(?![\t#])(?:.{0,80}? )?\d{1,10}\.\d{6}(?:\d{3})?:(?= |$)"
 RECORD = "PERF_RECORD_"
 """The start of those events that are perf's bookkeeping."""
 
-_PIECE, _LONGEST_SAMPLE = 8 << 20, 1 << 20
+_PIECE, _LONGEST_SAMPLE = 2 << 20, 1 << 20
 _REMEMBERED_LINES = 300_000
-_SECONDS_DIGITS = 11
+_MARGIN = b" " * 24
+"""Before each piece, so that a look back from a time stays within the data."""
 _THREAD = re.compile(r"\s*(.*?)(?:(?:^|\s+)(?:-?\d+/)?(-?\d+))?(?:\s+\[\d+\])?\s*")
 _AFTER_TIME = (
     rf"^: *(?:(?P<period>\d+) +)?(?P<event>{RECORD}[A-Z_]+|[A-Za-z]\S*:(?: |$))? *(?P<frame>.*)"
@@ -64,7 +66,7 @@ def _pieces(text: TextIO, file: InputFile, parser: "_Parser") -> Iterator[bytes]
         if cut > 0:
             yield rest[: cut + 1].encode()
             rest = rest[cut + 1 :]
-        elif len(rest) > 2 * _PIECE:
+        elif len(rest) > 8 * _LONGEST_SAMPLE:
             raise file.error("has megabytes of text without a sample.", f"line {parser.lines + 1}")
     whole, _, partial = rest.rpartition("\n")
     # A whole line ends with its module, unless the text was printed without those.
@@ -86,9 +88,9 @@ class _Parser:
         self._of_frame = lru_cache(_REMEMBERED_LINES)(self._function_of_frame)
 
     def add(self, piece: bytes) -> None:
-        data = np.frombuffer(piece, np.uint8)
+        data = np.frombuffer(_MARGIN + piece, np.uint8)
         ends = np.flatnonzero(data == ord("\n"))
-        starts = np.r_[0, ends[:-1] + 1]
+        starts = np.r_[len(_MARGIN), ends[:-1] + 1]
         rows, *edges = _headers(data, starts, ends)
         is_header = np.zeros(len(ends), bool)
         is_header[rows] = True
@@ -196,19 +198,21 @@ class _Parser:
 
 def _headers(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, ...]:
     """The lines that `HEADER` matches, and where their times start and end."""
-    is_possible = ~np.isin(data[starts], list(b"\t#"))
     colons = np.flatnonzero(data == ord(":"))
-    colons = colons[(data[colons - 1] - ord("0") < 10) & (colons > 7)]
+    colons = colons[data[colons - 1] - ord("0") < 10]
     dots = colons - np.where(data[colons - 7] == ord("."), 7, 10)
-    rows = np.searchsorted(ends, colons)
-    places = dots[:, None] + np.arange(-_SECONDS_DIGITS, 10)
-    is_digit = (data[places.clip(0, len(data) - 1)] - ord("0") < 10) & (places >= 0)
-    digits = is_digit[:, _SECONDS_DIGITS - 1 :: -1].argmin(axis=1)
-    fits = (is_digit | (places >= colons[:, None]))[:, _SECONDS_DIGITS + 1 :].all(axis=1)
-    fits &= (data[dots] == ord(".")) & (digits > 0) & is_possible[rows]
-    fits &= np.isin(data[dots - digits - 1], list(b" \n"))
-    rows, first = np.unique(rows[fits], return_index=True)
-    return rows, (dots - digits)[fits][first], colons[fits][first]
+    is_time = data[dots] == ord(".")
+    colons, dots = colons[is_time], dots[is_time]
+    # Looking back from the colon, and then from the dot, to the first byte that is no digit.
+    behind = sliding_window_view(data[::-1], len(_MARGIN) // 2)
+    decimals, digits = (
+        (behind[len(data) - end] - ord("0") > 9).argmax(axis=1) for end in (colons, dots)
+    )
+    rows, before = np.searchsorted(ends, colons), data[dots - digits - 1]
+    fits = (decimals == colons - dots - 1) & (digits > 0) & (before <= ord(" "))
+    fits &= (data[starts[rows]] != ord("\t")) & (data[starts[rows]] != ord("#"))
+    at = np.flatnonzero(fits)[np.diff(rows[fits], prepend=-1) > 0]
+    return rows[at], (dots - digits)[at], colons[at]
 
 
 def _cut(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.Array:
