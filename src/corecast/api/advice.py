@@ -1,4 +1,10 @@
-"""Buying advice. docs/choosing-a-cpu.md explains the arguments."""
+"""Buying advice.
+
+A *table* is a path or a DataFrame, and `results` is always the folder of the study whose advisor
+answers: by default the only one under ./results, or else the public one. In each answer's `attrs`,
+`remarks` has all that the command would say, and `verdict`, `understood` and `caveats` its parts.
+docs/reference/outputs.md explains the columns.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -58,11 +64,43 @@ def rank(
     plot: str | Path | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Every candidate, by `performance`, `dollar` or `watt`, for a workload that was measured, or
-    is `like` some known ones, or both.
+    """Rank CPUs or cloud instances for a workload that you measured, or that is like known ones.
 
-    A deadline (`within`), a `demand`, today's machine (`current`) or a cost of owning makes
-    `dollar` the default. If `current` is an inventory, the answer has a move for each of its rows.
+    Args:
+        measurements: Your timings or scores: a table, or a list of files.
+        like: A kind of program such as `compile`, one program, or a suite. See `workloads`.
+        workload: Which of the measurements' workloads to rank for, or a dict of their weights.
+            By default all count alike.
+        better: `higher` or `lower`, where the measurements' heading does not say which is better.
+        by: `performance`, `dollar` or `watt`. The default is `dollar` if a deadline, a demand,
+            today's machine or a cost of owning is given, and else `performance`.
+        within: A deadline for one run, in seconds or as a text such as `15min`.
+        demand: The work to do: jobs an hour if you measured a time, and else in your rate's unit.
+        current: Today's machine as `NAME` or `NAME=COUNT`, or an inventory as a table.
+        years: Over how many years a bought machine is paid for. It sets CPUs beside instances.
+        kwh_price: The price of electricity, in US dollars.
+        licence_per_core: The yearly price of software for each physical core.
+        sockets: The numbers of CPUs in a machine. By default 1, and each that you measured.
+        filters: Which candidates to consider.
+        prices: Tables of your own prices, or providers' lists, which beat the advisor's.
+        region: Where to rent, by code or by place. By default each provider's main region.
+        pricing: `on-demand`, `spot`, `1y` or `3y`.
+        platform_cost: The dollars for the rest of a machine. By default it follows the socket.
+        candidates: Rank only these names, given as a table, a file or a list.
+        specs: A table that describes unreleased CPUs, which then become candidates.
+        cloud: Whether to rank instances. By default they are ranked if you measured one.
+        html: A file for an offline page in which to explore the ranking.
+        plot: A PNG file for the figure of price against speed.
+        results: The study whose advisor answers.
+
+    Returns:
+        A row for each candidate, the best first, with its `estimate` in your unit, the 90% interval
+        from `low` to `high`, and its `chance_best`. For an inventory there is a row with the `move`
+        of each of its rows instead, and `attrs["total"]` has the sums.
+
+    Raises:
+        InputError: If a table cannot be read, a name is unknown or ambiguous, the arguments do not
+            fit together, no candidate is left, or there is no advisor.
     """
     if measurements is None and like is None:
         raise InputError(
@@ -166,7 +204,27 @@ def compare(
     cloud: bool | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
-    """The speed of each CPU or instance over that of the first. By default on all real programs."""
+    """Compare the speed of CPUs or instances with that of the first one.
+
+    Args:
+        cpus: The names in a list, or the first one. `2x EPYC 7763` is a machine with two sockets.
+        others: Further names.
+        like: The programs to compare on, as for `rank`. By default they are all real programs.
+        measured: Your own measurements, to compare on your workload.
+        workload: Which of the measurements' workloads to compare on, as for `rank`.
+        better: `higher` or `lower`, where the measurements' heading does not say which is better.
+        specs: A table that describes unreleased CPUs, which may then be named.
+        cloud: Whether a CPU's name stands for an instance that runs on it.
+        results: The study whose advisor answers.
+
+    Returns:
+        A row for each name, with its `relative_speed`, the 90% interval from `low` to `high`, and
+        its `chance_faster` than the first.
+
+    Raises:
+        InputError: If there are fewer than two names, one is unknown or ambiguous, a table cannot
+            be read, or there is no advisor.
+    """
     market, remarks = inputs.open_market(results)
     runs = inputs.read_runs(measured)
     market = inputs.with_generations_in(market, runs, remarks)
@@ -196,8 +254,25 @@ def plan(
     cloud: bool | None = None,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
-    """The `n` CPUs (10) or instances (5) of those `available` that teach most, beyond the ones
-    already `measured`."""
+    """Choose the machines whose measurement would teach most about all the others.
+
+    Args:
+        n: How many to choose: by default 10 CPUs or 5 instances.
+        available: The machines to choose among, as a table, a file or a list of names.
+        measured: Those that you have measured already, alike.
+        filters: The machines that you want to learn about.
+        prices: Tables of your own prices, or providers' lists. Cheaper instances are preferred.
+        region: Where to rent, as for `rank`.
+        pricing: `on-demand`, `spot`, `1y` or `3y`.
+        cloud: Whether to choose instances. By default they are chosen if a list names one.
+        results: The study whose advisor answers.
+
+    Returns:
+        A row for each pick, in order, with the `uncertainty_left` once it is measured.
+
+    Raises:
+        InputError: If a name is unknown, no machine is left to choose, or there is no advisor.
+    """
     market, remarks = inputs.open_market(results)
     lists = [inputs.read_names(available, "available"), inputs.read_names(measured, "measured")]
     market = inputs.with_generations_in(market, lists[1], remarks)
@@ -225,7 +300,22 @@ def predict(
     sockets: int = 1,
     results: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Each workload's result on the named CPUs, and on the unreleased ones in `specs`."""
+    """Give each benchmark's and program's published or estimated result on some machines.
+
+    Args:
+        cpus: The names of CPUs or instances.
+        specs: A table that describes unreleased CPUs, each with its `cores` and a clock at least.
+        suite: The one suite to predict. By default all are.
+        sockets: The number of CPUs in each machine.
+        results: The study whose advisor answers.
+
+    Returns:
+        A row for each machine and workload, with its `estimate` and the 90% interval from `low` to
+        `high`. Only a row whose `kind` is `measured` is a published result.
+
+    Raises:
+        InputError: If no machine is given, a name or the suite is unknown, or there is no advisor.
+    """
     market, remarks = inputs.open_market(results)
     if np.ndim(sockets):
         raise InputError("sockets: give one whole number.")
@@ -244,7 +334,19 @@ def predict(
 def workloads(
     word: str | None = None, *, cloud: bool = False, results: str | Path | None = None
 ) -> pd.DataFrame:
-    """The programs and benchmarks that `like=word` stands for; without a word, all of them."""
+    """List the programs and benchmarks that the advisor knows.
+
+    Args:
+        word: List only those that `like=word` stands for.
+        cloud: List only those that ran on instances.
+        results: The study whose advisor answers.
+
+    Returns:
+        A row for each workload, with the real programs first.
+
+    Raises:
+        InputError: If no workload is like the word, or there is no advisor.
+    """
     market, remarks = inputs.open_market(results)
     return worded(
         Answer(likeness.listing(market, word, inputs.is_about_instances(market, cloud)), remarks)

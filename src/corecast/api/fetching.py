@@ -22,9 +22,19 @@ _COLUMNS = ["provider", *KEY, "price_usd_per_hour", "price_date"]
 
 @checked
 def prices(provider: str, region: str, *, out: str | Path | None = None) -> pd.DataFrame:
-    """Fetch the Linux prices of `aws` or `azure` in one region, of every kind that they publish.
+    """Fetch today's prices of Linux instances in one region, of every kind that is published.
 
-    `out` is a CSV file, which is written only if all of them have arrived.
+    Args:
+        provider: `aws` or `azure`.
+        region: Its code, its name at the provider, or a place such as `Frankfurt`.
+        out: A CSV file for the table. It is written only once all prices have arrived.
+
+    Returns:
+        A row for each instance type and kind of price, which `rank` and `plan` take as `prices`.
+
+    Raises:
+        InputError: If the provider or the region is unknown, the provider does not answer with its
+            usual list, or `out` is a file that corecast did not write.
     """
     if not (isinstance(provider, str) and isinstance(region, str)):
         raise InputError("Give one provider and one region.")

@@ -37,11 +37,26 @@ def measure(
     results: str | Path | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Time a program and its arguments on several numbers of cores, and append each run to `out`.
+    """Time a command on several numbers of cores, and append each run to a table.
 
-    The answer has this call's runs. Before each, `progress` gets the host, the threads, the seconds
-    spent and those expected in all. If a run fails, the other hosts finish before InputError is
-    raised, and all finished runs are in `out`.
+    Args:
+        command: A program and its arguments, in which `{cores}` becomes each run's number of cores.
+        runs: The runs of each size. By default there are 3 to 50, until the median is known to 1%.
+        cores: The numbers of logical CPUs. By default a few, from 1 up to all.
+        prepare: A shell command to run before each run, which is not timed.
+        host: Machines to measure on over ssh, in place of this one.
+        out: The CSV file to append to.
+        max_time: The seconds after which no further run should end.
+        results: The study whose advisor knows the machines' names, if there is one.
+        progress: Is called before each run with the host, the threads, the seconds spent so far and
+            those expected in all.
+
+    Returns:
+        A row for each of this call's runs, which `rank` takes as its measurements.
+
+    Raises:
+        InputError: If the command cannot be started or fails, or a host cannot be reached. Other
+            hosts finish first, and all finished runs are in `out`.
     """
     job = Job(list(command), prepare, sorted(map(int, np.unique(cores))), runs, max_time)
     named = [host] if isinstance(host, str) else host
