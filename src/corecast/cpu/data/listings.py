@@ -9,7 +9,7 @@ from corecast.cpu.data import microarchitectures
 from corecast.cpu.data.audit import Audit
 from corecast.cpu.data.names import CpuIndex, parse_name
 from corecast.errors import InputError
-from corecast.paths import RESOURCES
+from corecast.facts import facts
 from corecast.readers.catalogs.charts import CHARTED
 from corecast.readers.catalogs.table import LISTING
 from corecast.tables import Schema, stack
@@ -103,7 +103,7 @@ def own_rows(table: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
 
 def series_rows(cpus: pd.DataFrame) -> pd.DataFrame:
     """What resources/series.csv says of these CPUs: a row for each pattern that a name fits."""
-    series = pd.read_csv(RESOURCES / "series.csv", dtype={"price_date": str})
+    series = _with_numbers("series.csv", "name", "segment", "price_date")
     pairs = [
         (at, cpu, key)
         for at, pattern in enumerate(map(re.compile, series.name))
@@ -114,13 +114,19 @@ def series_rows(cpus: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(lister="series", price_kind="list")
 
 
+def _with_numbers(name: str, *texts: str) -> pd.DataFrame:
+    """A table of facts, in which all columns but the `texts` are numbers."""
+    table = pd.DataFrame(facts(name)).replace("", None)
+    return table.astype({column: "str" if column in texts else float for column in table})
+
+
 def _keyed(rows: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
     return rows.assign(cpu=names, key=names.map(key_of))
 
 
 def _relatives(cpus: pd.DataFrame) -> pd.DataFrame:
     """SKUs that ARK no longer lists, from the SKU that each is like. Their price is another."""
-    relations = pd.read_csv(RESOURCES / "sku_relations.csv")
+    relations = _with_numbers("sku_relations.csv", "cpu", "like")
     relations = relations[relations.like.isin(cpus.cpu) & ~relations.cpu.isin(cpus.cpu)]
     models = cpus.set_index("cpu").loc[relations.like].set_axis(relations.index)
     relatives = relations.combine_first(models.drop(columns=["price_usd", "file"]))
