@@ -34,7 +34,7 @@ def test_names_stay_text_and_the_page_needs_no_network(tmp_path):
     page = in_browser(tmp_path / "results/small/report.html", tmp_path / "profile")
     assert page.title.text == "corecast: small"
     assert page.h2.text == "Findings"
-    assert "lr has the lowest error in 1 of 1 comparisons" in page.li.text
+    assert "lr (linear regression) has the lowest error in 1 of 1 comparisons" in page.li.text
     assert HOSTILE_TRACE in [summary.text for summary in page.select("summary")]
     assert "<img src=x" in page.select_one("td.reference_cpu").text
     assert not page.select("script, link, [onerror], .warning")

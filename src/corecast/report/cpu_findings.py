@@ -8,7 +8,7 @@ import pandas as pd
 from corecast.cpu.advice.trials import BY_VCPU, FROM, SWEEPS, WITHIN
 from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.suite_agreement import ALL_CORES, ONE_THREAD
-from corecast.report.findings import Findings
+from corecast.report.findings import Findings, spelled_out
 from corecast.report.study_figures import usual_size
 from corecast.tables import read_table
 
@@ -17,6 +17,13 @@ _CASES = {
     "new_workload": "new workload",
     "cross_suite": "new workload, from another suite",
     "next_generation": "next generation",
+}
+_MODELS = {
+    "lr": "linear regression",
+    "dnn": "a neural network",
+    "gbt": "gradient-boosted trees",
+    "gp": "a Gaussian process",
+    "advisor": "the model behind rank and predict",
 }
 _MEASURED = 5
 """The number of machines at which the advice is summed up."""
@@ -34,6 +41,7 @@ def findings(results: Path) -> Findings:
         cells = best.assign(cell=best["model"] + best["shared_mape"].map(" {:.1%}".format))
         table = cells.groupby(["suite", "column"])["cell"].agg(", ".join).unstack()
         caption = "The model with the lowest mean absolute error, and its error over the true time"
+        caption += spelled_out(_MODELS, best["model"])
         tables[caption] = table[best["column"].unique()].reset_index()
     if len(advice):
         caption = f"The median error and mean regret of rank from {_MEASURED} machines, "
@@ -71,7 +79,8 @@ def _of_models(best: pd.DataFrame) -> Iterator[str]:
         return
     model = best["model"].mode()[0]
     wins = best[best["model"] == model]
-    yield f"{model} has the lowest error in {len(wins)} of {len(best)} comparisons of the models."
+    named = f"{model} ({_MODELS[model]})" if model in _MODELS else model
+    yield f"{named} has the lowest error in {len(wins)} of {len(best)} comparisons of the models."
     yield f"At the median of those, it is off by {wins['shared_mape'].median():.1%} of the runtime."
     if wins["lead"].notna().any():
         yield f"The next best model has {wins['lead'].median():.1f} times its error at the median."

@@ -23,6 +23,7 @@ _PACKAGES = ["corecast", "snakemake", "numpy", "pandas", "pyarrow", "scipy", "sc
 _PACKAGES += ["tensorflow", "tensorflow-cpu"]
 _SHARES = {"mae", "mape", "shared_mae", "coverage", "interval_width", "regret", "supported"}
 _SHARES |= {"median_regret", "random_supported", "error", "error_q1", "error_q3"}
+_SHARES |= {"error_median", "cycles_left_out"}
 _SHARES |= {"error_planned_5", "error_random_5", "error_random_10"}
 _SHARES |= {"baseline_error", "baseline_regret"}
 _SHARES |= {"one_sweep_error", "one_more_error", "two_more_error", "five_random_error"}

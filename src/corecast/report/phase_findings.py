@@ -8,10 +8,26 @@ import pandas as pd
 from corecast.phases.predictors import PAPER_WINDOW
 from corecast.phases.schemas import SCORED, STUDIED
 from corecast.phases.study.best import against_the_paper
-from corecast.report.findings import Findings
+from corecast.report.findings import Findings, spelled_out
 from corecast.tables import read_table
 
 _KINDS = {"window": "over a window", "change": "sample by sample", "cpi": "CPI itself"}
+_METHODS = {
+    "table": "leader-follower clustering",
+    "2kmeans": "two-level k-means",
+    "pcakmeans": "k-means on principal components",
+    "gmm": "a Gaussian mixture model",
+    "jump": "a hidden Markov model",
+    "dt": "a decision tree",
+    "svm": "a support vector machine",
+    "lstm": "a long short-term memory network",
+    "ght": "a global history table",
+    "lv": "the last value",
+    "lr": "linear regression",
+    "mlp": "a multilayer perceptron",
+    "rhythm": "trees that know a phase's age",
+    "blend": "a weighted mix of simple forecasts",
+}
 _NAMED = 3
 
 
@@ -26,7 +42,9 @@ def findings(results: Path) -> Findings:
         *_of_the_cpi_forecast(predictors),
         *_left_out(traces),
     ]
-    caption = "The best forecast of each kind, and its CPI error over that of persistence"
+    caption = "The best forecast of each kind, and its CPI error over that of the last value"
+    used = [*best["classifier"].dropna(), *best["predictor"].dropna().str.split("+").explode()]
+    caption += spelled_out(_METHODS, used)
     return Findings("What next?", sentences, {caption: _by_trace(best)} if len(best) else {})
 
 
@@ -36,9 +54,10 @@ def _of_jump(classifiers: pd.DataFrame) -> Iterator[str]:
         if len(ratios := (table.loc["jump"] / table.loc["gmm"]).dropna()):
             yield (
                 f"The jump classifier's phases last {ratios['mean_duration'].median():.2f} times "
-                f"as long as gmm's, {_median_of(ratios)}."
+                f"as long as those of a Gaussian mixture model (gmm), {_median_of(ratios)}."
             )
-            yield f"CPI varies {ratios['ccov'].median():.2f} times as much within them (CCoV)."
+            ratio = ratios["ccov"].median()
+            yield f"Cycles per instruction (CPI) vary {ratio:.2f} times as much within them."
 
 
 def _of_rhythm(predictors: pd.DataFrame) -> Iterator[str]:
