@@ -40,24 +40,22 @@ class LstmNetwork:
         cap = min(self.max_steps, max(_LEAST_CAP, _MOST_EPOCHS * count // BATCH))
         order = np.concatenate([rng.permutation(count) for _ in range(cap * BATCH // count + 1)])
 
-        def train(rates: np.ndarray) -> float:
+        def advance(rates: np.ndarray) -> float:
             nonlocal state
-            total = 0.0
-            for rate in rates.astype(np.float32):
-                rows = order[self.steps * BATCH :][:BATCH]
-                state, loss = _step(state, sequences[rows], targets[rows], rate)
-                total, self.steps = total + loss, self.steps + 1
-            return total / len(rates)
+            batches = order[self.steps * BATCH :][: len(rates) * BATCH].reshape(-1, BATCH)
+            state, loss = train(state, sequences, targets, batches, rates.astype(np.float32))
+            self.steps += len(rates)
+            return loss
 
         stalls, best, cooling = 0, np.inf, cap
         while self.steps + _ROUND <= (1 - _COOLING_SHARE) * cap:
-            loss = train(np.full(_ROUND, LEARNING_RATE))
+            loss = advance(np.full(_ROUND, LEARNING_RATE))
             stalls, best = (0, loss) if loss < (1 - _LEAST_GAIN) * best else (stalls + 1, best)
             cooling = cap - self.steps
             if loss < _SOLVED or stalls == _PATIENCE:
                 cooling = round(self.steps * _COOLING_SHARE / (1 - _COOLING_SHARE))
                 break
-        train(np.linspace(LEARNING_RATE, 0, cooling, endpoint=False))
+        advance(np.linspace(LEARNING_RATE, 0, cooling, endpoint=False))
         self.weights = state.weights
 
     def logits(self, sequences: np.ndarray) -> np.ndarray:
@@ -65,6 +63,17 @@ class LstmNetwork:
         pieces = np.split(sequences, range(_PREDICTED_AT_ONCE, len(sequences), _PREDICTED_AT_ONCE))
         flat = np.concatenate([forward(self.weights, piece).logits for piece in pieces])
         return flat.reshape(len(sequences), self.outputs, -1)
+
+
+def train(
+    state: State, sequences: np.ndarray, targets: np.ndarray, batches: np.ndarray, rates: np.ndarray
+) -> tuple[State, float]:
+    """A step for each batch of rows, and their mean loss."""
+    total = 0.0
+    for rows, rate in zip(batches, rates, strict=True):
+        state, loss = _step(state, sequences[rows], targets[rows], rate)
+        total += loss
+    return state, total / len(rates)
 
 
 def _step(
