@@ -47,6 +47,7 @@ def test_counters_and_stacks_lie_on_the_clock_that_the_program_logs(program, tmp
     assert woke == pytest.approx(logged["start"][2] - run["start"], abs=0.02)
     assert found.phases["seconds"].sum() == pytest.approx(run["end"] - run["start"])
     assert not list(tmp_path.glob("out/**/*.data"))
+    assert not found.functions["module"].str.contains("python").any()  # of corecast's own runner
 
 
 def test_callers_of_the_c_library_are_found_in_every_child(program, tmp_path):
@@ -74,6 +75,9 @@ def test_repeats_get_the_same_input_and_a_failure_is_told(program, tmp_path):
     done = command("sh", "-c", line, cwd=tmp_path, check=False)
     assert done.returncode == 3 and done.stdout.count("multiply,") == 2
     assert "exit code 3 in 2 of 2 runs" in done.stdout and "sh-recording-2" in done.stdout
+    api.record([program, "multiply=2"], out=tmp_path / "sound")
+    with pytest.raises(api.InputError, match="different exit codes"):
+        api.phases(tmp_path / "sound", tmp_path / "sh-recording-2", fail_above="5%")
 
 
 @pytest.fixture
@@ -93,13 +97,13 @@ def test_a_process_is_recorded_with_its_children_and_goes_on(running, tmp_path):
 
 def test_a_long_recording_is_thinned_and_keeps_its_time(running, tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "_STEP_BYTES", 1 << 20)
-    monkeypatch.setattr(recorder, "_CLOCKS", dict(list(recorder._CLOCKS.items())[:2]))
+    monkeypatch.setattr(recorder, "_CLOCKS", ((173, 139, 113), (37, 31)))
     found = api.record(pid=running.pid, seconds=2, out=tmp_path)
     samples, (phase,) = (
         found.runs[0].selection.profile.samples,
         found.phases.query("phase == 1").itertuples(),
     )
-    assert set(samples["weight"]) == {1, 8}
+    assert set(samples["weight"]) == {1, 7}
     assert samples["seconds"].sum() == pytest.approx(phase.seconds * phase.busy_cpus, rel=0.2)
 
 
@@ -115,8 +119,8 @@ def test_ctrl_c_ends_the_command_and_keeps_the_recording(program, tmp_path):
         while not (tmp_path / "begun").exists() and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
-        assert "time goes to multiply" in process.communicate(timeout=60)[0]
-    assert process.returncode == 0
+        said = process.communicate(timeout=60)[0]
+    assert "time goes to multiply" in said and "was stopped" in said and process.returncode == 130
 
 
 def test_perfs_own_file_reads_as_its_text_does(program, tmp_path):
@@ -208,7 +212,11 @@ def test_frame_pointers_are_chosen_where_a_runtime_keeps_them(tmp_path):
     for name, flags in (("python3.12", "-O3 -fno-omit-frame-pointer"), ("python3", "-O3")):
         (tmp_path / name).write_text(f"#!/bin/sh\necho {flags}\n")
         (tmp_path / name).chmod(0o755)
+    (tmp_path / "static").write_bytes(b"\x7fELF .eh_frame")
+    (tmp_path / "static").chmod(0o755)
     commands = {
+        f"{tmp_path}/static": "fp",
+        "sh -c true": "dwarf",
         "java -XX:+PreserveFramePointer Job": "fp",
         f"{tmp_path}/python3.12 -X perf job.py": "fp",
         f"{tmp_path}/python3.12 job.py": "dwarf",

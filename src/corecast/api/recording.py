@@ -20,7 +20,7 @@ from corecast.api.traces import phases
 from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
 from corecast.readers.input_file import InputFile
-from corecast.readers.traces.stacks.recorded import RUNS, counters_of, write_index
+from corecast.readers.traces.stacks.recorded import INTERRUPTED, RUNS, counters_of, write_index
 from corecast.running import perf, recorder
 from corecast.running.link import Link
 
@@ -68,12 +68,16 @@ def record(
         stopped = threading.Event()
         if pid is None:
             link, rewind = stack.enter_context(_link(runs))
-            pids, meanwhile = [link.pid], lambda: _run(link, command, rewind, stopped)
+            runner, pids, meanwhile = (
+                link.pid,
+                [link.pid],
+                lambda: _run(link, command, rewind, stopped),
+            )
         else:
-            pids, meanwhile = _family(pid), lambda: _watch(pid, seconds, stopped)
+            runner, pids, meanwhile = None, _family(pid), lambda: _watch(pid, seconds, stopped)
         while len(done) < runs and not stopped.is_set():
             files = recorder.files_of(new, len(done) + 1)
-            done.append(recorder.record(pids, meanwhile, files, able, call_graph))
+            done.append(recorder.record(pids, meanwhile, files, able, call_graph, runner))
             if len(done) == 1 or not stopped.is_set():
                 counters_of(done[-1], InputFile(files[0]))  # before it replaces an earlier one
         if stopped.is_set() and len(done) > 1:  # a part of a run is no repeat of the whole ones
@@ -167,7 +171,7 @@ def _run(
     rewind()
     with _on_interrupt(stopped, link.interrupt):
         run = link.run(command, sorted(os.sched_getaffinity(0)))
-    return run.start, run.start + run.seconds, 0 if stopped.is_set() else run.exit_code
+    return run.start, run.start + run.seconds, INTERRUPTED if stopped.is_set() else run.exit_code
 
 
 def _watch(pid: int, seconds: float | None, stopped: threading.Event) -> tuple[float, float, int]:

@@ -90,6 +90,12 @@ def phases(
     leads = {tuple(rated_events(selection.samples)[:1]) for selection in selections}
     if len(with_cpi) > 1 or len(leads) > 1:
         raise InputError(f"{' and '.join(names)} count different events. Record both alike.")
+    codes = [set(side.profile.exit_codes) for side in selections if side.profile]
+    if limit is not None and len(codes) > 1 and codes[0] != codes[1]:
+        raise InputError(
+            f"{' and '.join(names)} ended with different exit codes, so their times cannot decide "
+            "a gate. Record the one that failed or was stopped again."
+        )
     options = Options(classifier, count, horizon, core)
     if other is None:
         runs: tuple[Analysis, ...] = (analyse(selections[0], options, labels),)

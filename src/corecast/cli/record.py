@@ -38,5 +38,8 @@ def record(
     )
     print_phases(found, Format.table)
     print(f"Wrote the recording, report.html, the figures and the tables to {found.folder}")
+    if (done := found.runs[0].repeats) < runs:
+        print(f"Ctrl-C ended the recording, which has {done} of the {runs} runs.", file=sys.stderr)
+        raise Exit(130)
     if found.exit_code:
         raise Exit(found.exit_code)

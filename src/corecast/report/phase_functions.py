@@ -10,16 +10,17 @@ from corecast.phases.code.names import short
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.ledger import WAITING
-from corecast.readers.traces.stacks.profile import BASE, KERNEL, MANAGED, UNKNOWN
+from corecast.readers.traces.stacks.profile import BASE, BUNDLED, KERNEL, MANAGED, UNKNOWN
+from corecast.readers.traces.stacks.recorded import INTERRUPTED
 from corecast.report.numbers import number
 from corecast.report.phase_sections import Section, called, cells
 
 IN_THE_TERMINAL, IN_THE_PAGE = 3, 10
 _LEAST_LISTED, _NOTABLE, _MOST_CHANGES = 0.02, 0.15, 12
 LEGEND = (
-    "Shares of each phase's CPU time, or of the waiting. Itself is the time in the function's own "
-    "instructions. Charged adds the C library, the kernel and any interpreter that work for it. "
-    "With callees adds all that it calls."
+    "These are shares of each phase's CPU time, or of the waiting. The first is the time in the "
+    "function itself. The charged time adds the kernel, the standard library and any interpreter "
+    "that work for it. The last adds all that it calls."
 )
 
 
@@ -66,8 +67,18 @@ def where(run: Analysis, phase: int) -> str:
     text = f"It waits in {named}." if phase == WAITING else f"Its CPU time goes to {named}."
     leaf, is_base = itself.index[0], usage.functions["origin"].iloc[itself.index[0]] == BASE
     if is_base and leaf not in rows and itself.iloc[0] >= 2 * _NOTABLE:
-        text += f" Below that, {itself.iloc[0]:.0%} of the time is in {_name(usage, leaf, True)}."
+        text += f" That includes {_name(usage, leaf, True)}, which has {itself.iloc[0]:.0%}."
     return text
+
+
+def short_waits(run: Analysis, phase: int) -> str:
+    """Where a phase that is mostly off the CPU leaves it."""
+    if not (run.code and run.usage):
+        return ""
+    shares = run.code.short_waits(run.side, run.samples["interval"][run.phase == phase])
+    if shares.empty or shares.iloc[0] < 0.5:
+        return ""
+    return f"Most of those waits begin in {_name(run.usage, shares.index[0])}."
 
 
 def cautions(runs: Sequence[Analysis]) -> list[str]:
@@ -76,17 +87,15 @@ def cautions(runs: Sequence[Analysis]) -> list[str]:
     for run, side in zip(runs, ["", ""] if len(runs) == 1 else [" before", " after"], strict=False):
         if (profile := run.selection.profile) and (codes := profile.exit_codes):
             some = f" in {len(codes)} of {run.repeats} runs" * (run.repeats > 1)
-            found.append(
-                f"The command{side} ended with exit code {codes[0]}{some}, so it may not have done "
-                "all of its work."
-            )
+            how = "was stopped" if codes[0] == INTERRUPTED else f"ended with exit code {codes[0]}"
+            found.append(f"The command{side} {how}{some}, so it may not have done all of its work.")
     found += {run.selection.profile.doubt for run in runs if run.selection.profile}
     if len(runs) > 1 and not runs[0].code and any(run.selection.profile for run in runs):
         found.append("Only one side has stacks, so no functions are compared.")
-    return [*filter(None, found), *_missing_names(runs[-1].usage)]
+    return [*filter(None, found), *_doubts(runs[-1].usage)]
 
 
-def _missing_names(usage: Usage | None) -> list[str]:
+def _doubts(usage: Usage | None) -> list[str]:
     if not usage or not (total := usage.totals.drop(WAITING, errors="ignore").sum()):
         return []
     functions = usage.functions
@@ -94,14 +103,21 @@ def _missing_names(usage: Usage | None) -> list[str]:
     def share(seconds: pd.DataFrame, which: pd.Series) -> float:
         return seconds.drop(WAITING, errors="ignore").sum()[which].sum() / total
 
-    managed = share(usage.charged, functions["origin"] == MANAGED)
+    managed = share(usage.charged, functions["origin"].isin([MANAGED, BUNDLED]))
     is_python = functions["function"].str.match("_?PyEval_EvalFrame")
     if share(usage.within(usage.stacks), is_python) > _NOTABLE + managed:
         return [
             "These are the functions of Python's interpreter. To see your own, record Python 3.12 "
             "or later with its option -X perf."
         ]
+    if share(usage.charged, functions["module"].str.fullmatch(r".*\.[cm]?js")) > _NOTABLE:
+        return [
+            "Node.js puts new code where old code was, and its map does not say when. So early "
+            "time may bear the name of a later function."
+        ]
     is_nowhere = (functions["module"] == UNKNOWN) & (functions["function"] == UNKNOWN)
+    if is_nowhere[functions["module"] != ""].all():
+        return ["The samples name no code. Give the text of a plain `perf script`."]
     if (unmapped := share(usage.at_leaves(usage.stacks), is_nowhere)) > _NOTABLE + managed:
         return [
             f"{unmapped:.0%} of the CPU time is in code that no file holds. For names, start Java "
@@ -113,6 +129,15 @@ def _missing_names(usage: Usage | None) -> list[str]:
         return [
             f"{unnamed:.0%} of the CPU time is in code without symbols, for which its program or "
             "library stands. For functions, record a build that is not stripped."
+        ]
+    stacks, seconds = usage.stacks, usage.seconds_of_stacks(None)
+    is_placed = ~functions["module"].isin(["", KERNEL, UNKNOWN]).to_numpy()[stacks.frames]
+    is_lone = np.bincount(stacks.owners, is_placed) < 2
+    if (lone := seconds[is_lone].sum() / seconds.sum()) > 0.5:
+        return [
+            f"{lone:.0%} of the samples have no callers, so stages that share their functions look "
+            "alike. `corecast record` finds the callers, except in a static program that was built "
+            "without -fno-omit-frame-pointer."
         ]
     return []
 
@@ -128,7 +153,7 @@ def lead_sentence(lead: Lead | None, usage: Usage) -> str:
     text += f": its {kind} time went from {number(before)} to {number(after)} s"
     if lead.inner != lead.function:
         text += f" with its callees, mostly in {_name(usage, lead.inner)}"
-    return text + ("." if lead.is_sure else ", which alone is within the noise.")
+    return text + ("." if lead.is_sure else ", though that could be noise.")
 
 
 def changes_section(changes: pd.DataFrame) -> Section:
@@ -151,8 +176,8 @@ def changes_section(changes: pd.DataFrame) -> Section:
         }
     )
     legend = (
-        "Each function's CPU time, with that of the C library, the kernel and any interpreter that "
-        f"work for it. function_changes.csv has all {len(changes):,}, with their intervals."
+        "Each function's CPU time, with that of the kernel, the standard library and any "
+        f"interpreter. function_changes.csv has all {len(changes):,}, with their intervals."
     )
     return Section("What changed, by function", [legend], table, [])
 

@@ -181,16 +181,11 @@ class Phases:
         return [run.usage for run in self.runs if run.usage]
 
     def _lead(self) -> str:
-        """The function behind the change: a slowdown, unless the run surely got faster."""
         if not (self._usages and self._compared):
             return ""
         before, after = self._usages
-        is_faster = self._compared.slowdown < 0
-        lead = lead_of(before, after, -1 if is_faster else 1)
-        if not (lead and (lead.is_sure or self._compared.has_changed)):
-            lead = lead if is_faster else lead_of(before, after, -1)
-            lead = lead if lead and lead.is_sure else None
-        return phase_functions.lead_sentence(lead, after)
+        whole = self._compared.slowdown * self._compared.total["before"]
+        return phase_functions.lead_sentence(lead_of(before, after, whole), after)
 
     @cached_property
     def exported(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from corecast.phases.explain.stakes import Stake, stakes
 from corecast.phases.features import cpu_seconds_of, has_cpi, seconds_of
 from corecast.phases.metrics import run_starts
 from corecast.report.numbers import counted, number
-from corecast.report.phase_functions import where
+from corecast.report.phase_functions import short_waits, where
 from corecast.report.phase_sections import Section, called
 
 _NAMED_STAYS, _SHORT_PERIOD, _UNSTEADY, _MOSTLY_OFF = 3, 30, 1.5, 0.5
@@ -35,7 +35,7 @@ def section(run: Analysis) -> Section:
         lines = [f"Look at {called(first.phase, row['name'])} first: it takes {taken}."]
         lines.append(_when(run, first.phase))
     lines += [where(run, first.phase), _why(run, phases, first)]
-    lines += [_off_cpu(row) or _unsteady(run, first.phase)]
+    lines += [_off_cpu(run, row) or _unsteady(run, first.phase)]
     if is_flat and not run.code and (period := run.outlook.period) and period <= _SHORT_PERIOD:
         lines = ["The phases are too short for this recording."] if is_alone else lines
         lines.append(_too_short(run, period))
@@ -125,13 +125,14 @@ def _unsteady(run: Analysis, phase: int) -> str:
     )
 
 
-def _off_cpu(row: pd.Series) -> str:
+def _off_cpu(run: Analysis, row: pd.Series) -> str:
     if not (row.name > WAITING and row["busy_cpus"] < _MOSTLY_OFF):
         return ""
     return (
         f"It is mostly off the CPU, and uses {row['busy_cpus']:.2g} CPUs on average: look for "
-        "short waits for I/O or locks, and for other programs that take the CPU."
-    )
+        "short waits for I/O or locks, and for other programs that take the CPU. "
+        + short_waits(run, row.name)
+    ).strip()
 
 
 def _too_short(run: Analysis, period: int) -> str:

@@ -59,7 +59,7 @@ def abilities() -> Abilities:
     found = version("Recording")
     user_only = not _counts("-e", "cpu-clock:k")
     if user_only and not _counts("-e", "cpu-clock:u"):
-        raise InputError(_why_forbidden())
+        raise InputError(why_forbidden())
     counters = ["-e", _SOFTWARE]
     if _counts("-e", _CORE):
         counters += ["-e", _CORE]
@@ -72,10 +72,10 @@ def abilities() -> Abilities:
 
 
 @contextmanager
-def script(path: Path, label: str) -> Iterator[BufferedReader]:
+def script(path: Path, label: str, *more: str) -> Iterator[BufferedReader]:
     """What `perf script` prints. Resolving inlined functions can take it hours, so it does not."""
     version(f"{label}: reading it")
-    options = ["--no-inline", "--show-task-events", "--show-lost-events", "--force"]
+    options = ["--no-inline", "--show-task-events", "--show-lost-events", "--force", *more]
     with (
         TemporaryFile() as errors,
         subprocess.Popen(
@@ -122,10 +122,10 @@ def _said(*arguments: str) -> tuple[int, str]:
     return done.returncode, (done.stdout + done.stderr).decode(errors="replace")
 
 
-def _why_forbidden() -> str:
+def why_forbidden() -> str:
     if not _PARANOID.exists():
         return "This kernel has no perf events, as under gVisor or WSL 1. Record on another."
-    if (level := int(_PARANOID.read_text())) > 2 and os.geteuid():
+    if (level := int(_PARANOID.read_text())) > 1 and os.geteuid() and not _is_filtered():
         return (
             f"perf is not permitted, since kernel.perf_event_paranoid is {level}. To permit it "
             "until the next boot, run: sudo sysctl kernel.perf_event_paranoid=1"
@@ -134,3 +134,8 @@ def _why_forbidden() -> str:
         "perf is not permitted here, most likely by a container's filter of system calls. Start "
         "the container with: --cap-add PERFMON"
     )
+
+
+def _is_filtered() -> bool:
+    """Whether seccomp is on, although the kernel's own setting would allow user code."""
+    return int(_PARANOID.read_text()) < 3 and "Seccomp:\t2" in Path("/proc/self/status").read_text()

@@ -1,6 +1,7 @@
 """One recording: `perf stat` counts and `perf record` samples the same processes, on one clock."""
 
 import gzip
+import mmap
 import os
 import re
 import select
@@ -22,12 +23,12 @@ from corecast.running.exec_maps import tell_programs_apart
 CALL_GRAPHS = ("dwarf", "fp", "lbr")
 """The first needs no frame pointers, but copies 8 kB of the stack for each sample."""
 _INTERVAL_MS = 10
-_CLOCKS = {"cpu-clock.fine": 499, "cpu-clock.medium": 61, "cpu-clock.coarse": 7}
-"""Samples a second: primes, which fall in with no timer. Whenever perf has written `_STEP_BYTES`
-more, the finest clock that is left stops, so that a long run fills no disk."""
+_CLOCKS = ((173, 139, 113), (37, 31), (11,))
+"""Samples a second. A single clock could fall in step with a program's loop, and see only one part
+of it. Whenever perf has written `_STEP_BYTES` more, a group stops, so that no disk fills up."""
 _STEP_BYTES = 1 << 30
-_WAITS = "context-switches/freq=500/"
-"""Each rare wait, and few of a program that switches all the time."""
+_WAITS, _WAITS_A_SECOND = "context-switches", 4000
+"""Each wait, unless the program switches more often. They stop with the first group of clocks."""
 _STOPS_ONE_EVENT = (5, 12)
 _SECONDS_TO_START, _CLOCK_READINGS = 30, 3
 
@@ -41,6 +42,10 @@ class Recorded:
     counters_start: float
     exit_code: int
     user_only: bool
+    runner: int | None
+    """The process that started the command, and is recorded with it."""
+    rates: list[tuple[float, int]]
+    """From which time on a busy CPU had how many samples a second."""
 
 
 def files_of(folder: Path, run: int) -> tuple[Path, Path]:
@@ -49,7 +54,8 @@ def files_of(folder: Path, run: int) -> tuple[Path, Path]:
 
 def call_graph_for(command: Sequence[str]) -> str:
     """perf's DWARF unwinding ends at the first function that was compiled at run time. So frame
-    pointers are better for a runtime that names such functions, if it keeps those pointers."""
+    pointers are better for a runtime that names such functions and keeps those pointers. They are
+    also all there is for a program without an index of its unwinding tables, such as one in Go."""
     text = " ".join([*command, os.environ.get("JAVA_TOOL_OPTIONS", "")])
     if re.search(r"\+PreserveFramePointer|--perf[-_]basic[-_]prof", text):
         return "fp"
@@ -59,6 +65,10 @@ def call_graph_for(command: Sequence[str]) -> str:
             flags = "import sysconfig; print(sysconfig.get_config_var('CFLAGS'))"
             said = subprocess.check_output([command[0], "-Ic", flags], stdin=subprocess.DEVNULL)
             return "fp" if b"no-omit-frame-pointer" in said else "dwarf"
+    with suppress(OSError, ValueError), Path(shutil.which(command[0]) or "").open("rb") as file:
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if content[:4] == b"\x7fELF" and content.rfind(b".eh_frame_hdr") < 0:
+            return "fp"
     return "dwarf"
 
 
@@ -68,6 +78,7 @@ def record(
     files: tuple[Path, Path],
     able: perf.Abilities,
     call_graph: str,
+    runner: int | None,
 ) -> Recorded:
     """Record these processes and their later children during `meanwhile`, which returns its start,
     its end and an exit code."""
@@ -76,26 +87,32 @@ def record(
     with ExitStack() as running:
         running.callback(data.unlink, missing_ok=True)  # it holds copies of the program's memory
         with ExitStack() as both:
-            both.enter_context(_sampling(target, data, able, call_graph))
+            rates = both.enter_context(_sampling(target, data, able, call_graph))
             counters_start = both.enter_context(_counting(target, counters, able))
             start, end, exit_code = meanwhile()
         if call_graph == "dwarf":
             tell_programs_apart(data)
         # As text, the stacks keep their names when the program is rebuilt or the folder moves.
-        with perf.script(data, "The recording") as text, gzip.open(stacks, "wb", 1) as stored:
+        with (
+            perf.script(data, "The recording", "-F", "+pid") as text,
+            gzip.open(stacks, "wb", 1) as stored,
+        ):
             shutil.copyfileobj(text, stored)
-    return Recorded(start, end, counters_start, exit_code, able.user_only)
+    return Recorded(start, end, counters_start, exit_code, able.user_only, runner, rates)
 
 
 @contextmanager
 def _sampling(
     target: list[str], data: Path, able: perf.Abilities, call_graph: str
-) -> Iterator[None]:
-    scope, can_thin = ":u" * able.user_only, able.version >= _STOPS_ONE_EVENT
-    clocks = [*_CLOCKS] if can_thin else [*_CLOCKS][:1]
-    events = [f"cpu-clock/freq={_CLOCKS[name]},name={name}/{scope[1:]}" for name in clocks]
-    events += [_WAITS] * (not able.user_only)
+) -> Iterator[list[tuple[float, int]]]:
+    """Yields the `Recorded.rates`, which grow as it goes on."""
+    scope, rates = "u" * able.user_only, [(0.0, sum(map(sum, _CLOCKS)))]
+    events = [f"cpu-clock/freq={hz},name=cpu-clock.{hz}/{scope}" for of in _CLOCKS for hz in of]
     options = ["--call-graph", call_graph, "-k", "CLOCK_MONOTONIC", "--no-buildid", "-o", str(data)]
+    if able.user_only:
+        options.append("--user-callchains")  # recent kernels refuse to be asked for their own
+    else:
+        events.append(f"{_WAITS}/freq={_WAITS_A_SECOND},name={_WAITS}/")
     with ExitStack() as stack:
         orders, ordering, answers, answering = (
             stack.enter_context(open(end, mode, 0))  # noqa: PTH123
@@ -110,19 +127,24 @@ def _sampling(
         ordering.write(b"enable\n")  # which they are, but the answer shows that perf is ready
         _until(lambda: bool(select.select([answers], [], [], 0)[0]), process)
         done = threading.Event()
-        thinning = threading.Thread(target=_thin, args=(data, clocks, ordering, done))
-        thinning.start()
-        stack.callback(thinning.join)
+        if able.version >= _STOPS_ONE_EVENT:
+            thinning = threading.Thread(target=_thin, args=(data, ordering, rates, done))
+            thinning.start()
+            stack.callback(thinning.join)
         stack.callback(done.set)
-        yield
+        yield rates
 
 
-def _thin(data: Path, clocks: list[str], ordering: IO[bytes], done: threading.Event) -> None:
-    for step, clock in enumerate(clocks[:-1], start=1):
+def _thin(
+    data: Path, ordering: IO[bytes], rates: list[tuple[float, int]], done: threading.Event
+) -> None:
+    for step, clocks in enumerate(_CLOCKS[:-1], start=1):
         while data.stat().st_size < step * _STEP_BYTES:
             if done.wait(0.25):
                 return
-        ordering.write(f"disable {clock}\n".encode())
+        for event in (*(f"cpu-clock.{hz}" for hz in clocks), _WAITS):
+            ordering.write(f"disable {event}\n".encode())
+        rates.append((time.monotonic(), rates[-1][1] - sum(clocks)))
 
 
 @contextmanager
@@ -162,7 +184,10 @@ def _perf(arguments: list[str], fds: Sequence[int] = ()) -> Iterator[subprocess.
             process.communicate()
             if process.returncode:
                 errors.seek(0)
-                raise InputError(f"perf {arguments[0]} failed: {perf.complaint(errors.read())}")
+                said = perf.complaint(errors.read())
+                if said.startswith("Access to performance"):
+                    raise InputError(perf.why_forbidden())
+                raise InputError(f"perf {arguments[0]} failed: {said}")
 
 
 def _until(is_ready: Callable[[], bool], process: subprocess.Popen[bytes]) -> None:

@@ -1,7 +1,7 @@
 """Comparisons by function, on synthetic stacks."""
 
 import pytest
-from stack_files import LIBC
+from stack_files import LIBC, sample, script
 
 from corecast import api
 
@@ -33,10 +33,7 @@ def test_a_caller_that_asks_more_of_a_shared_function_is_named(stacks, callee):
     def version(name, seconds):
         return stacks((1, f"main;index;{callee}"), (seconds, f"main;verify;{callee}"), name=name)
 
-    assert (
-        "most time is verify, called from main"
-        in finding(version("old", 1), version("new", 2.5))[1]
-    )
+    assert "most time is verify:" in finding(version("old", 1), version("new", 2.5))[1]
 
 
 def test_a_shared_function_that_got_slower_for_all_is_named_itself(stacks):
@@ -44,7 +41,7 @@ def test_a_shared_function_that_got_slower_for_all_is_named_itself(stacks):
         return stacks((seconds, "main;index;hash"), (seconds, "main;verify;hash"), name=name)
 
     said = finding(version("old", 1), version("new", 2))[1]
-    assert "most time is hash, called from main: its CPU time went from 2.00 to 4.00 s." in said
+    assert "most time is hash: its CPU time went from 2.00 to 4.00 s." in said
     assert "lost most time is hash" in finding(version("old", 2), version("new", 1))[1]
 
 
@@ -70,3 +67,32 @@ def test_two_runs_of_a_renamed_program_differ_in_nothing(stacks, seed):
     found = api.phases(version("before.bin", seed), version("after.bin", seed + 10))
     assert "no change beyond the noise" in found.sections[0].before[0]
     assert len(found.comparison) == 2 and not found.function_changes["significant"].any()
+
+
+def test_a_rename_does_not_hide_the_function_that_got_slower(stacks):
+    before = stacks((2, "main;render"), (0.5, "main;check"), name="old")
+    after = stacks((2.1, "main;render_page"), (1.3, "main;check"), name="new")
+    assert "most time is check" in finding(before, after)[1]
+
+
+def with_naps(path, naps, seen):
+    """Work, a sleep and work again. perf has `seen` the stack of some of the sleeps."""
+    path.mkdir()
+    for run, (nap, is_seen) in enumerate(zip(naps, seen, strict=True)):
+        text = script((0.5, "main;work"), (nap, None), (0.5, "main;work"), seed=run)
+        wait = sample(5000.5001, ["main", "nap", "schedule@[kernel.kallsyms]"], event="1 cs")
+        (path / str(run)).write_text(text + wait * is_seen)
+    return path
+
+
+def test_an_added_sleep_is_put_on_its_function_though_perf_missed_one(tmp_path):
+    before = with_naps(tmp_path / "old", [0] * 3, [False] * 3)
+    after = with_naps(tmp_path / "new", [0.4] * 3, [True, False, True])
+    assert "most time is nap: its waiting time went from 0 to 0.400 s." in finding(before, after)[1]
+    assert "It waits in nap (67%)" in " ".join(api.phases(after).sections[0].before)
+
+
+def test_a_change_that_no_function_explains_names_none(tmp_path):
+    before = with_naps(tmp_path / "old", [0] * 3, [False] * 3)
+    after = with_naps(tmp_path / "new", [0.4] * 3, [False] * 3)
+    assert "function" not in " ".join(finding(before, after))

@@ -138,3 +138,14 @@ def test_any_stages_are_found_and_add_up_to_the_wall_time(tmp_path_factory, plan
     assert found.phases.set_index("name")["seconds"].to_dict() == pytest.approx(planted, abs=0.05)
     assert found.phases["seconds"].sum() == pytest.approx(sum(planted.values()))
     assert found.functions.groupby("phase")["share"].sum().to_numpy() == pytest.approx(1)
+
+
+def test_a_standard_library_counts_for_its_caller_unless_that_is_main(stacks):
+    steps = [(0.5, f"main;order;std::{name}") for name in ("partition", "insertion_sort")]
+    found = seconds_by_name(stacks(*steps, (1, "main;std::shuffle"), (1, "main;std::unique")))
+    assert found == about(**{"order": 1, "std::shuffle": 1, "std::unique": 1})
+
+
+def test_missing_callers_are_remarked_on(stacks):
+    assert "have no callers" in api.phases(stacks((1, "leaf"))).sections[0].before[-1]
+    assert "callers" not in str(api.phases(stacks((1, "main;leaf"))).sections[0].before)

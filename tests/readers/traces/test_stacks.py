@@ -38,6 +38,8 @@ def stacks_in(reading):
         ("py::A.b.<locals>.c:/srv/job.py+0x5 (/tmp/perf-9.map)", "A.b.<locals>.c", "job.py"),
         ("long Job.sum(int, long[])+0x9c (/tmp/perf-9.map)", "long Job.sum(int, long[])", "[jit]"),
         ("void J$$Lambda$1/0x00007f.run() (/tmp/perf-9.map)", "void J$$Lambda.run()", "[jit]"),
+        ("JS:*crunch /srv/n.js:3:16+0x4 (/tmp/perf-9.map)", "crunch", "n.js"),
+        ("JS:^ /srv/n.js:4:71 (/tmp/perf-9.map)", "(anonymous, line 4)", "n.js"),
         ("parse(char const*)", "parse(char const*)", "[unknown]"),
     ],
 )
@@ -87,6 +89,7 @@ def test_a_text_as_people_save_it(read, saved):
 
 
 NAMES = st.text("ab<>:, *&é", min_size=1, max_size=12).map(lambda text: f"f{text}x")
+NAMES |= st.just("(anonymous ns)::f")
 
 
 @given(
@@ -126,15 +129,6 @@ def test_lost_samples_are_not_taken_for_waiting(read):
     assert "lost samples" in reading.remarks[0]
 
 
-def test_a_long_recording_goes_on_with_its_coarser_clock(read):
-    fine = [sample(1 + at / 500, ["a"], event="2000000 cpu-clock.fine") for at in range(1, 501)]
-    coarse = [
-        sample(1 + at / 100, ["a"], event="10000000 cpu-clock.medium") for at in range(1, 301)
-    ]
-    samples = read("".join(fine + coarse)).profile.samples
-    assert (samples["seconds"].sum(), samples["weight"].sum()) == pytest.approx((3, 1500))
-
-
 def test_an_inlined_function_is_of_its_callers_module(read):
     reading = read(sample(5, ["main", "qsort@/lib/libc.so.6", "merge@inlined"]))
     stacks = reading.profile.stacks
@@ -155,6 +149,7 @@ def test_other_lines_and_a_cut_end_are_counted(read):
         (sample(5, ["a"], event="1 page-faults") * 3, "only page-faults, which does not measure"),
         ("app\n\t 4005d0 main (/bin/app)\n\n" * 3, "without their times"),
         ("app;main;work 12\napp;main;rest 3\n", "without their times"),
+        ("".join(sample(0.002 + at % 2 / 1e4, ["a"]) for at in range(9)), "--deltatime"),
         (sample(5, ["a"], "swapper 0"), "no sample of a running program"),
     ],
 )

@@ -1,6 +1,7 @@
 """Which functions gained and lost time between two sides."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ _LISTED = 0.002
 """A function is compared if it has this share of the run's time on either side."""
 _DEVIATIONS = 3
 """Of a count of samples, which varies as its root at most."""
+_MUCH, _ABSENT = 0.5, 0.05
+"""Shares of the whole change, and of a function's time on the other side."""
 _EXPLAINS, _AS_STEEP = 0.7, 0.8
 """A caller is named in place of a function if it holds this share of that one's change, and if the
 function grew by less than this share of the caller's rate."""
@@ -37,13 +40,27 @@ def function_changes(before: Usage, after: Usage) -> pd.DataFrame:
     return _judged(before, after, ["phase", "row"])
 
 
-def lead_of(before: Usage, after: Usage, sign: float) -> Lead | None:
-    """Over all phases, so that a moved boundary changes nothing. Of the changes with this sign."""
-    table = _judged(before, after, ["is_wait", "row"])
-    table = table[(table["change"] * sign > 0) & (table["significant"] | ~table["is_wait"])]
+def lead_of(before: Usage, after: Usage, whole: float) -> Lead | None:
+    """The largest sure change of a function, or else one that explains much of the `whole` change,
+    in seconds. Slowdowns come first, unless the run got faster.
+
+    It is over all phases, so that a moved boundary changes nothing.
+    """
+    table, sign = _judged(before, after, ["is_wait", "row"]), -1 if whole < 0 else 1
+    # A function that was renamed or inlined shows as a new one that has a lost one's time.
+    is_new, is_gone = (table[a] < _ABSENT * table[b] for a, b in permutations(["before", "after"]))
+    is_new, is_gone = (rows & ~table["is_wait"] for rows in (is_new, is_gone))
+    moved = min(table["change"][is_new].sum(), -table["change"][is_gone].sum())
+    size = (table["change"].abs() - moved * (is_new | is_gone)).clip(lower=0)
+    margin = table["high"] - table["change"]
+    table = table.assign(significant=size > margin, beyond=size - margin / 2)
+    is_along = table["change"] * sign > 0
+    explains = is_along & (size >= _MUCH * abs(whole)) & bool(whole)
+    table = table.assign(is_along=is_along)[table["significant"] | explains]
     if table.empty:
         return None
-    first, marks = table.iloc[0], once_each(before.marks)
+    first = table.sort_values(["is_along", "significant", "beyond"], kind="stable").iloc[-1]
+    marks, sign = once_each(before.marks), np.sign(first["change"])
     inner, is_wait = int(first["row"]), bool(first["is_wait"])
     old, new = (side.seconds_of_stacks(0 if is_wait else None) for side in (before, after))
 
@@ -56,19 +73,24 @@ def lead_of(before: Usage, after: Usage, sign: float) -> Lead | None:
     chain = in_calling_order(before.marks, is_its * (old + new), rows)[::-1]
     own = [row for row in chain if not is_borrowed(marks)[row]] or chain or [inner]
     rate = np.abs(now - was)[own] / (now + was)[own]
-    function, *callers = own[int(np.argmax(rate >= _AS_STEEP * rate.max())) :]
+    function = own[int(np.argmax(rate >= _AS_STEEP * rate.max()))]
     times = first[["before", "after"]] if function == inner else (was[function], now[function])
-    caller = callers[0] if callers else None
-    return Lead(function, inner, caller, tuple(times), bool(first["significant"]), is_wait)
+    at = np.flatnonzero(marks.frames == function).clip(1)
+    callers = np.bincount(marks.frames[at - 1], (new - old)[marks.owners[at]] * sign, len(was))
+    caller = int(callers.argmax())
+    is_told = is_named(marks)[caller] and callers[caller] >= _EXPLAINS * callers.sum() > 0
+    return Lead(
+        function,
+        inner,
+        caller if is_told else None,
+        tuple(times),
+        bool(first["significant"]),
+        is_wait,
+    )
 
 
 def _judged(before: Usage, after: Usage, keys: list[str]) -> pd.DataFrame:
-    sides = [
-        side.known.assign(
-            row=side.marks.leaves[side.known["stack"]], is_wait=side.known["phase"] == 0
-        )
-        for side in (before, after)
-    ]
+    sides = [_charged(side) for side in (before, after)]
     sums = [
         rows.pivot_table("seconds", "repeat", keys, "sum").reindex(range(side.repeats))
         for rows, side in zip(sides, (before, after), strict=True)
@@ -92,3 +114,16 @@ def _judged(before: Usage, after: Usage, keys: list[str]) -> pd.DataFrame:
     named = before.functions.iloc[found["row"]][KEYS].reset_index(drop=True)
     columns = ["before", "after", "change", "low", "high", "significant"]
     return pd.concat([found[keys], named, found[columns]], axis=1)
+
+
+def _charged(side: Usage) -> pd.DataFrame:
+    """perf misses a wait now and then, which must not count as a run without it. So each repeat's
+    waiting is shared out as that of all repeats is."""
+    known, waits = side.known.query("phase > 0"), side.rows.query("phase == 0")
+    by_repeat, seen = waits.groupby("repeat")["seconds"].sum(), waits.query("stack >= 0")
+    shares = seen.groupby(["stack", "repeat"])["seconds"].sum().div(by_repeat, level="repeat")
+    shares = shares.groupby("stack").median()
+    shares = (shares / max(shares.sum(), 1)).rename("share").reset_index()
+    waits = by_repeat.reset_index().merge(shares, how="cross").assign(phase=0, samples=0)
+    rows = pd.concat([known, waits.assign(seconds=waits["seconds"] * waits["share"])])
+    return rows.assign(row=side.marks.leaves[rows["stack"].astype(int)], is_wait=rows["phase"] == 0)

@@ -13,16 +13,20 @@ import pandas as pd
 
 from corecast.readers.traces.stacks.profile import (
     BASE,
+    BUNDLED,
     LIBRARY,
     MANAGED,
     PROGRAM,
+    STANDARD,
     UNKNOWN,
     Profile,
     Stacks,
 )
 
-_ROOT, _BASE, _UNNAMED, _NAMED, _MANAGED = range(5)
+_ROOT, _BASE, _UNNAMED, _STANDARD, _NAMED, _BUNDLED, _MANAGED = range(7)
 """Kinds of frames, from the least telling."""
+ENTRIES = r"main|_start|<module>|main\.main|\w+::main|.*\.main\(java.*"
+"""Where a program starts. That tells no more than its standard library does."""
 _RUNTIMES = re.compile(r"lib(m|mvec|stdc\+\+|c\+\+\w*|gomp|omp)[.-]")
 """Libraries that compilers add to a program, whose functions serve any stage."""
 _STRIPPED = 2
@@ -42,18 +46,19 @@ def marks_of(profile: Profile) -> Stacks:
     functions, modules = _with_modules(stacks.functions)
     is_runtime = functions["module"].str.match(_RUNTIMES).to_numpy()
     origin, is_unnamed = functions["origin"], functions["function"] == UNKNOWN
-    kinds = np.select(
-        [origin == PROGRAM, (origin == BASE) | is_runtime, is_unnamed, origin == MANAGED],
-        [_ROOT, _BASE, _UNNAMED, _MANAGED],
-        _NAMED,
-    ).astype(np.int8)
+    by_origin = {PROGRAM: _ROOT, BASE: _BASE, STANDARD: _STANDARD, BUNDLED: _BUNDLED}
+    kinds = origin.map(by_origin | {MANAGED: _MANAGED}).fillna(_NAMED).to_numpy(np.int8, copy=True)
+    kinds[is_unnamed & (kinds > _BASE)], kinds[is_runtime] = _UNNAMED, _BASE
+    kinds -= functions["function"].str.fullmatch(ENTRIES).to_numpy() & np.isin(
+        kinds, [_NAMED, _MANAGED]
+    )
     frames, owner, firsts = stacks.frames, stacks.owners, stacks.starts[:-1]
     kind = kinds[frames]
     best = np.maximum.reduceat(kind, firsts)
     seconds = np.bincount(profile.samples["stack"], profile.samples["seconds"], len(stacks))
     unnamed, named = (
         np.bincount(stacks.programs, seconds * has, len(functions))
-        for has in (np.logical_or.reduceat(kind == _UNNAMED, firsts), best >= _NAMED)
+        for has in (np.logical_or.reduceat(kind == _UNNAMED, firsts), best > _UNNAMED)
     )
     is_stripped = ((unnamed >= _STRIPPED * named) & (unnamed > 0))[stacks.programs]
 
@@ -62,7 +67,7 @@ def marks_of(profile: Profile) -> Stacks:
         places = np.where(is_eligible, np.arange(len(frames), dtype=np.int32), 0)
         return np.maximum(np.maximum.reduceat(places, firsts), firsts)
 
-    kept = (kind == best[owner]) & (kind >= _NAMED) & ~is_stripped[owner]
+    kept = (kind == best[owner]) & (kind > _UNNAMED) & ~is_stripped[owner]
     # Without a name from the program itself, the library at work has to do.
     is_library = (
         functions["module"].str.contains(".so", regex=False) & (origin != BASE)
@@ -71,7 +76,7 @@ def marks_of(profile: Profile) -> Stacks:
     kept[last[np.where(is_stripped, is_library[frames[last]], best == _UNNAMED)]] = True
     kept[innermost(~is_unnamed.to_numpy()[frames])[~is_stripped & (best == _BASE)]] = True
     last = innermost(kind >= _UNNAMED)
-    kept[last[~is_stripped & (best == _NAMED) & is_library[frames[last]]]] = True
+    kept[last[~is_stripped & np.isin(best, [_STANDARD, _NAMED]) & is_library[frames[last]]]] = True
     kept[firsts] = True
     frames = np.where(is_stripped[owner], modules[frames], frames)
     return Stacks(functions, frames, stacks.starts).only(kept)
@@ -120,4 +125,4 @@ def is_program(stacks: Stacks) -> np.ndarray:
 
 def is_borrowed(stacks: Stacks) -> np.ndarray:
     """For each function, whether it came with the system or a package."""
-    return stacks.functions["origin"].isin([BASE, LIBRARY]).to_numpy()
+    return stacks.functions["origin"].isin([BASE, LIBRARY, STANDARD, BUNDLED]).to_numpy()

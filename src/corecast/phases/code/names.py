@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from corecast.phases.code.marks import is_borrowed, is_program
+from corecast.phases.code.marks import ENTRIES, is_borrowed, is_program
 from corecast.phases.code.usage import Usage
 from corecast.readers.traces.stacks.profile import UNKNOWN, Stacks
 
@@ -16,8 +16,9 @@ _NEARLY = 0.8
 _MOSTLY, _SUBSTANTIAL = 0.6, 0.2
 _SAME_CODE = 0.25
 """Phases in which no function's share differs by more were told apart by their counters."""
-_PLUMBING = r"main|_start|<module>|_?Py\w*([cC]all|Eval|Run|Main)\w*|(cfunction|method)_\w*call\w*"
-"""Functions through which all work passes, in a program and in Python's interpreter."""
+_PLUMBING = rf"{ENTRIES}|_?Py\w*([cC]all|Eval|Run|Main)\w*|(cfunction_|wrap_)\w*|\w*vectorcall\w*"
+_PLUMBING += r"|Interpreter|StubRoutines.*"
+"""Functions through which all work passes, in a program and in its interpreter."""
 _LONGEST = 60
 
 
@@ -82,13 +83,17 @@ def _marking_out(
         return []
     lead = (shares - rivals.max()).to_numpy()
     is_telling = _is_telling(marks)
+    if lead[is_telling & ~is_borrowed(marks)].max(initial=0) >= _SAME_CODE:
+        is_telling &= ~is_borrowed(marks)  # the program's own functions mean more to its author
     best = lead[is_telling].max(initial=0)
     if best < _FAINTLY or (best < _MARKS_OUT and lead[~is_named(marks)].max() >= _MARKS_OUT):
         return []
     chain = in_calling_order(marks, seconds, np.flatnonzero(is_telling & (lead >= _NEARLY * best)))
     own = [row for row in chain if not is_borrowed(marks)[row]]
     if best < _MARKS_OUT:
-        return chain[:1]
+        # A faint sign in a library must not displace the program's own function at work.
+        is_own = _is_telling(marks) & ~is_borrowed(marks)
+        return chain[:1] if own or not (shares[is_own] >= _MARKS_OUT).any() else []
     return list(dict.fromkeys([own[0], own[-1]])) if own else chain[-1:]
 
 

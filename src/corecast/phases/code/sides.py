@@ -10,6 +10,7 @@ import pandas as pd
 from corecast.phases.code.marks import marks_of, places_of
 from corecast.phases.code.stages import distance, find_stages
 from corecast.phases.code.usage import Usage
+from corecast.phases.explain.ledger import PAUSE
 from corecast.phases.features import cpu_seconds_of, seconds_of
 from corecast.phases.samples import Selection
 from corecast.readers.traces.stacks.profile import PROGRAM, Profile, Stacks, joined
@@ -69,6 +70,7 @@ class Code:
     def stages(self, count: int | None) -> np.ndarray:
         rows, samples = self._rows, self._samples
         rows = rows.assign(run=rows.groupby(["side", "repeat"]).ngroup()).fillna({"cpu_s": 0})
+        rows["spell"] = ((rows["interval"].diff() > PAUSE) | (rows["run"].diff() > 0)).cumsum()
         return find_stages(rows, samples["row"].to_numpy(), samples["place"].to_numpy(), count)
 
     def distances(self, labels: np.ndarray) -> pd.DataFrame:
@@ -90,6 +92,14 @@ class Code:
         shares = table.iloc[:, : min(len(ranks), width - 1)].div(table.sum(axis=1), axis=0)
         shares = shares.ffill().fillna(0)
         return shares[self._rows["side"] == side].to_numpy(np.float32)
+
+    def short_waits(self, side: int, intervals: np.ndarray) -> pd.Series:
+        """The shares of the charged functions from which threads left their CPUs in these."""
+        waits = self.profile.waits
+        stacks = waits["stack"][
+            (waits["interval"] - side * len(self.sides[0].intervals)).isin(intervals)
+        ]
+        return pd.Series(self.marks.leaves[stacks[stacks >= 0]]).value_counts() / len(stacks)
 
     def usage(self, side: int, timeline: pd.DataFrame) -> Usage:
         """The samples share out the CPU time of each phase in each repeat."""

@@ -39,8 +39,8 @@ _PENALTY, _STEPS_PER_NAT = 12, 16
 def find_stages(
     intervals: pd.DataFrame, rows: np.ndarray, places: np.ndarray, count: int | None
 ) -> np.ndarray:
-    """A label from 0 for each of the `intervals`, which have a `run`, `seconds` and `cpu_s`. Each
-    sample has a row among them, and a place.
+    """A label from 0 for each of the `intervals`, which have a `run`, a `spell` between two waits,
+    `seconds` and `cpu_s`. Each sample has a row among them, and a place.
 
     `count` fixes the number of phases, as far as the code tells so many apart.
     """
@@ -50,7 +50,18 @@ def find_stages(
     counts = np.bincount(block[rows] * width + places, minlength=(block[-1] + 1) * width)
     counts = counts.reshape(-1, width).astype(np.float32)
     search = _Search(counts, np.bincount(block, seconds), np.bincount(block, cpu_s), run[-1] + 1)
-    return search.labels(count)[block] if len(rows) else 0 * block
+    labels = search.labels(count)[block] if len(rows) else 0 * block
+    return _without_slivers(labels, seconds, intervals["spell"].to_numpy())
+
+
+def _without_slivers(labels: np.ndarray, seconds: np.ndarray, spell: np.ndarray) -> np.ndarray:
+    """A brief piece of a phase joins the piece beside it, but not across a long wait."""
+    pieces = spell * (labels.max() + 1) + labels
+    starts = run_starts(pieces)
+    own = pd.Series(labels[starts])
+    lasting = own.where(np.add.reduceat(seconds, starts) >= LEAST_STAY_S / 2).groupby(spell[starts])
+    joined = lasting.ffill().fillna(lasting.bfill()).fillna(own).to_numpy(int)
+    return np.repeat(joined, run_lengths(pieces))
 
 
 def distance(a: np.ndarray, b: np.ndarray) -> float:

@@ -34,7 +34,9 @@ def read_side(files: Sequence[InputFile]) -> Selection:
     for file, reading in _readings(files):
         table = _timed(reading)
         if tables:
-            _require_alike(table, tables[0], file, files[0])
+            # An event that is only sampled is missing from a run in which it did not occur.
+            compared = ["cycles", "instructions"] if reading.profile else slice(None)
+            _require_alike(table.loc[:, compared], tables[0].loc[:, compared], file, files[0])
             if bool(reading.profile) != bool(profiles):
                 raise _no_repeat(file, files[0], "stacks")
             last = tables[-1].iloc[-1]

@@ -1,6 +1,7 @@
 // Draws each of `flames`, which flame_graphs.py makes, into its .flame element.
 const ROW = 18, LETTER = 6.7;
 const ORIGINS = {program: "#D4D8DC", base: "#C9D8E8", library: "#F3DFA2", native: "#F5B98B", managed: "#B9DDB0"};
+ORIGINS.standard = ORIGINS.bundled = ORIGINS.library;
 
 function changeColour(before, after) {
   const growth = (after - before) / (after + before);

@@ -17,9 +17,13 @@ BASE = "base"
 """The kernel, the C library and the loader, which every program runs."""
 LIBRARY = "library"
 """Other code that came with the system or with a package."""
+STANDARD = "standard"
+"""The standard library of C++, Rust or Go, which is compiled into the program."""
 NATIVE = "native"
 MANAGED = "managed"
 """Named by a runtime, such as Python or the JVM, in a perf map."""
+BUNDLED = "bundled"
+"""The same, but a part of that runtime or of its standard library."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Profile:
     """The `interval` and the `stack` of each time that a thread left its CPU, in order. The stack
     is -1 where the thread was forced to, or where perf skipped some."""
     doubt: str = ""
-    """What else would show as time off the CPU."""
+    """What the samples cannot show."""
     exit_codes: tuple[int, ...] = ()
     """Of the runs that failed."""
 

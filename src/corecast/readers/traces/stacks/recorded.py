@@ -20,6 +20,8 @@ from corecast.running.recorder import Recorded, files_of
 
 RUNS = "runs"
 """The folder within a recording."""
+INTERRUPTED = 130
+"""The exit code of a run that Ctrl-C ended."""
 _INDEX, _FORMAT = "recording.json", 1
 _LEAST_CPU_S = 0.1
 _LEAST_SLIVER_S = 0.002
@@ -42,7 +44,7 @@ def runs_in(folder: Path) -> list[Recorded]:
         if index["format"] != _FORMAT:
             raise file.error("is from a later corecast. Upgrade this one.")
         runs = [Recorded(**run) for run in index["runs"]]
-        if runs and all(run.counters_start <= run.start < run.end for run in runs):
+        if runs and all(run.counters_start <= run.start < run.end and run.rates for run in runs):
             return runs
     except (ValueError, KeyError, TypeError):
         pass
@@ -90,7 +92,10 @@ def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReadi
     reading = counters_of(run, counts)
     table, ends = reading.table, reading.table["time_s"].to_numpy()
     script = script_of(stacks)
-    samples = sampled.timed_samples(script, stacks)
+    script = replace(script, events=script.events[script.events["process"] != run.runner])
+    samples, (since, rates) = sampled.named(script.events, sampled.CLOCK), np.array(run.rates).T
+    rate = rates[np.searchsorted(since, samples["time"], side="right") - 1]
+    samples = samples.assign(seconds=1 / rate, weight=(rates[0] / rate).round())
     profile = sampled.profile_of(script, samples, run.start, ends)
     remarks = sampled.lost_remarks(script) + reading.remarks * int(table["cycles"].notna().any())
     if run.user_only and not sampled.lost_remarks(script):

@@ -16,11 +16,12 @@ from corecast.readers.traces.units import ASIDE, TraceReading
 INTERVAL_S = 0.01
 _PERIODS_AN_INTERVAL, _MOST_INTERVALS = 2.5, 200_000
 """An interval is long enough that a busy thread has a sample in it."""
-_CLOCK = re.compile(r"(cpu|task)-clock")
+CLOCK = re.compile(r"(cpu|task)-clock")
 _SWITCH = re.compile(r"(context-switches|cs|sched:sched_switch)([:/.]|$)")
 _LOST = re.compile(rf"{RECORD}LOST$")
 _PREEMPTION = "irqentry_exit|exit_to_user_mode|preempt_schedule|cond_resched|do_notify_resume"
 """The kernel's functions that take the CPU from a thread which did not mean to wait."""
+_RARE_S = 0.025
 _ON_END = 1.5
 """A thread ran without a break between two samples that are up to so many usual steps apart."""
 
@@ -32,31 +33,25 @@ _WITHOUT_KERNEL = (
 
 def measures_time(event: str) -> bool:
     """A text without events is taken to be of perf's default one."""
-    return not event or bool(_CLOCK.match(event)) or parse(event).meaning == "cycles"
+    return not event or bool(CLOCK.match(event)) or parse(event).meaning == "cycles"
 
 
 def has_code(event: str) -> bool:
     return measures_time(event) or bool(_SWITCH.match(event) and not event.startswith("sched"))
 
 
-def is_user_only(samples: pd.DataFrame) -> bool:
+def _is_user_only(samples: pd.DataFrame) -> bool:
     return all(parse(name or "cycles").scope == "u" for name in samples["event"].unique())
 
 
-def timed_samples(script: Script, file: InputFile) -> pd.DataFrame:
+def _timed_samples(script: Script, file: InputFile) -> pd.DataFrame:
     """The events that sample CPU time, with the `seconds` and the `weight` of each."""
     events = script.events
     names = [name for name in events["event"].cat.categories if not name.startswith(RECORD)]
-    if clocks := list(filter(_CLOCK.match, names)):
-        # A long recording gives up its finer clocks one by one.
-        found = events[events["event"].isin(clocks)]
-        by_clock = found.groupby("event", observed=True)
-        ends = by_clock["time"].max()[by_clock["period"].median().sort_values().index]
-        after = ends.cummax().shift(fill_value=0).reindex(events["event"].cat.categories)
-        found = found[found["time"] > after.to_numpy()[found["event"].cat.codes]]
+    if clocks := list(filter(CLOCK.match, names)):
+        found = events[events["event"] == clocks[0]]
         if (found["period"] > 1).all():
-            weight = (found["period"] / by_clock["period"].median().min()).round().clip(lower=1)
-            return found.assign(seconds=found["period"] / 1e9, weight=weight)
+            return found.assign(seconds=found["period"] / 1e9, weight=1)
     elif timing := list(filter(measures_time, names)):
         same = [name for name in timing if parse(name).name == parse(timing[0]).name]
         found = events[events["event"].isin(same)]
@@ -79,7 +74,7 @@ def profile_of(script: Script, samples: pd.DataFrame, start: float, ends: np.nda
         return rows.assign(interval=np.searchsorted(ends[:-1], rows["time"] - start))
 
     samples = placed(samples)[["interval", "stack", "seconds", "weight"]]
-    waits = placed(_named(script.events, _SWITCH))
+    waits = placed(named(script.events, _SWITCH))
     # All waits end in the kernel's scheduler, so their stacks are kept up to the kernel.
     stacks, waited = script.stacks, np.unique(waits["stack"])
     is_user = (stacks.functions["module"] != KERNEL).to_numpy()[stacks.frames]
@@ -94,7 +89,7 @@ def profile_of(script: Script, samples: pd.DataFrame, start: float, ends: np.nda
 
 
 def lost_remarks(script: Script) -> list[str]:
-    if (lost := _named(script.events, _LOST)).empty:
+    if (lost := named(script.events, _LOST)).empty:
         return []
     return [
         f"perf lost samples at {len(lost):,} places, so the functions' shares are less sure. "
@@ -104,13 +99,18 @@ def lost_remarks(script: Script) -> list[str]:
 
 def trace_of(script: Script, file: InputFile) -> TraceReading:
     """Where there are no counters, and the samples alone say how busy the program was."""
-    events, samples = script.events[script.events["time"] > 0], timed_samples(script, file)
+    events, samples = script.events[script.events["time"] > 0], _timed_samples(script, file)
     remarks = lost_remarks(script)
     if (is_idle := samples["thread"] == 0).any():
         remarks.append(f"{is_idle.sum():,} samples of idle CPUs are left out.")
     if (samples := samples[~is_idle & (samples["time"] > 0)]).empty:
         raise file.error("has no sample of a running program. Record while it is at work.")
-    doubt = _WITHOUT_KERNEL * is_user_only(samples)
+    doubt = _WITHOUT_KERNEL * _is_user_only(samples)
+    if (period := samples["seconds"].median()) > _RARE_S:
+        doubt += (
+            f" With only {1 / period:.3g} samples a second, a phase must take about a second "
+            "to show. Record with `perf record -F 999`."
+        )
     start = min(events["time"].iloc[0], (samples["time"] - samples["seconds"]).min())
     span = events["time"].iloc[-1] - start
     step = max(INTERVAL_S, _PERIODS_AN_INTERVAL * samples["seconds"].median())
@@ -144,13 +144,13 @@ def trace_of(script: Script, file: InputFile) -> TraceReading:
         script.rejected,
         timing=table[list(ASIDE)],
         user_only=table.attrs.pop("user_only"),
-        profile=replace(profile_of(script, samples, start, ends), doubt=doubt),
+        profile=replace(profile_of(script, samples, start, ends), doubt=doubt.strip()),
     )
 
 
 def _lost_spans(events: pd.DataFrame) -> np.ndarray:
     """perf notes a loss when there is room again, so it began after the thread's last sample."""
-    if (lost := _named(events, _LOST)).empty:
+    if (lost := named(events, _LOST)).empty:
         return np.empty((0, 2))
     samples = events[~events["event"].str.startswith(RECORD)]
     earlier = samples[["time", "thread"]].assign(last=samples["time"])
@@ -164,12 +164,12 @@ def _counted(names: list[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     has_work = any(parse(name).meaning == "instructions" for name in filter(None, names))
     for name in filter(None, names):
-        if not (name.startswith(RECORD) or _CLOCK.match(name)) and (
+        if not (name.startswith(RECORD) or CLOCK.match(name)) and (
             has_work or not measures_time(name)
         ):
             found.setdefault(parse(name).name, []).append(name)
     return found
 
 
-def _named(events: pd.DataFrame, pattern: re.Pattern[str]) -> pd.DataFrame:
+def named(events: pd.DataFrame, pattern: re.Pattern[str]) -> pd.DataFrame:
     return events[events["event"].isin(list(filter(pattern.match, events["event"].cat.categories)))]

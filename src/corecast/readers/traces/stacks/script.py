@@ -30,19 +30,22 @@ _PIECE, _LONGEST_SAMPLE = 2 << 20, 1 << 20
 _REMEMBERED_LINES = 300_000
 _MARGIN = b" " * 24
 """Before each piece, so that a look back from a time stays within the data."""
-_THREAD = re.compile(r"\s*(.*?)(?:(?:^|\s+)(?:-?\d+/)?(-?\d+))?(?:\s+\[\d+\])?\s*")
+_THREAD = re.compile(r"\s*(.*?)(?:(?:^|\s+)(?:(-?\d+)/)?(-?\d+))?(?:\s+\[\d+\])?\s*")
 _AFTER_TIME = (
     rf"^: *(?:(?P<period>\d+) +)?(?P<event>{RECORD}[A-Z_]+|[A-Za-z]\S*:(?: |$))? *(?P<frame>.*)"
 )
 _FRAME = re.compile(r"\s+[0-9a-f]+(?: (.*))?")
-_ADDRESS = re.compile(r"^[0-9a-f]+(?: +(?![(])|$)")
+_ADDRESS = re.compile(r"^[0-9a-f]+(?: +|$)")
+_BACKWARDS = 0.1
+"""perf prints in the order of time, but for a few samples that it got late."""
 _BLANK, _OTHER = -1, -2
 
 
 @dataclass(frozen=True)
 class Script:
     events: pd.DataFrame
-    """In the order of `time`: each sample's or record's `thread`, `event`, `period` and `stack`."""
+    """In the order of `time`: each sample's or record's `process`, `thread`, `event`, `period` and
+    `stack`."""
     stacks: Stacks
     rejected: list[Rejection]
 
@@ -119,7 +122,7 @@ class _Parser:
         period = pc.if_else(pc.equal(period, ""), "1", period).cast(pa.float64()).to_numpy()
         has_code = _mapped(event, lambda name: self._has_code(name.rstrip(": "))).astype(bool)
         leaf = _mapped(pc.if_else(has_code, frame, ""), self._of_frame)[at]
-        program, tid = _mapped(thread, self._thread).T
+        program, pid, tid = _mapped(thread, self._thread).T
 
         depth = np.bincount(sample, minlength=len(at))
         ends = (1 + depth.clip(min=1)).cumsum()
@@ -130,6 +133,7 @@ class _Parser:
         stacks, stack = Stacks(pd.DataFrame(), joined, np.r_[0, ends]).distinct()
         columns = {
             "time": time.cast(pa.float64()).to_numpy(),
+            "process": pid,
             "thread": tid,
             "event": _mapped(event, self._event)[at],
             "period": period[at],
@@ -146,7 +150,10 @@ class _Parser:
         self._stacks.clear()
         stacks, moved = Stacks(pd.DataFrame(), frames, np.r_[0, depths.cumsum()]).distinct()
         frames = self._in_their_modules(stacks.frames)
-        events = pd.concat(self._events).sort_values("time", kind="stable", ignore_index=True)
+        events = pd.concat(self._events, ignore_index=True)
+        if (events["time"].diff() < 0).mean() > _BACKWARDS:
+            raise file.error("has times that keep going back. Print it without --deltatime.")
+        events = events.sort_values("time", kind="stable", ignore_index=True)
         events["stack"] = moved[events["stack"]]
         events["event"] = pd.Categorical.from_codes(events["event"], list(self._names))
         functions = pd.DataFrame(list(self._functions), columns=FUNCTIONS)
@@ -184,10 +191,11 @@ class _Parser:
     def _function_of_frame(self, frame: str) -> int:
         return self._number(symbols.function_of(_ADDRESS.sub("", frame)))
 
-    def _thread(self, text: str) -> tuple[int, int]:
+    def _thread(self, text: str) -> tuple[int, int, int]:
         found = _THREAD.fullmatch(text)
         assert found
-        return self._number(symbols.program_of(found[1])), int((found[2] or "-1")[:9])
+        pid, tid = (int((number or "-1")[:9]) for number in found.groups()[1:])
+        return self._number(symbols.program_of(found[1])), pid, tid
 
     def _event(self, name: str) -> int:
         return self._names.setdefault(name.rstrip().removesuffix(":"), len(self._names))
