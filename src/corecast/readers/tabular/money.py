@@ -19,9 +19,7 @@ from corecast.readers.tabular.sheet import Column, Sheet, plain
 
 _PRICES = "priceusd price prices listprice unitprice streetprice cpuprice cost costusd msrp rrp"
 _EACH = ("unitprice", "pricepercpu", "priceeach", "pricepersocket")
-_PRICE = Column(
-    (*_PRICES.split(), *_EACH[1:], "spotprice", "usdprice", "usd", "preis"), DOLLARS, whole=True
-)
+_PRICE = Column((*_PRICES.split(), *_EACH[1:], "spotprice", "usdprice", "usd", "preis"), DOLLARS)
 _CURRENCY = Column(("currency", "pricecurrency", "currencycode", "ccy", "curr", "cur", "währung"))
 _PERIOD_COLUMN = Column(("period", "per", "priceperiod", "priceunit", "billingperiod", "unit"))
 _HOURS = {

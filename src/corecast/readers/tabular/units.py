@@ -184,7 +184,7 @@ def _prefixed(text: str, known: Mapping[str, object]) -> tuple[float, str]:
         return word.lower() in known or word.lower().removesuffix("s") in known
 
     if not is_known(text):
-        for prefix in sorted(_PREFIXES, key=len, reverse=True):
+        for prefix in _PREFIXES:  # k comes before Ki, so kIOPS are not Ki ops
             rest = text[len(prefix) :]
             apart = re.match(r"s? \w|[A-Z][a-z]{2}", rest)
             if text.lower().startswith(prefix) and (apart or is_known(rest)):
