@@ -84,8 +84,7 @@ def _percentages(samples: pd.DataFrame, group: np.ndarray, roles: dict[str, str]
 def _from_counts(
     samples: pd.DataFrame, group: np.ndarray, roles: dict[str, str], core: str | None
 ) -> TopDown:
-    events = roles | ({"cycles": "cycles"} if samples["cycles"].notna().any() else {})
-    basis = basis_of(samples)
+    events, basis = roles | {"cycles": "cycles"}, basis_of(samples)
     rates = pd.DataFrame({r: rate_by_phase(samples[e], basis, group) for r, e in events.items()})
     tried = {name: _evaluated(name, rates) for name in ([core] if core else cores())}
     tried = {name: found for name, found in tried.items() if set(found[0]) & set(TOPDOWN)}
