@@ -1,8 +1,8 @@
 # In: the catalog, all suites and the instances. Out: advisor/, the model behind the advice
 # commands, and the tables that say how good their advice is.
 
-ADVISOR = [f"{OUT}/advisor"] if SUITES else []
-ADVICE_TABLES = [f"{OUT}/cpu/{name}_evaluation.parquet" for name in ["rank", "plan"] if SUITES]
+ADVISOR = ["<results>/advisor"] if SUITES else []
+ADVICE_TABLES = [f"<results>/cpu/{name}_evaluation.parquet" for name in ["rank", "plan"] if SUITES]
 TRIALS = CONFIG.cpu.advice_trials
 # Each fold of hidden workloads fits the model anew. Several jobs pay only with several trials.
 TRIAL_JOBS = min(TRIALS, 4) * (1 + 2 * (bool(CLOUD_TABLES) and TRIALS > 1))
@@ -13,26 +13,25 @@ rule fit_advisor:
         listed=rules.catalog.output.listed,
         cloud=CLOUD_TABLES,
         manifests=[
-            f"{OUT}/sources/{group}.json"
+            f"<results>/sources/{group}.json"
             for group in GROUPS.items
             if GROUPS.items[group] and not group.startswith("traces/")
         ],
-        suites=[*map(measurements, SUITES)],
+        suites=MEASUREMENTS,
     output:
-        directory(f"{OUT}/advisor"),
+        directory("<results>/advisor"),
     log:
-        log_file("fit_advisor"),
+        "<results>/logs/fit_advisor.log",
     benchmark:
-        timing_file("fit_advisor")
+        "<results>/benchmarks/fit_advisor.tsv"
     priority: 2
     resources:
         **limits(mb=1200, seconds=20),
     params:
-        spec=spec(
-            since_year=CONFIG.cpu.since_year,
-            synthetic=CONFIG.synthetic,
-            local_sources=[source for source in CONFIG.cpu.sources() if isinstance(source, str)],
-        ),
+        since_year=CONFIG.cpu.since_year,
+        synthetic=CONFIG.synthetic,
+        local_sources=verbatim([one for one in CONFIG.cpu.sources() if isinstance(one, str)]),
+        code=code("advisor.py"),
     script:
         "../workflow/scripts/advisor.py"
 
@@ -41,16 +40,19 @@ rule rank_trials:
     input:
         ADVISOR,
     output:
-        f"{OUT}/cpu/advice/rank.{{part}}.parquet",
+        "<results>/cpu/advice/rank.{part}.parquet",
     log:
-        log_file("rank_trials/{part}"),
+        "<results>/logs/rank_trials/{part}.log",
     benchmark:
-        timing_file("rank_trials/{part}")
+        "<results>/benchmarks/rank_trials/{part}.tsv"
     priority: 1
     resources:
         **limits(mb=1200, seconds=150 * TRIALS / TRIAL_JOBS),
     params:
-        spec=spec(jobs=TRIAL_JOBS, trials=TRIALS, seed=CONFIG.seed),
+        jobs=TRIAL_JOBS,
+        trials=TRIALS,
+        seed=CONFIG.seed,
+        code=code("rank_trials.py"),
     script:
         "../workflow/scripts/rank_trials.py"
 
@@ -59,16 +61,16 @@ rule advice_summary:
     input:
         expand(rules.rank_trials.output, part=range(TRIAL_JOBS)),
     output:
-        rank=with_csv("cpu/rank_evaluation"),
-        plan=with_csv("cpu/plan_evaluation"),
+        rank=with_csv("<results>/cpu/rank_evaluation"),
+        plan=with_csv("<results>/cpu/plan_evaluation"),
     log:
-        log_file("advice_summary"),
+        "<results>/logs/advice_summary.log",
     benchmark:
-        timing_file("advice_summary")
+        "<results>/benchmarks/advice_summary.tsv"
     localrule: True
     resources:
         **limits(mb=200, seconds=1),
     params:
-        spec=spec(),
+        code=code("advice_summary.py"),
     script:
         "../workflow/scripts/advice_summary.py"

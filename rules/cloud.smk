@@ -3,33 +3,32 @@
 CLOUD_TABLES, CLOUD_AUDITS = [], []
 if CONFIG.cpu.cloud.results:
     CLOUD_TABLES = [
-        f"{OUT}/data/{name}.parquet" for name in ("instances", "instance_results", "prices")
+        f"<results>/data/{name}.parquet" for name in ("instances", "instance_results", "prices")
     ]
-    CLOUD_AUDITS = [f"{OUT}/data/cloud/audit.parquet"]
+    CLOUD_AUDITS = ["<results>/data/cloud/audit.parquet"]
 
 
 rule instances:
     input:
-        results=f"{OUT}/sources/cloud/results.json",
-        prices=f"{OUT}/sources/cloud/prices.json",
-        listed=f"{OUT}/data/catalogs/listed.parquet",
+        results="<results>/sources/cloud/results.json",
+        prices="<results>/sources/cloud/prices.json",
+        listed="<results>/data/catalogs/listed.parquet",
     output:
-        instances=f"{OUT}/data/instances.parquet",
-        csv=f"{OUT}/data/instances.csv",
-        results=f"{OUT}/data/instance_results.parquet",
-        prices=f"{OUT}/data/prices.parquet",
-        prices_csv=f"{OUT}/data/prices.csv",
-        audit=f"{OUT}/data/cloud/audit.parquet",
+        instances="<results>/data/instances.parquet",
+        csv="<results>/data/instances.csv",
+        results="<results>/data/instance_results.parquet",
+        prices="<results>/data/prices.parquet",
+        prices_csv="<results>/data/prices.csv",
+        audit="<results>/data/cloud/audit.parquet",
     log:
-        log_file("instances"),
+        "<results>/logs/instances.log",
     benchmark:
-        timing_file("instances")
+        "<results>/benchmarks/instances.tsv"
     resources:
         **limits(mb=800, seconds=20),
     params:
-        spec=spec(
-            named=named_one_by_one(CONFIG.cpu.cloud.sources()),
-            dates=GROUPS.retrieval_dates("cloud/prices"),
-        ),
+        named=verbatim(named_one_by_one(CONFIG.cpu.cloud.sources())),
+        dates=GROUPS.retrieval_dates("cloud/prices"),
+        code=code("instances.py"),
     script:
         "../workflow/scripts/instances.py"

@@ -9,9 +9,9 @@ from snakemake.exceptions import WorkflowError
 from corecast.config.root import load_config
 from corecast.errors import InputError
 from corecast.jobs.cpu_jobs import CpuJobs
+from corecast.jobs.digest import script_digest
 from corecast.jobs.groups import Groups, named_one_by_one
 from corecast.jobs.phase_plan import PhasePlan
-from corecast.jobs.spec import job_spec
 from corecast.jobs.study_folder import StudyFolder
 from corecast.jobs.terminal import without_tracebacks
 
@@ -41,7 +41,11 @@ OUT = str(FOLDER.path)
 SUITES = {suite.name: suite for suite in CONFIG.cpu.suites}
 STUDIED = CONFIG.cpu.studied
 BY_TASK = ["accuracy", "ranking", "sweep", "skipped", "splits"]
-DOWNLOADED_TRACE = f"{OUT}/phases/by_trace/{{trace}}/download.json"
+MEASUREMENTS = [f"<results>/data/suites/{suite}/measurements.parquet" for suite in SUITES]
+
+
+pathvars:
+    results=OUT,
 
 
 wildcard_constraints:
@@ -50,22 +54,17 @@ wildcard_constraints:
     part="[0-9]+",
 
 
-def log_file(job):
-    return f"{OUT}/logs/{job}.log"
+def code(script, modules=()):
+    """A param for what Snakemake cannot see: the code that a script imports, and its libraries.
+
+    `modules`, or a function of wildcards, lists those that the script loads by name.
+    """
+    return lambda w: script_digest(script, modules(w) if callable(modules) else modules)
 
 
-def timing_file(job):
-    return f"{OUT}/benchmarks/{job}.tsv"
-
-
-def spec(of_wildcards=lambda wildcards: {}, **settings):
-    """A rule's only param. As a function, it keeps braces in users' text from being wildcards."""
-
-    def of_job(wildcards):
-        script = next(one.script for one in workflow.rules if one.params.get("spec") is of_job)
-        return job_spec(script, **settings, **of_wildcards(wildcards))
-
-    return of_job
+def verbatim(value):
+    """A param with users' text, in which braces are no wildcards."""
+    return lambda w: value
 
 
 def limits(mb, seconds, per_input_mb=(0, 0)):
@@ -96,22 +95,12 @@ def limits(mb, seconds, per_input_mb=(0, 0)):
 
 
 def with_csv(table):
-    """A summary table and its CSV twin, from its path under the output folder."""
-    return [f"{OUT}/{table}.parquet", f"{OUT}/{table}.csv"]
-
-
-def measurements(suite):
-    return f"{OUT}/data/suites/{suite}/measurements.parquet"
+    """A summary table and its CSV twin."""
+    return [f"{table}.parquet", f"{table}.csv"]
 
 
 def synthetic(files):
-    return [f"{OUT}/synthetic/{file}" for file in files]
-
-
-def dataset_settings(wildcards):
-    suite = SUITES[wildcards.suite]
-    recipe = suite.model_dump(exclude={"files", "withdrawals_from"})
-    return {"recipe": recipe, "named": named_one_by_one(suite.files)}
+    return [f"<results>/synthetic/{file}" for file in files]
 
 
 def predictions(tasks, parts=["{model}.{part}"]):
@@ -123,11 +112,11 @@ def scores(tasks):
 
 
 def of_suites(table):
-    return [f"{OUT}/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
+    return [f"<results>/cpu/suites/{suite}/{table}.parquet" for suite in STUDIED]
 
 
 def trace_source(wildcards):
     (item,) = GROUPS.items[f"traces/{wildcards.trace}"]
     if "url" in item:
-        return DOWNLOADED_TRACE.format(trace=wildcards.trace)
+        return f"<results>/phases/by_trace/{wildcards.trace}/download.json"
     return synthetic([item["example"]] if "example" in item else [])

@@ -1,14 +1,16 @@
 # In: each suite's measurements. Out: the splits, predictions and summary tables under cpu/.
 
+from corecast.cpu.models import MODELS
 from corecast.cpu.study import ACROSS
+from corecast.registry import module_of
 
-WITHIN = [f"{OUT}/cpu/tasks/{case}/{{suite}}/{{suite}}" for case in CPU.cases]
-BETWEEN = [f"{OUT}/cpu/tasks/{ACROSS}/{{suite}}/{{trained_on}}"]
+WITHIN = [f"<results>/cpu/tasks/{case}/{{suite}}/{{suite}}" for case in CPU.cases]
+BETWEEN = [f"<results>/cpu/tasks/{ACROSS}/{{suite}}/{{trained_on}}"]
 BY_SUITE = ["composition", "generations", "workloads", "linear_weights"]
 SCORES = ["accuracy", "summary", "ranking", "ranking_by_split", "agreement", "weight_sweep"]
 SCORES += ["outliers", "skipped"]
 COMPARISONS = ["footrule", "suite_ranks", "releases", *BY_SUITE]
-CPU_TABLES = [f"{OUT}/cpu/{name}.parquet" for name in SCORES + COMPARISONS if STUDIED]
+CPU_TABLES = [f"<results>/cpu/{name}.parquet" for name in SCORES + COMPARISONS if STUDIED]
 
 
 wildcard_constraints:
@@ -20,110 +22,125 @@ if WITHIN:
 
     rule cpu_predict:
         input:
-            suite=measurements("{suite}"),
+            suite="<results>/data/suites/{suite}/measurements.parquet",
         output:
             predictions(WITHIN),
         log:
-            log_file("cpu_predict/{suite}/{model}.{part}"),
+            "<results>/logs/cpu_predict/{suite}/{model}.{part}.log",
         benchmark:
-            timing_file("cpu_predict/{suite}/{model}.{part}")
+            "<results>/benchmarks/cpu_predict/{suite}/{model}.{part}.tsv"
         priority: 1
         resources:
             **limits(mb=950, seconds=lambda w: CPU.seconds(CPU.cases, w.model)),
         params:
-            spec=spec(lambda w: CPU.predict(CPU.cases, w.model)),
+            cases=CPU.cases,
+            splits=lambda w: CPU.splits(w.model),
+            arguments=lambda w: CONFIG.cpu.settings_of(w.model).arguments(),
+            jobs=lambda w: CPU.jobs(CPU.cases, w.model),
+            code=code("cpu_predict.py", lambda w: [module_of(MODELS[w.model])]),
         script:
             "../workflow/scripts/cpu_predict.py"
 
     rule cpu_score:
         input:
-            suite=measurements("{suite}"),
+            suite="<results>/data/suites/{suite}/measurements.parquet",
             predictions=predictions(WITHIN, CPU.parts(CPU.cases)),
         output:
             **scores(WITHIN),
         log:
-            log_file("cpu_score/{suite}"),
+            "<results>/logs/cpu_score/{suite}.log",
         benchmark:
-            timing_file("cpu_score/{suite}")
+            "<results>/benchmarks/cpu_score/{suite}.tsv"
         resources:
             **limits(mb=500, seconds=20),
         params:
-            spec=spec(**CPU.splits(CPU.cases)),
+            cases=CPU.cases,
+            splits=CPU.splits(),
+            code=code("cpu_score.py"),
         script:
             "../workflow/scripts/cpu_score.py"
 
 
 rule cpu_predict_across:
     input:
-        suite=measurements("{suite}"),
-        trained_on=measurements("{trained_on}"),
+        suite="<results>/data/suites/{suite}/measurements.parquet",
+        trained_on="<results>/data/suites/{trained_on}/measurements.parquet",
     output:
         predictions(BETWEEN),
     log:
-        log_file("cpu_predict_across/{suite}/{trained_on}/{model}.{part}"),
+        "<results>/logs/cpu_predict_across/{suite}/{trained_on}/{model}.{part}.log",
     benchmark:
-        timing_file("cpu_predict_across/{suite}/{trained_on}/{model}.{part}")
+        "<results>/benchmarks/cpu_predict_across/{suite}/{trained_on}/{model}.{part}.tsv"
     priority: 1
     resources:
         **limits(mb=900, seconds=lambda w: CPU.seconds([ACROSS], w.model)),
     params:
-        spec=spec(lambda w: CPU.predict([ACROSS], w.model)),
+        cases=[ACROSS],
+        splits=lambda w: CPU.splits(w.model),
+        arguments=lambda w: CONFIG.cpu.settings_of(w.model).arguments(),
+        jobs=lambda w: CPU.jobs([ACROSS], w.model),
+        code=code("cpu_predict.py", lambda w: [module_of(MODELS[w.model])]),
     script:
         "../workflow/scripts/cpu_predict.py"
 
 
 rule cpu_score_across:
     input:
-        suite=measurements("{suite}"),
-        trained_on=measurements("{trained_on}"),
+        suite="<results>/data/suites/{suite}/measurements.parquet",
+        trained_on="<results>/data/suites/{trained_on}/measurements.parquet",
         predictions=predictions(BETWEEN, CPU.parts([ACROSS])),
     output:
         **scores(BETWEEN),
     log:
-        log_file("cpu_score_across/{suite}/{trained_on}"),
+        "<results>/logs/cpu_score_across/{suite}/{trained_on}.log",
     benchmark:
-        timing_file("cpu_score_across/{suite}/{trained_on}")
+        "<results>/benchmarks/cpu_score_across/{suite}/{trained_on}.tsv"
     resources:
         **limits(mb=500, seconds=10),
     params:
-        spec=spec(**CPU.splits([ACROSS])),
+        cases=[ACROSS],
+        splits=CPU.splits(),
+        code=code("cpu_score.py"),
     script:
         "../workflow/scripts/cpu_score.py"
 
 
 rule cpu_summary:
     input:
-        **scores([f"{OUT}/cpu/tasks/{task}" for task in CPU.tasks()]),
+        **scores([f"<results>/cpu/tasks/{task}" for task in CPU.tasks()]),
         workloads=of_suites("workloads"),
     output:
-        **{table: with_csv(f"cpu/{table}") for table in SCORES},
+        **{table: with_csv(f"<results>/cpu/{table}") for table in SCORES},
     log:
-        log_file("cpu_summary"),
+        "<results>/logs/cpu_summary.log",
     benchmark:
-        timing_file("cpu_summary")
+        "<results>/benchmarks/cpu_summary.tsv"
     localrule: True
     resources:
         **limits(mb=400, seconds=5),
     params:
-        spec=spec(seed=CONFIG.seed),
+        seed=CONFIG.seed,
+        code=code("cpu_summary.py"),
     script:
         "../workflow/scripts/cpu_summary.py"
 
 
 rule cpu_describe:
     input:
-        measurements("{suite}"),
+        "<results>/data/suites/{suite}/measurements.parquet",
     output:
-        **{table: f"{OUT}/cpu/suites/{{suite}}/{table}.parquet" for table in BY_SUITE},
+        **{table: f"<results>/cpu/suites/{{suite}}/{table}.parquet" for table in BY_SUITE},
     log:
-        log_file("cpu_describe/{suite}"),
+        "<results>/logs/cpu_describe/{suite}.log",
     benchmark:
-        timing_file("cpu_describe/{suite}")
+        "<results>/benchmarks/cpu_describe/{suite}.tsv"
     localrule: True
     resources:
         **limits(mb=300, seconds=3),
     params:
-        spec=spec(seed=CONFIG.seed, l1=CONFIG.cpu.lr.l1),
+        seed=CONFIG.seed,
+        l1=CONFIG.cpu.lr.l1,
+        code=code("cpu_describe.py"),
     script:
         "../workflow/scripts/cpu_describe.py"
 
@@ -131,18 +148,20 @@ rule cpu_describe:
 rule cpu_compare:
     input:
         **{table: of_suites(table) for table in BY_SUITE},
-        suites=[*map(measurements, SUITES)],
+        suites=MEASUREMENTS,
         catalog=rules.catalog.output.catalog,
     output:
-        **{table: with_csv(f"cpu/{table}") for table in COMPARISONS},
+        **{table: with_csv(f"<results>/cpu/{table}") for table in COMPARISONS},
     log:
-        log_file("cpu_compare"),
+        "<results>/logs/cpu_compare.log",
     benchmark:
-        timing_file("cpu_compare")
+        "<results>/benchmarks/cpu_compare.tsv"
     localrule: True
     resources:
         **limits(mb=450, seconds=15),
     params:
-        spec=spec(seed=CONFIG.seed, studied=list(STUDIED)),
+        seed=CONFIG.seed,
+        studied=list(STUDIED),
+        code=code("cpu_compare.py"),
     script:
         "../workflow/scripts/cpu_compare.py"

@@ -4,83 +4,84 @@ CPU_READERS = ["corecast.readers.results", "corecast.readers.catalogs"]
 CPU_DATA_TARGETS = []
 if SUITES:
     CPU_DATA_TARGETS = [
-        f"{OUT}/data/catalog.parquet",
-        *map(measurements, SUITES),
+        "<results>/data/catalog.parquet",
+        *MEASUREMENTS,
         *CLOUD_TABLES,
-        *with_csv("data/audit"),
-        *with_csv("data/suites"),
+        *with_csv("<results>/data/audit"),
+        *with_csv("<results>/data/suites"),
     ]
 
 
 rule catalog:
     input:
-        f"{OUT}/sources/catalogs.json",
+        "<results>/sources/catalogs.json",
     output:
-        catalog=f"{OUT}/data/catalog.parquet",
-        csv=f"{OUT}/data/catalog.csv",
-        listed=f"{OUT}/data/catalogs/listed.parquet",
-        audit=f"{OUT}/data/catalogs/audit.parquet",
+        catalog="<results>/data/catalog.parquet",
+        csv="<results>/data/catalog.csv",
+        listed="<results>/data/catalogs/listed.parquet",
+        audit="<results>/data/catalogs/audit.parquet",
     log:
-        log_file("catalog"),
+        "<results>/logs/catalog.log",
     benchmark:
-        timing_file("catalog")
+        "<results>/benchmarks/catalog.tsv"
     priority: 2
     localrule: True
     resources:
         **limits(mb=400, seconds=10),
     params:
-        spec=spec(
-            modules=CPU_READERS,
-            since_year=CONFIG.cpu.since_year,
-            named=named_one_by_one(CONFIG.cpu.catalogs),
-            dates=GROUPS.retrieval_dates("catalogs"),
-        ),
+        since_year=CONFIG.cpu.since_year,
+        named=verbatim(named_one_by_one(CONFIG.cpu.catalogs)),
+        dates=GROUPS.retrieval_dates("catalogs"),
+        code=code("catalog.py", CPU_READERS),
     script:
         "../workflow/scripts/catalog.py"
 
 
 rule dataset:
     input:
-        files=f"{OUT}/sources/suites/{{suite}}.json",
+        files="<results>/sources/suites/{suite}.json",
         listed=rules.catalog.output.listed,
         withdrawals=lambda w: expand(
-            f"{OUT}/sources/suites/{{other}}.json", other=SUITES[w.suite].withdrawals_from or []
+            "<results>/sources/suites/{other}.json", other=SUITES[w.suite].withdrawals_from or []
         ),
     output:
-        measurements=measurements("{suite}"),
-        audit=f"{OUT}/data/suites/{{suite}}/audit.parquet",
+        measurements="<results>/data/suites/{suite}/measurements.parquet",
+        audit="<results>/data/suites/{suite}/audit.parquet",
     log:
-        log_file("dataset/{suite}"),
+        "<results>/logs/dataset/{suite}.log",
     benchmark:
-        timing_file("dataset/{suite}")
+        "<results>/benchmarks/dataset/{suite}.tsv"
     priority: 2
     resources:
         **limits(mb=800, seconds=10),
     params:
-        spec=spec(dataset_settings, modules=CPU_READERS, since_year=CONFIG.cpu.since_year),
+        recipe=lambda w: SUITES[w.suite].model_dump(exclude={"files", "withdrawals_from"}),
+        since_year=CONFIG.cpu.since_year,
+        named=lambda w: named_one_by_one(SUITES[w.suite].files),
+        code=code("dataset.py", CPU_READERS),
     script:
         "../workflow/scripts/dataset.py"
 
 
 rule data_summary:
     input:
-        measurements=[*map(measurements, SUITES)],
+        measurements=MEASUREMENTS,
         audits=[
             rules.catalog.output.audit,
             *expand(rules.dataset.output.audit, suite=SUITES),
             *CLOUD_AUDITS,
         ],
     output:
-        audit=with_csv("data/audit"),
-        suites=with_csv("data/suites"),
+        audit=with_csv("<results>/data/audit"),
+        suites=with_csv("<results>/data/suites"),
     log:
-        log_file("data_summary"),
+        "<results>/logs/data_summary.log",
     benchmark:
-        timing_file("data_summary")
+        "<results>/benchmarks/data_summary.tsv"
     localrule: True
     resources:
         **limits(mb=250, seconds=1),
     params:
-        spec=spec(),
+        code=code("data_summary.py"),
     script:
         "../workflow/scripts/data_summary.py"

@@ -1,7 +1,9 @@
 # In: each trace. Out: the tables under phases/, and the figures of phases.
 
-BY_TRACE = f"{OUT}/phases/by_trace/{{trace}}"
-DESCRIPTIONS = {name: f"{BY_TRACE}/{name}.parquet" for name in ["quality", "phases", "signatures"]}
+DESCRIPTIONS = {
+    name: f"<results>/phases/by_trace/{{trace}}/{name}.parquet"
+    for name in ["quality", "phases", "signatures"]
+}
 PHASE_SUMMARIES = ["classifiers", "phases", "signatures", "predictors", "timing", "best"]
 
 
@@ -9,24 +11,20 @@ rule trace_samples:
     input:
         trace_source,
     output:
-        samples=f"{BY_TRACE}/samples.parquet",
-        status=f"{BY_TRACE}/status.parquet",
-        manifest=f"{OUT}/sources/traces/{{trace}}.json",
+        samples="<results>/phases/by_trace/{trace}/samples.parquet",
+        status="<results>/phases/by_trace/{trace}/status.parquet",
+        manifest="<results>/sources/traces/{trace}.json",
     log:
-        log_file("trace_samples/{trace}"),
+        "<results>/logs/trace_samples/{trace}.log",
     benchmark:
-        timing_file("trace_samples/{trace}")
+        "<results>/benchmarks/trace_samples/{trace}.tsv"
     priority: 2
     resources:
         **limits(mb=1100, seconds=2),
     params:
-        spec=spec(
-            lambda w: {
-                "trace": GROUPS.traces[w.trace],
-                "item": GROUPS.fingerprinted(f"traces/{w.trace}")[0],
-            },
-            modules=["corecast.readers.traces"],
-        ),
+        trace=lambda w: GROUPS.traces[w.trace],
+        item=lambda w: GROUPS.fingerprinted(f"traces/{w.trace}")[0],
+        code=code("trace_samples.py", ["corecast.readers.traces"]),
     script:
         "../workflow/scripts/trace_samples.py"
 
@@ -39,16 +37,23 @@ rule classify_phases:
         example=lambda w: synthetic(PHASES.example_labels(w.trace)),
     output:
         **DESCRIPTIONS,
-        labels=[f"{BY_TRACE}/{name}/labels.parquet" for name in PHASES.fitted],
+        labels=[
+            f"<results>/phases/by_trace/{{trace}}/{name}/labels.parquet" for name in PHASES.fitted
+        ],
     log:
-        log_file("classify_phases/{trace}"),
+        "<results>/logs/classify_phases/{trace}.log",
     benchmark:
-        timing_file("classify_phases/{trace}")
+        "<results>/benchmarks/classify_phases/{trace}.tsv"
     priority: 1
     resources:
         **limits(mb=250, seconds=6, per_input_mb=(15, 2)),
     params:
-        spec=spec(lambda w: PHASES.classify(w.trace)),
+        trace=lambda w: GROUPS.traces[w.trace],
+        classifiers=lambda w: PHASES.classifiers(w.trace),
+        own_labels=lambda w: PHASES.own_labels(w.trace),
+        phases=CONFIG.phases.phase_count,
+        seed=CONFIG.seed,
+        code=code("classify_phases.py", PHASES.classifier_modules),
     script:
         "../workflow/scripts/classify_phases.py"
 
@@ -59,17 +64,17 @@ rule forecast_phases:
         **DESCRIPTIONS,
         samples=rules.trace_samples.output.samples,
     output:
-        scores=f"{BY_TRACE}/scores.parquet",
+        scores="<results>/phases/by_trace/{trace}/scores.parquet",
         figures=report(
-            directory(f"{OUT}/figures/traces/{{trace}}"),
+            directory("<results>/figures/traces/{trace}"),
             patterns=["{name}.png"],
             category="Traces",
             subcategory="{trace}",
         ),
     log:
-        log_file("forecast_phases/{trace}"),
+        "<results>/logs/forecast_phases/{trace}.log",
     benchmark:
-        timing_file("forecast_phases/{trace}")
+        "<results>/benchmarks/forecast_phases/{trace}.tsv"
     resources:
         **limits(
             mb=300 + 0.02 * CONFIG.phases.max_windows,
@@ -77,11 +82,11 @@ rule forecast_phases:
             per_input_mb=(30, 20),
         ),
     params:
-        spec=spec(
-            lambda w: {"trace": GROUPS.traces[w.trace]},
-            synthetic=CONFIG.synthetic,
-            **PHASES.forecast(),
-        ),
+        trace=lambda w: GROUPS.traces[w.trace],
+        predictors=PHASES.predictors,
+        protocol=PHASES.protocol(),
+        synthetic=CONFIG.synthetic,
+        code=code("forecast_phases.py", PHASES.predictor_modules),
     script:
         "../workflow/scripts/forecast_phases.py"
 
@@ -90,16 +95,16 @@ rule trace_table:
     input:
         expand(rules.trace_samples.output.status, trace=GROUPS.traces),
     output:
-        with_csv("phases/traces"),
+        with_csv("<results>/phases/traces"),
     log:
-        log_file("trace_table"),
+        "<results>/logs/trace_table.log",
     benchmark:
-        timing_file("trace_table")
+        "<results>/benchmarks/trace_table.tsv"
     localrule: True
     resources:
         **limits(mb=200, seconds=1),
     params:
-        spec=spec(),
+        code=code("trace_table.py"),
     script:
         "../workflow/scripts/trace_table.py"
 
@@ -109,43 +114,45 @@ rule phase_tables:
         **{table: expand(path, trace=GROUPS.traces) for table, path in DESCRIPTIONS.items()},
         scores=expand(rules.forecast_phases.output.scores, trace=GROUPS.traces),
     output:
-        **{table: with_csv(f"phases/{table}") for table in PHASE_SUMMARIES},
+        **{table: with_csv(f"<results>/phases/{table}") for table in PHASE_SUMMARIES},
     log:
-        log_file("phase_tables"),
+        "<results>/logs/phase_tables.log",
     benchmark:
-        timing_file("phase_tables")
+        "<results>/benchmarks/phase_tables.tsv"
     localrule: True
     resources:
         **limits(mb=200, seconds=2),
     params:
-        spec=spec(predictors=PHASES.predictors),
+        predictors=PHASES.predictors,
+        code=code("phase_tables.py"),
     script:
         "../workflow/scripts/phase_tables.py"
 
 
 rule phase_figures:
     input:
-        classifiers=f"{OUT}/phases/classifiers.parquet",
-        predictors=f"{OUT}/phases/predictors.parquet",
+        classifiers="<results>/phases/classifiers.parquet",
+        predictors="<results>/phases/predictors.parquet",
     output:
-        report(directory(f"{OUT}/figures/phases"), patterns=["{name}.png"], category="Phases"),
+        report(directory("<results>/figures/phases"), patterns=["{name}.png"], category="Phases"),
     log:
-        log_file("phase_figures"),
+        "<results>/logs/phase_figures.log",
     benchmark:
-        timing_file("phase_figures")
+        "<results>/benchmarks/phase_figures.tsv"
     localrule: True
     resources:
         **limits(mb=300, seconds=3),
     params:
-        spec=spec(synthetic=CONFIG.synthetic),
+        synthetic=CONFIG.synthetic,
+        code=code("phase_figures.py"),
     script:
         "../workflow/scripts/phase_figures.py"
 
 
-TRACE_DATA_TARGETS = with_csv("phases/traces") if GROUPS.traces else []
+TRACE_DATA_TARGETS = with_csv("<results>/phases/traces") if GROUPS.traces else []
 PHASE_TARGETS = TRACE_DATA_TARGETS and [
     *TRACE_DATA_TARGETS,
     *rules.phase_tables.output,
-    f"{OUT}/figures/phases",
-    *(f"{OUT}/figures/traces/{trace}" for trace in GROUPS.traces),
+    "<results>/figures/phases",
+    *(f"<results>/figures/traces/{trace}" for trace in GROUPS.traces),
 ]

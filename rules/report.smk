@@ -1,16 +1,16 @@
 # In: the summary tables of both branches. Out: the CPU figures, and report.html.
 
-CPU_FIGURES = [f"{OUT}/figures/cpu"] if STUDIED else []
+CPU_FIGURES = ["<results>/figures/cpu"] if STUDIED else []
 CPU_TARGETS = [*CPU_DATA_TARGETS, *CPU_TABLES, *ADVICE_TABLES, *CPU_FIGURES]
-STUDY_TARGETS = [*CPU_TARGETS, *ADVISOR, *PHASE_TARGETS]
+STUDY_TARGETS = {path.replace("<results>", OUT) for path in CPU_TARGETS + ADVISOR + PHASE_TARGETS}
 WITH_TRACES = {
-    "all": [f"{OUT}/report.html", *ADVISOR],
+    "all": ["<results>/report.html", *ADVISOR],
     "data": [*CPU_DATA_TARGETS, *TRACE_DATA_TARGETS],
     "phases": PHASE_TARGETS,
 }
 # A target's files, and last of all the check that every trace could be read.
 CHECKED = {
-    target: files + [f"{OUT}/checks/{target}"] * bool(GROUPS.traces)
+    target: files + [f"<results>/checks/{target}"] * bool(GROUPS.traces)
     for target, files in WITH_TRACES.items()
 }
 
@@ -19,15 +19,16 @@ rule cpu_figures:
     input:
         CPU_TABLES,
     output:
-        report(directory(f"{OUT}/figures/cpu"), patterns=["{name}.png"], category="CPUs"),
+        report(directory("<results>/figures/cpu"), patterns=["{name}.png"], category="CPUs"),
     log:
-        log_file("cpu_figures"),
+        "<results>/logs/cpu_figures.log",
     benchmark:
-        timing_file("cpu_figures")
+        "<results>/benchmarks/cpu_figures.tsv"
     resources:
         **limits(mb=400, seconds=15),
     params:
-        spec=spec(synthetic=CONFIG.synthetic),
+        synthetic=CONFIG.synthetic,
+        code=code("cpu_figures.py"),
     script:
         "../workflow/scripts/cpu_figures.py"
 
@@ -36,19 +37,24 @@ rule report_page:
     input:
         CPU_TARGETS,
         PHASE_TARGETS,
-        manifests=[f"{OUT}/sources/{group}.json" for group, items in GROUPS.items.items() if items],
+        manifests=[
+            f"<results>/sources/{group}.json" for group, items in GROUPS.items.items() if items
+        ],
     output:
-        page=report(f"{OUT}/report.html", category="Findings"),
-        findings=f"{OUT}/findings.txt",
+        page=report("<results>/report.html", category="Findings"),
+        findings="<results>/findings.txt",
     log:
-        log_file("report_page"),
+        "<results>/logs/report_page.log",
     benchmark:
-        timing_file("report_page")
+        "<results>/benchmarks/report_page.tsv"
     localrule: True
     resources:
         **limits(mb=300, seconds=2),
     params:
-        spec=spec(config=CONFIG.model_dump_json(), suites=STUDIED, traces=GROUPS.traces),
+        config=verbatim(CONFIG.model_dump_json()),
+        suites=STUDIED,
+        traces=GROUPS.traces,
+        code=code("report_page.py"),
     script:
         "../workflow/scripts/report_page.py"
 
@@ -56,17 +62,17 @@ rule report_page:
 rule check_traces:
     input:
         lambda w: WITH_TRACES[w.target],
-        traces=f"{OUT}/phases/traces.parquet",
+        traces="<results>/phases/traces.parquet",
     output:
-        touch(f"{OUT}/checks/{{target}}"),
+        touch("<results>/checks/{target}"),
     log:
-        log_file("check_traces/{target}"),
+        "<results>/logs/check_traces/{target}.log",
     benchmark:
-        timing_file("check_traces/{target}")
+        "<results>/benchmarks/check_traces/{target}.tsv"
     localrule: True
     resources:
         **limits(mb=100, seconds=1),
     params:
-        spec=spec(),
+        code=code("check_traces.py"),
     script:
         "../workflow/scripts/check_traces.py"

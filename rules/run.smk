@@ -15,7 +15,7 @@ from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
 from corecast.jobs import batch_system
 from corecast.jobs.progress import PlannedJob
-from corecast.jobs.receipts import Receipt
+from corecast.jobs.receipts import Receipt, spec_of
 from corecast.jobs.terminal import Terminal
 from corecast.jobs.unanswered import keep_asking
 from corecast.outputs import check_writable, remove_own_files
@@ -35,7 +35,7 @@ SHOWN = workflow.output_settings
 
 async def outputs_without_a_receipt(job):
     if job.rule.script and not Receipt.of_log(job.log[0]).matches(
-        job.params.spec, job.input, job.output
+        spec_of(job.params), job.input, job.output
     ):
         for path in job.output:
             yield path
@@ -121,7 +121,7 @@ def execute_and_tidy(*arguments, execute=workflow.execute, **options):
     execute(*arguments, **options)
     if not (SHOWN.dryrun or any(workflow.dag.needrun_jobs(exclude_finished=False))):
         with plain_errors():
-            TERMINAL.remark(*FOLDER.claim_with_nothing_to_do(set(map(str, STUDY_TARGETS))))
+            TERMINAL.remark(*FOLDER.claim_with_nothing_to_do(STUDY_TARGETS))
         note_advisor_once_current()
 
 
@@ -196,7 +196,7 @@ onstart:
     jobs = list(workflow.dag.needrun_jobs())
     with plain_errors():
         check_writable(FOLDER.path)
-        TERMINAL.remark(*FOLDER.claim(set(map(str, STUDY_TARGETS))))
+        TERMINAL.remark(*FOLDER.claim(STUDY_TARGETS))
         scripts = (job for job in jobs if job.rule.script)
         TERMINAL.remark(
             *FOLDER.clear_the_way({job.log[0]: output_files(job) for job in scripts})

@@ -1,44 +1,48 @@
 # In: a suite's measurements. Out: cpu/selection/SUITE.yaml, the best network, and the sweep's table.
 
-SELECTION_TARGETS = [f"{OUT}/cpu/selection/{suite}.yaml" for suite in STUDIED]
+SELECTION_TARGETS = [f"<results>/cpu/selection/{suite}.yaml" for suite in STUDIED]
 
 
 rule selection_candidate:
     input:
-        measurements("{suite}"),
+        "<results>/data/suites/{suite}/measurements.parquet",
     output:
-        f"{OUT}/cpu/selection/candidates/{{suite}}/{{part}}.parquet",
+        "<results>/cpu/selection/candidates/{suite}/{part}.parquet",
     log:
-        log_file("selection_candidate/{suite}/{part}"),
+        "<results>/logs/selection_candidate/{suite}/{part}.log",
     benchmark:
-        timing_file("selection_candidate/{suite}/{part}")
+        "<results>/benchmarks/selection_candidate/{suite}/{part}.tsv"
     resources:
         **limits(mb=900, seconds=120),
     params:
-        spec=spec(**CPU.candidate()),
+        grid=CONFIG.cpu.selection.model_dump(exclude={"candidates"}),
+        current=CONFIG.cpu.dnn.arguments(),
+        seed=CONFIG.seed,
+        code=code("selection_candidate.py"),
     script:
         "../workflow/scripts/selection_candidate.py"
 
 
 rule selection_winner:
     input:
-        suite=measurements("{suite}"),
+        suite="<results>/data/suites/{suite}/measurements.parquet",
         candidates=expand(
             rules.selection_candidate.output,
             part=range(CONFIG.cpu.selection.candidates),
             allow_missing=True,
         ),
     output:
-        overlay=f"{OUT}/cpu/selection/{{suite}}.yaml",
-        table=with_csv("cpu/selection/{suite}"),
+        overlay="<results>/cpu/selection/{suite}.yaml",
+        table=with_csv("<results>/cpu/selection/{suite}"),
     log:
-        log_file("selection_winner/{suite}"),
+        "<results>/logs/selection_winner/{suite}.log",
     benchmark:
-        timing_file("selection_winner/{suite}")
+        "<results>/benchmarks/selection_winner/{suite}.tsv"
     localrule: True
     resources:
         **limits(mb=250, seconds=1),
     params:
-        spec=spec(seed=CONFIG.seed),
+        seed=CONFIG.seed,
+        code=code("selection_winner.py"),
     script:
         "../workflow/scripts/selection_winner.py"

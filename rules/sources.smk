@@ -10,14 +10,15 @@ rule example_files:
     output:
         synthetic(EXAMPLES),
     log:
-        log_file("example_files"),
+        "<results>/logs/example_files.log",
     benchmark:
-        timing_file("example_files")
+        "<results>/benchmarks/example_files.tsv"
     localrule: True
     resources:
         **limits(mb=50, seconds=1),
     params:
-        spec=spec(modules=GENERATORS.values(), files=EXAMPLES),
+        files=EXAMPLES,
+        code=code("example_files.py", GENERATORS.values()),
     script:
         "../workflow/scripts/example_files.py"
 
@@ -25,37 +26,41 @@ rule example_files:
 # The pages go to the cache, which is no rule's output, so a failed or forced job keeps them.
 rule crawl:
     output:
-        f"{OUT}/crawls/{{crawl}}.json",
+        "<results>/crawls/{crawl}.json",
     log:
-        log_file("crawl/{crawl}"),
+        "<results>/logs/crawl/{crawl}.log",
     benchmark:
-        timing_file("crawl/{crawl}")
+        "<results>/benchmarks/crawl/{crawl}.tsv"
     localrule: True
     resources:
         **limits(mb=500, seconds=3600),
     params:
-        spec=spec(lambda w: {"source": GROUPS.crawls[w.crawl]}, cache=CONFIG.cache),
+        source=lambda w: GROUPS.crawls[w.crawl],
+        cache=verbatim(CONFIG.cache),
+        code=code("crawl.py"),
     script:
         "../workflow/scripts/crawl.py"
 
 
-# Users' files are not inputs: their content hashes are in the spec, so timestamps play no part.
+# Users' files are not inputs: their content hashes are in the params, so timestamps play no part.
 rule gather:
     input:
         examples=lambda w: synthetic(GROUPS.named("example", w.group)),
         crawls=lambda w: expand(rules.crawl.output, crawl=GROUPS.named("crawl", w.group)),
     output:
-        f"{OUT}/sources/{{group,(?!traces/).+}}.json",
+        "<results>/sources/{group,(?!traces/).+}.json",
     log:
-        log_file("gather/{group}"),
+        "<results>/logs/gather/{group}.log",
     benchmark:
-        timing_file("gather/{group}")
+        "<results>/benchmarks/gather/{group}.tsv"
     priority: 2
     localrule: True
     resources:
         **limits(mb=100, seconds=2),
     params:
-        spec=spec(lambda w: {"items": GROUPS.fingerprinted(w.group)}, cache=CONFIG.cache),
+        sources=lambda w: GROUPS.fingerprinted(w.group),
+        cache=verbatim(CONFIG.cache),
+        code=code("gather.py"),
     script:
         "../workflow/scripts/gather.py"
 
@@ -63,15 +68,17 @@ rule gather:
 # A trace on disk needs no job of its own here.
 rule download_trace:
     output:
-        DOWNLOADED_TRACE,
+        "<results>/phases/by_trace/{trace}/download.json",
     log:
-        log_file("download_trace/{trace}"),
+        "<results>/logs/download_trace/{trace}.log",
     benchmark:
-        timing_file("download_trace/{trace}")
+        "<results>/benchmarks/download_trace/{trace}.tsv"
     localrule: True
     resources:
         **limits(mb=50, seconds=1),
     params:
-        spec=spec(lambda w: {"items": GROUPS.items[f"traces/{w.trace}"]}, cache=CONFIG.cache),
+        sources=lambda w: GROUPS.items[f"traces/{w.trace}"],
+        cache=verbatim(CONFIG.cache),
+        code=code("gather.py"),
     script:
         "../workflow/scripts/gather.py"

@@ -39,8 +39,8 @@ def main(job: Job) -> None:
 
 def _labellings(job: Job, samples: pd.DataFrame, classifier: str) -> tuple[Labelling, Labelling]:
     if classifier == MANUAL:
-        own = job.settings.get("file")
-        file = job.reads.planned(own, job.settings["sha256"]) if own else job.input.example[0]
+        own = job.settings["own_labels"]
+        file = job.reads.planned(own["path"], own["sha256"]) if own else job.input.example[0]
         return manual(samples, file, read_table(job.input.status)["intervals"][0])
     return classify(samples, classifier, job.settings["phases"], job.settings["seed"])
 

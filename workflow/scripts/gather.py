@@ -8,7 +8,7 @@ from corecast.sources.pinned import Pin, fetch
 
 
 def main(job: Job) -> None:
-    items, entries = job.settings["items"], []
+    items, entries = job.settings["sources"], []
     examples, crawls = (iter(job.input.get(name, [])) for name in ("examples", "crawls"))
     for item in items:
         if "example" in item:

@@ -9,11 +9,7 @@ from itertools import permutations
 from typing import Any
 
 from corecast.config.root import Config
-from corecast.cpu.models import MODELS
 from corecast.cpu.study import ACROSS, BY_WORKLOAD
-from corecast.registry import module_of
-
-Settings = dict[str, Any]
 
 _SECONDS = {"lr": (0.05, 0.01), "gbt": (1, 0.03), "gp": (1, 0.05), "dnn": (0.06, 0.0001)}
 _SECONDS |= {"advisor": (1, 0.05)}
@@ -45,37 +41,28 @@ class CpuJobs:
     def parts(self, cases: list[str]) -> list[str]:
         """`MODEL.JOB` for each job of these cases on a suite."""
         return [
-            f"{model}.{job}" for model in self.cpu.models for job in range(self._jobs(cases, model))
+            f"{model}.{job}" for model in self.cpu.models for job in range(self.jobs(cases, model))
         ]
 
-    def splits(self, cases: list[str], model: str | None = None) -> Settings:
+    def splits(self, model: str | None = None) -> dict[str, Any]:
         """The arguments of `draw_splits`. A model may take only the first draws."""
         draws = {"repetitions": self.cpu.repetitions, "test_sets": self.cpu.test_sets}
         if model:
             own = self.cpu.settings_of(model)
             draws = {name: min(count, getattr(own, name) or count) for name, count in draws.items()}
         shared = {"seed": self.seed, "never_test": sorted(self.cpu.never_test)}
-        return {"cases": cases, "splits": {**shared, **draws, "sizes": sorted(self.cpu.measured)}}
-
-    def predict(self, cases: list[str], model: str) -> Settings:
-        settings = self.cpu.settings_of(model)
-        return {
-            "modules": [module_of(MODELS[model])],
-            "arguments": settings.arguments(),
-            "jobs": self._jobs(cases, model),
-            **self.splits(cases, model),
-        }
+        return {**shared, **draws, "sizes": sorted(self.cpu.measured)}
 
     def seconds(self, cases: list[str], model: str) -> float:
         """For one prediction job, on a suite as large as the largest public one."""
-        return 5 + self._work_s(cases, model) / self._jobs(cases, model)
+        return 5 + self._work_s(cases, model) / self.jobs(cases, model)
 
-    def _jobs(self, cases: list[str], model: str) -> int:
+    def jobs(self, cases: list[str], model: str) -> int:
         worthwhile = int(self._work_s(cases, model) / _SHORTEST_JOB_S)
         return max(1, min(self.cpu.settings_of(model).jobs, worthwhile))
 
     def _work_s(self, cases: list[str], model: str) -> float:
-        own, dnn = self.splits(cases, model)["splits"], self.cpu.dnn
+        own, dnn = self.splits(model), self.cpu.dnn
         fit_s, draw_s = _SECONDS.get(model, (60, 60))
         if model == "dnn":
             size = max(1, dnn.layers * dnn.width**2 / _PAPER_WEIGHTS)
@@ -91,7 +78,3 @@ class CpuJobs:
             ACROSS: 1,
         }
         return sum(fits[case] * fit_s + (case in BY_WORKLOAD) * draws * draw_s for case in cases)
-
-    def candidate(self) -> Settings:
-        grid = self.cpu.selection.model_dump(exclude={"candidates"})
-        return {"seed": self.seed, "current": self.cpu.dnn.arguments(), "grid": grid}

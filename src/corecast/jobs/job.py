@@ -17,7 +17,7 @@ from corecast.errors import InputError
 from corecast.jobs.earlier import rescue
 from corecast.jobs.job_log import ERROR, say
 from corecast.jobs.reads import Reads
-from corecast.jobs.receipts import Receipt, files_in
+from corecast.jobs.receipts import Receipt, files_in, spec_of
 from corecast.jobs.writes import Writes
 from corecast.outputs import BEFORE_REPLACING, replacing_own_files, writing_to
 
@@ -32,7 +32,7 @@ class Job:
     output: Any
     wildcards: Any
     settings: dict[str, Any]
-    """The rule's spec."""
+    """The rule's params, as its receipt will hold them."""
     reads: Reads
     """The way to every file that is not among the rule's inputs."""
     say = staticmethod(say)
@@ -45,7 +45,7 @@ class Job:
 
 def run(main: Callable[[Job], None], snakemake: Any) -> None:
     """Run a script's `main`, with all that it and its libraries print going to the log."""
-    spec, log, reads = snakemake.params.spec, snakemake.log[0], Reads()
+    spec, log, reads = spec_of(snakemake.params), snakemake.log[0], Reads()
     settings = {key: value for key, value in json.loads(spec).items() if key != "code"}
     try:
         receipt = Receipt.of_log(log)

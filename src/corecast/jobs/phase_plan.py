@@ -13,8 +13,6 @@ from corecast.phases.predictors import BASELINES, PREDICTORS, modules_of
 from corecast.registry import module_of
 from corecast.sources.local import expand
 
-Settings = dict[str, Any]
-
 _LSTM_STEP_S, _OTHERS_S, _TRIES_IN_A_SEARCH = 0.007, 2, 4
 """Measured, for each classifier."""
 
@@ -38,29 +36,23 @@ class PhasePlan:
             )
         self.predictors = [*BASELINES, *(p for p in PREDICTORS if p in self.phases.predictors)]
         self.fitted = [name for name in CLASSIFIERS if name in self.phases.classifiers]
+        self.classifier_modules = [module_of(CLASSIFIERS[name]) for name in self.fitted]
+        self.predictor_modules = [module for name in self.predictors for module in modules_of(name)]
 
     def example_labels(self, trace: str) -> list[str]:
         file = self.labels.get(trace)
         return [file.example] if isinstance(file, Example) else []
 
-    def classify(self, trace: str) -> Settings:
+    def own_labels(self, trace: str) -> dict[str, str] | None:
         file = self.labels.get(trace)
-        return {
-            "modules": [module_of(CLASSIFIERS[name]) for name in self.fitted],
-            "trace": self.traces[trace],
-            "classifiers": [MANUAL] * bool(file) + self.fitted,
-            "phases": self.phases.phase_count,
-            "seed": self.config.seed,
-            **({"file": file, "sha256": self._digest(file)} if isinstance(file, str) else {}),
-        }
+        return {"path": file, "sha256": self._digest(file)} if isinstance(file, str) else None
 
-    def forecast(self) -> Settings:
+    def classifiers(self, trace: str) -> list[str]:
+        return [MANUAL] * (trace in self.labels) + self.fitted
+
+    def protocol(self) -> dict[str, Any]:
         keys = {"history", "horizon", "max_windows", "max_transitions", "tune", "lstm_steps"}
-        return {
-            "modules": sorted({module for name in self.predictors for module in modules_of(name)}),
-            "predictors": self.predictors,
-            "protocol": {**self.phases.model_dump(include=keys), "seed": self.config.seed},
-        }
+        return {**self.phases.model_dump(include=keys), "seed": self.config.seed}
 
     def seconds(self) -> float:
         """To score the predictors on a trace of some ten thousand samples."""

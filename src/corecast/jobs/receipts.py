@@ -79,6 +79,11 @@ class Receipt:
         return {}
 
 
+def spec_of(params: Mapping[str, Any]) -> str:
+    """A job's params as one text. Snakemake compares their values without their names."""
+    return json.dumps(dict(params.items()), sort_keys=True)
+
+
 def files_in(paths: Iterable[str]) -> Iterator[Path]:
     """Of a folder, only corecast's files count."""
     for path in (Path(str(path)) for path in paths):

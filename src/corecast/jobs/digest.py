@@ -1,18 +1,11 @@
-"""A job's spec: everything that its result depends on, other than its input files.
-
-Snakemake sees neither the library that a script imports nor a file replaced by an older one, and
-it compares params as an unordered set of printed values. So each rule has one param, a canonical
-JSON text of its settings, of the content hashes of users' files, and of a digest of its code.
-"""
+"""The digest of the code that a script runs: its own, what it imports, and its libraries."""
 
 import ast
 import hashlib
-import json
 from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from corecast.paths import PACKAGE, RESOURCES, WORKFLOW_ROOT
 
@@ -34,10 +27,9 @@ LIBRARIES = {
 """By imported name, the distributions whose versions can change a result."""
 
 
-def job_spec(script: str, /, modules: Iterable[str] = (), **settings: Any) -> str:
+def script_digest(script: str, modules: Iterable[str] = ()) -> str:
     """Imports are followed from the script. `modules` adds those that it loads by name."""
-    code = code_digest(SCRIPTS / Path(script).name, tuple(modules))
-    return json.dumps({**settings, "code": code}, sort_keys=True)
+    return code_digest(SCRIPTS / script, tuple(modules))
 
 
 @cache
