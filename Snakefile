@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-min_version("9.27")
+min_version("9.22")
 
 
 include: "rules/common.smk"
@@ -14,6 +14,7 @@ include: "rules/selection.smk"
 include: "rules/advice.smk"
 include: "rules/phases.smk"
 include: "rules/report.smk"
+include: "rules/patches.smk"
 include: "rules/run.smk"
 
 

@@ -13,11 +13,9 @@ from corecast.jobs.digest import script_digest
 from corecast.jobs.groups import Groups, named_one_by_one
 from corecast.jobs.phase_plan import PhasePlan
 from corecast.jobs.study_folder import StudyFolder
-from corecast.jobs.terminal import without_tracebacks
 
 # Planning makes millions of objects that all stay, so looking for garbage only slows it.
 gc.set_threshold(200_000)
-logger.addFilter(without_tracebacks)
 
 
 @contextmanager

@@ -1,24 +1,13 @@
-# The start and the end of a run. This is the only file that reaches into Snakemake's internals,
-# for which pyproject.toml pins its version. tests/workflow/ has a test of each use.
+# The start and the end of a run.
 
-import shlex
-import signal
 import sys
-from functools import cache
 from pathlib import Path
 
-from snakemake.dag import DAG
-from snakemake.io import _IOFile
-from snakemake.jobs import Job
-from snakemake.script import PythonScript
-from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
-
-from corecast.jobs import batch_system
+from corecast.jobs.messages import DELETING, NOTHING_TO_DO, OnMessage
 from corecast.jobs.progress import PlannedJob
-from corecast.jobs.receipts import Receipt, spec_of
 from corecast.jobs.terminal import Terminal
-from corecast.jobs.unanswered import keep_asking
-from corecast.outputs import check_writable, remove_own_files
+from corecast.outputs import check_writable
+from snakemake_logger_plugin_corecast import catch_up
 
 STAGES = {
     "sources": "Fetching",
@@ -33,74 +22,13 @@ TERMINAL = Terminal(FOLDER.path)
 SHOWN = workflow.output_settings
 
 
-async def outputs_without_a_receipt(job):
-    if job.rule.script and not Receipt.of_log(job.log[0]).matches(
-        spec_of(job.params), job.input, job.output
-    ):
-        for path in job.output:
-            yield path
-
-
-@cache
-def makers():
-    """The job of each output that gets a receipt."""
-    return {str(path): job for job in workflow.dag.jobs if job.rule.script for path in job.output}
-
-
-def is_anothers(output):
-    job, is_a_folder = makers().get(str(output)), output.is_directory and os.path.isdir(output)
-    return job and not is_a_folder and Receipt.of_log(job.log[0]).others_among([output])
-
-
-async def remove_only_what_is_ours(output, remove=_IOFile.remove, **options):
-    """Before a job and after a failed one, Snakemake deletes its outputs, whoever wrote them."""
-    if str(output) not in makers():  # such as a log
-        await remove(output, **options)
-    elif output.is_directory and os.path.isdir(output):
-        Path(output, ".snakemake_timestamp").unlink(missing_ok=True)
-        remove_own_files(Path(output))
-    elif not is_anothers(output):
-        await remove(output, **options)
-
-
-async def delete_all_output(dag, only_temp=False, dryrun=False):
-    """Snakemake's own would say that it deletes the files that stay. No output is temporary."""
-    outputs = [] if only_temp else [path for job in dag.jobs for path in job.output]
-    for output in filter(os.path.lexists, outputs):
-        if is_anothers(output):
-            TERMINAL.say(f"Keeping {output}, in case it holds work of yours.")
-        elif await output.protected():
-            TERMINAL.say(f"Keeping {output}, which is write-protected.")
-        else:
-            part = "corecast's files in " * output.is_directory
-            TERMINAL.say(f"{'Would delete' if dryrun else 'Deleting'} {part}{output}")
-            if not dryrun:
-                await output.remove()
-
-
-async def refuse_protected_output(job):
-    for output in job.output:
-        if await output.protected():
-            raise WorkflowError(
-                f"corecast: error: {output}: is write-protected, and this run has to make it "
-                f"again. Allow that with `chmod -R u+w {shlex.quote(output)}`, or move it away."
-            )
-
-
-def start_with_ctrl_c_held(script, *arguments, start=PythonScript.execute_script, **options):
-    """Ctrl-C gives a traceback while Python starts up. The job inherits this thread's mask."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        start(script, *arguments, **options)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def write_script_that_ends_quietly(script, preamble, file, write=PythonScript.write_script):
-    """Until a job's output goes to its log, Ctrl-C would print a traceback on the terminal."""
-    quietly = "s.getsignal(s.SIGINT) == s.SIG_IGN or s.signal(s.SIGINT, s.SIG_DFL)"
-    release = "s.pthread_sigmask(s.SIG_UNBLOCK, [s.SIGINT])"
-    write(script, f"import signal as s; {quietly}; {release}; del s\n{preamble}", file)
+def say_what_is_deleted(verb, path):
+    """For --delete-all-output, where Snakemake says that it deletes even the files that stay."""
+    catch_up(logger)
+    if is_anothers(path):
+        TERMINAL.say(f"Keeping {path}, in case it holds work of yours.")
+    else:
+        TERMINAL.say(f"{verb} " + "corecast's files in " * is_own_folder(path) + path)
 
 
 def note_advisor_once_current():
@@ -116,34 +44,16 @@ def note_advisor_once_current():
         TERMINAL.when_finished[job.jobid] = note
 
 
-def execute_and_tidy(*arguments, execute=workflow.execute, **options):
-    """A run with nothing to do has neither a start nor an end."""
-    execute(*arguments, **options)
-    if not (SHOWN.dryrun or any(workflow.dag.needrun_jobs(exclude_finished=False))):
-        with plain_errors():
-            TERMINAL.remark(*FOLDER.claim_with_nothing_to_do(STUDY_TARGETS))
-        note_advisor_once_current()
+def tidy_with_nothing_to_do():
+    """Such a run has neither `onstart` nor `onsuccess`."""
+    catch_up(logger)
+    with plain_errors():
+        TERMINAL.remark(*FOLDER.claim_with_nothing_to_do(STUDY_TARGETS))
+    note_advisor_once_current()
 
 
 def output_files(job):
-    return [path for path in job.output if not (path.is_directory and os.path.isdir(path))]
-
-
-def lift_rate_limit():
-    """With a submission rate limit, the scheduler gains a once-a-second poll for every finished
-    job, and a long run loses half a core to them. A limit that the user sets stays."""
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
-
-
-def cancel_running_jobs():
-    """On Ctrl-C, Snakemake misses the cluster jobs whose status it is just asking for."""
-    for_cluster = [job for job in workflow.scheduler.running if not job.is_local]
-    if for_cluster and not workflow.local_exec:
-        ids = [(job, id) for job in for_cluster for id in workflow.persistence.external_jobids(job)]
-        executor = workflow.scheduler.get_executor(for_cluster[0])
-        executor.cancel_jobs([SubmittedJobInfo(job, id, aux={}) for job, id in ids])
+    return [path for path in map(str, job.output) if not is_own_folder(path)]
 
 
 def planned(job):
@@ -170,29 +80,19 @@ def show_results(succeeded):
         )
 
 
-# In place of comparing timestamps with the script's, which a new clone or install would change.
-assert Job.outputs_older_than_script_or_notebook
-Job.outputs_older_than_script_or_notebook = outputs_without_a_receipt
-Job.check_protected_output = refuse_protected_output
-_IOFile.remove = remove_only_what_is_ours
-DAG.clean = delete_all_output
-PythonScript.execute_script = start_with_ctrl_c_held
-PythonScript.write_script = write_script_that_ends_quietly
-
 if workflow.is_main_process:
-    if not (SHOWN.dryrun or SHOWN.verbose or SHOWN.printshellcmds):
-        for handler in logger.handlers:
-            if handler.name == "DefaultStreamHandler":
-                handler.addFilter(TERMINAL.leaves_to_snakemake)
+    logger.addHandler(OnMessage(DELETING, say_what_is_deleted))
+    if not SHOWN.dryrun:
+        logger.addHandler(OnMessage(NOTHING_TO_DO, tidy_with_nothing_to_do))
     if CONFIG.synthetic:
         TERMINAL.say(
             "This is the example: all its data is SYNTHETIC. For real data, add "
             "`--configfile config/public.yaml`, or run `corecast run --preset public`."
         )
-    workflow.execute = execute_and_tidy
 
 
 onstart:
+    catch_up(logger)
     jobs = list(workflow.dag.needrun_jobs())
     with plain_errors():
         check_writable(FOLDER.path)
@@ -207,9 +107,7 @@ onstart:
     os.environ.update(
         PATH=os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])
     )
-    TERMINAL.remark(*batch_system.adapt(workflow.executor_settings))
-    if workflow.executor_plugin.name == "slurm":
-        keep_asking(workflow.scheduler._executor, TERMINAL.remark)
+    adapt_executor(TERMINAL.remark)
     # glibc would hand every large array back to the system, and then fault its pages in again.
     for threshold in ("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"):
         os.environ.setdefault(threshold, str(64 << 20))
@@ -219,6 +117,7 @@ onstart:
     for job in jobs:
         if job.benchmark:
             Path(job.benchmark).unlink(missing_ok=True)
+    catch_up(logger, bar_follows=True)
     logger.addHandler(TERMINAL)
     TERMINAL.start({job.jobid: planned(job) for job in jobs}, bar=not SHOWN.quiet)
 

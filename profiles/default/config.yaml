@@ -1,5 +1,7 @@
 # Picked up on every run, and stronger than --profile, so resources stay out of it.
 
+# One progress bar, remarks and errors, in place of a paragraph for each job.
+logger: [corecast]
 # Compare content, not timestamps, for intermediate files up to 10 GB.
 max-checksum-file-size: 10000000000
 # A job that was killed is run again instead of stopping the workflow.

@@ -57,6 +57,37 @@ def test_a_terminal_gets_one_bar_that_is_redrawn_in_place(folder):
     assert shown.count(b"\n") < 20
 
 
+def test_the_logger_plugin_shortens_a_run_unless_more_is_asked_for(folder):
+    def lines(*flags):
+        return corecast("run", STATUS, "--forceall", *flags, cwd=folder).stderr.splitlines()
+
+    short = [line for line in lines() if not line.startswith("[")]
+    assert [line.split()[0] for line in short[2:]] == [
+        *("Building", "Using", "Running", "Skipping", "The")
+    ]
+    for flags in (["--printshellcmds"], ["--workflow-profile", "none"]):
+        assert {"localrule trace_samples:", short[-1]} <= set(lines(*flags))
+
+
+def test_a_job_that_dies_on_a_cluster_is_reported_once(folder):
+    failing = "'echo 7; true' --cluster-generic-status-cmd 'echo failed; true' --retries 0"
+    done = command("bash", "-c", f"{GENERIC} {failing}", cwd=folder, check=False)
+    assert done.returncode and done.stderr.count("a job of trace_samples") == 1
+
+
+def test_ctrl_c_is_not_held_back_from_a_users_own_script(folder):
+    (folder / "Snakefile").write_text(
+        f'include: "{ROOT}/Snakefile"\nrule own:\n    output: "held"\n'
+        '    log: "results/example/logs/own.log"\n    script: "own.py"\n'
+    )
+    (folder / "own.py").write_text(
+        "import signal\n"
+        "print(signal.pthread_sigmask(signal.SIG_BLOCK, []), file=open('held', 'w'))\n"
+    )
+    command(BIN / "snakemake", "held", "-c1", cwd=folder)
+    assert (folder / "held").read_text() == "set()\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_finished_jobs_leave_no_threads_in_the_scheduler(folder):
     (folder / "Snakefile").write_text(

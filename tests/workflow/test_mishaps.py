@@ -12,7 +12,7 @@ import pytest
 import yaml
 from support import BIN, corecast
 
-from corecast import api, public_advisor
+from corecast import api, locks, public_advisor
 from corecast.example import write_example
 from corecast.jobs.receipts import Receipt
 from corecast.outputs import write_text
@@ -98,7 +98,12 @@ def test_outputs_that_the_user_saves_during_a_run_are_never_deleted():
     assert [path.read_text()[-4:] for path in OUT.glob("earlier/*/data/*")] == ["mine"] * 2
 
     table.write_text("mine")
-    assert f"Keeping {table}" in run("advisor", "--delete-all-output").stderr
+    for flags, verb in ((["--dry-run"], "Would delete"), ([], "Deleting")):
+        assert flawed.exists()
+        done = run("advisor", "--delete-all-output", *flags)
+        assert f"Keeping {table}" in done.stderr and f"{verb} {flawed}" in done.stderr
+        assert f"{verb} corecast's files in {OUT}/advisor" in done.stderr
+        assert f"{verb} {table}" not in done.stdout + done.stderr
     assert table.read_text() == "mine"
     assert not flawed.exists() and not (OUT / "advisor").exists()
 
@@ -118,6 +123,17 @@ def test_a_run_with_nothing_to_do_still_follows_the_config():
     Path("study.yaml").write_text(yaml.safe_dump(CONFIG | {"phases": {}}))
     assert "Nothing to be done" in run("advisor").stderr and "older" not in remarks()
     assert not table.exists() and list(OUT.glob("earlier/*/phases/traces.parquet"))
+
+
+def test_a_run_with_nothing_to_do_fails_if_it_cannot_move_old_summaries():
+    write_text(table := OUT / "phases/traces.parquet", "")
+    Receipt(OUT / "receipts/trace_table.json").write("", [], {}, [str(table)])
+    Path("study.yaml").write_text(yaml.safe_dump(CONFIG | {"phases": {}}))
+    lock = locks.acquire(OUT / ".lock", wait=False)
+    done = run("advisor", check=False)
+    lock.release()
+    assert done.returncode and table.exists()
+    assert done.stderr.splitlines()[-1].startswith("corecast: error: another run is writing")
 
 
 def test_a_file_that_changes_before_its_job_and_changes_back_leaves_no_wrong_numbers():

@@ -71,6 +71,14 @@ def test_traces_may_have_any_name(tmp_path):
     assert set(traces_in(tmp_path)) == set(names)
 
 
+def test_braces_in_a_rules_params_are_no_wildcards(tmp_path):
+    write_example("catalog.csv", tmp_path / "{cpus}.csv")
+    write_example("server-results.csv", tmp_path / "{suite}.csv")
+    cpu = {"catalogs": ["{cpus}.csv"], "suites": [{"name": "s", "files": ["{suite}.csv"]}]}
+    planned = snakemake(tmp_path, {"cpu": cpu, "cache": "{cache}"}, "--dry-run").stdout
+    assert "rule report_page" in planned and "rule fit_advisor" in planned
+
+
 def test_a_corrupt_trace_fails_the_run_by_name_after_the_others_have_finished(tmp_path):
     write_example("traces/solver.csv", tmp_path / "good.csv")
     (tmp_path / "broken.csv.gz").write_bytes(b"\x1f\x8b\x08" + bytes(range(99)))

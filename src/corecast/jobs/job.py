@@ -24,6 +24,11 @@ from corecast.outputs import BEFORE_REPLACING, replacing_own_files, writing_to
 # Collecting garbage while the libraries load, and again at exit, takes a third of a short job.
 gc.set_threshold(200_000)
 atexit.register(gc.freeze)
+# rules/patches.smk has held Ctrl-C back. Until the job has a log, it ends the job without a word.
+if signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, []):
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
         with writing_to(log):
             receipt.path.unlink(missing_ok=True)
             _print_to(log)
-        # Until here Ctrl-C ends the job on the spot; see rules/run.smk. Now it may tidy up.
+        # From here on, Ctrl-C lets the job tidy up.
         if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
             signal.signal(signal.SIGINT, signal.default_int_handler)
         BEFORE_REPLACING.append(Writes(receipt, snakemake.output).guard)

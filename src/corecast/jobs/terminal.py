@@ -1,8 +1,6 @@
 """What a run shows: one progress bar, remarks and errors. The detail stays in the logs."""
 
-import errno
 import logging
-import re
 import signal
 import threading
 import time
@@ -17,11 +15,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from corecast.jobs.job_log import ERROR, LogFollower
+from corecast.jobs.messages import without_traceback
 from corecast.jobs.progress import PlannedJob, Progress
-from corecast.outputs import NO_FOLDER, NO_ROOM, NOT_ALLOWED, WriteError, check_writable
+from corecast.outputs import WriteError, check_writable
 
-_DETAIL = ("workflow_started", "run_info", "resources_info")
-"""Snakemake's events before the first job."""
 _ECHOES = (
     *("CalledProcessError", "At least one job did not", "Exiting because a job"),
     "were not present when the DAG was created",
@@ -35,14 +32,17 @@ _LINES, _LONGEST_SILENCE_S = 10, 600
 
 
 class Terminal(logging.Handler):
-    """Takes the records of Snakemake's logger from the first job on."""
+    """Takes the records of Snakemake's logger from the first job on.
+
+    A plugin would get them late, when a job that is tried again may have lost its first log.
+    """
 
     def __init__(self, results: Path) -> None:
         super().__init__()
         self._results = results
         self.console = Console(stderr=True, markup=False, emoji=False, highlight=False)
         self.progress = Progress({})
-        self.started = self.interrupted = False
+        self.interrupted = False
         self.when_finished: dict[int, Callable[[], None]] = {}
         self._logs: dict[int, LogFollower] = {}
         self._local: set[int] = set()
@@ -52,12 +52,8 @@ class Terminal(logging.Handler):
         self._stopped = threading.Event()
         self._printed_share, self._printed_at = 0.0, time.monotonic()
 
-    def leaves_to_snakemake(self, record: logging.LogRecord) -> bool:
-        """A filter for Snakemake's own handler."""
-        return not self.started and getattr(record, "event", None) not in _DETAIL
-
     def start(self, jobs: dict[int, PlannedJob], bar: bool) -> None:
-        self.progress, self.started, self._bar = Progress(jobs), True, bar
+        self.progress, self._bar = Progress(jobs), bar
         logging.raiseExceptions = False  # Snakemake's own log may lie on a disk that is full
         self._note_interrupts()
         if bar:
@@ -84,7 +80,7 @@ class Terminal(logging.Handler):
             self._once(remark)
 
     def emit(self, record: Any) -> None:
-        event, message = getattr(record, "event", None), str(record.msg).strip()
+        event, message = getattr(record, "event", None), without_traceback(record).strip()
         if event == "job_info":
             self.progress.start(record.jobid)
             self._errors.pop(record.jobid, None)
@@ -106,7 +102,10 @@ class Terminal(logging.Handler):
             time.sleep(_TICK_S)  # this is the job's thread, and the main one has yet to note Ctrl-C
         elif event == "job_error":
             self._relay(record.jobid)
-            self._once("\n".join(self._errors.get(record.jobid) or [self._why(record)]), "red")
+            # Older versions of Snakemake report it again at the end, without the cluster's words.
+            if record.jobid not in self._errors:
+                self._errors[record.jobid] = [self._why(record)]
+            self._once("\n".join(self._errors[record.jobid]), "red")
         elif message.startswith("Trying to restart"):
             self.say("Trying that job again, with twice the memory and time.")
         elif record.levelno >= logging.WARNING and not any(echo in message for echo in _ECHOES):
@@ -171,26 +170,6 @@ class Terminal(logging.Handler):
         ):
             self._printed_share, self._printed_at = share, time.monotonic()
             self.say(f"[{share:4.0%}] {progress.stage}: {text}")
-
-
-def without_tracebacks(record: logging.LogRecord) -> bool:
-    """A filter for Snakemake's logger."""
-    if record.levelno >= logging.ERROR and isinstance(record.msg, str):
-        record.msg = _plain(record.msg)
-    return True
-
-
-def _plain(message: str) -> str:
-    """Snakemake adds a traceback to the Snakefile's errors, and to a disk that it cannot use."""
-    if ERROR in message:
-        return message[message.index(ERROR) :].partition('\n  File "')[0]
-    found = re.search(r"\[Errno (\d+)\][^:\n]*(: '(.*)')?", message)
-    if not found or int(found[1]) not in (*NO_ROOM, *NOT_ALLOWED, *NO_FOLDER):
-        return message
-    place, number = found[3] or "the run's output", int(found[1])
-    if number == errno.EACCES:  # it may have been reading
-        return f"{ERROR} {place}: cannot be used (Permission denied). Check its permissions."
-    return f"{ERROR} {WriteError(place, OSError(number, ''))}"
 
 
 def _about(seconds: float) -> str:
