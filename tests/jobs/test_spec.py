@@ -8,6 +8,7 @@ from corecast.jobs.receipts import spec_of
 
 COMPUTE_NO_RESULT = {"corecast", "cycler", "filelock", "markupsafe", "protego", "pydantic"}
 COMPUTE_NO_RESULT |= {"pydantic_core", "requests", "rich", "typer", "yaml"}
+COMPUTE_NO_RESULT |= {"snakemake", "snakemake_interface_logger_plugins"}
 
 
 def test_the_version_of_every_library_that_computes_results_is_watched():
