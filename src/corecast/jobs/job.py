@@ -17,13 +17,18 @@ from corecast.errors import InputError
 from corecast.jobs.earlier import rescue
 from corecast.jobs.job_log import ERROR, say
 from corecast.jobs.reads import Reads
-from corecast.jobs.receipts import Receipt, files_in
+from corecast.jobs.receipts import Receipt, files_in, spec_of
 from corecast.jobs.writes import Writes
 from corecast.outputs import BEFORE_REPLACING, replacing_own_files, writing_to
 
 # Collecting garbage while the libraries load, and again at exit, takes a third of a short job.
 gc.set_threshold(200_000)
 atexit.register(gc.freeze)
+# rules/patches.smk has held Ctrl-C back. Until the job has a log, it ends the job without a word.
+if signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, []):
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Job:
     output: Any
     wildcards: Any
     settings: dict[str, Any]
-    """The rule's spec."""
+    """The rule's params, as its receipt will hold them."""
     reads: Reads
     """The way to every file that is not among the rule's inputs."""
     say = staticmethod(say)
@@ -45,14 +50,14 @@ class Job:
 
 def run(main: Callable[[Job], None], snakemake: Any) -> None:
     """Run a script's `main`, with all that it and its libraries print going to the log."""
-    spec, log, reads = snakemake.params.spec, snakemake.log[0], Reads()
+    spec, log, reads = spec_of(snakemake.params), snakemake.log[0], Reads()
     settings = {key: value for key, value in json.loads(spec).items() if key != "code"}
     try:
         receipt = Receipt.of_log(log)
         with writing_to(log):
             receipt.path.unlink(missing_ok=True)
             _print_to(log)
-        # Until here Ctrl-C ends the job on the spot; see rules/run.smk. Now it may tidy up.
+        # From here on, Ctrl-C lets the job tidy up.
         if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
             signal.signal(signal.SIGINT, signal.default_int_handler)
         BEFORE_REPLACING.append(Writes(receipt, snakemake.output).guard)
