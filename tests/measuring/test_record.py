@@ -95,6 +95,14 @@ def test_a_process_is_recorded_with_its_children_and_goes_on(running, tmp_path):
     assert names(found) == ["multiply"] and running.poll() is None
 
 
+def test_a_process_is_recorded_until_it_ends(program, tmp_path):
+    """It begins its work once perf counts. Until then it starts many short processes."""
+    begun = f"[ -s {tmp_path}/out/runs/.[!.]*/1-counters.csv ]"
+    script = f"for try in $(seq 500); do {begun} && break; sleep 0.05; done; sleep 0.3"
+    with subprocess.Popen(["sh", "-c", f"{script}; {program} multiply=3"]) as process:
+        assert "multiply" in names(api.record(pid=process.pid, out=tmp_path / "out"))[-1]
+
+
 def test_a_long_recording_is_thinned_and_keeps_its_time(running, tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "_STEP_BYTES", 1 << 20)
     monkeypatch.setattr(recorder, "_CLOCKS", ((173, 139, 113), (37, 31)))
@@ -212,10 +220,10 @@ def test_frame_pointers_are_chosen_where_a_runtime_keeps_them(tmp_path):
     for name, flags in (("python3.12", "-O3 -fno-omit-frame-pointer"), ("python3", "-O3")):
         (tmp_path / name).write_text(f"#!/bin/sh\necho {flags}\n")
         (tmp_path / name).chmod(0o755)
-    (tmp_path / "static").write_bytes(b"\x7fELF .eh_frame")
-    (tmp_path / "static").chmod(0o755)
+    (tmp_path / "go").write_bytes(b"\x7fELF .gopclntab")
+    (tmp_path / "go").chmod(0o755)
     commands = {
-        f"{tmp_path}/static": "fp",
+        f"{tmp_path}/go": "fp",
         "sh -c true": "dwarf",
         "java -XX:+PreserveFramePointer Job": "fp",
         f"{tmp_path}/python3.12 -X perf job.py": "fp",

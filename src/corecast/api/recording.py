@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,13 +69,10 @@ def record(
         stopped = threading.Event()
         if pid is None:
             link, rewind = stack.enter_context(_link(runs))
-            runner, pids, meanwhile = (
-                link.pid,
-                [link.pid],
-                lambda: _run(link, command, rewind, stopped),
-            )
+            runner, meanwhile = link.pid, lambda: _run(link, command, rewind, stopped)
         else:
-            runner, pids, meanwhile = None, _family(pid), lambda: _watch(pid, seconds, stopped)
+            runner, meanwhile = None, lambda: _watch(pid, seconds, stopped)
+        pids = partial(_family, pid or link.pid)
         while len(done) < runs and not stopped.is_set():
             files = recorder.files_of(new, len(done) + 1)
             done.append(recorder.record(pids, meanwhile, files, able, call_graph, runner))

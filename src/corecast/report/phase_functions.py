@@ -136,8 +136,8 @@ def _doubts(usage: Usage | None) -> list[str]:
     if (lone := seconds[is_lone].sum() / seconds.sum()) > 0.5:
         return [
             f"{lone:.0%} of the samples have no callers, so stages that share their functions look "
-            "alike. `corecast record` finds the callers, except in a static program that was built "
-            "without -fno-omit-frame-pointer."
+            "alike. `corecast record` finds the callers, if a static program is linked with "
+            "-Wl,--eh-frame-hdr."
         ]
     return []
 

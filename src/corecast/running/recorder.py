@@ -6,15 +6,16 @@ import os
 import re
 import select
 import shutil
+import signal
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, TypeVar
 
 from corecast.errors import InputError
 from corecast.running import perf
@@ -30,7 +31,8 @@ _STEP_BYTES = 1 << 30
 _WAITS, _WAITS_A_SECOND = "context-switches", 4000
 """Each wait, unless the program switches more often. They stop with the first group of clocks."""
 _STOPS_ONE_EVENT = (5, 12)
-_SECONDS_TO_START, _CLOCK_READINGS = 30, 3
+_SECONDS_TO_START, _ATTEMPTS, _CLOCK_READINGS = 30, 5, 3
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def files_of(folder: Path, run: int) -> tuple[Path, Path]:
 def call_graph_for(command: Sequence[str]) -> str:
     """perf's DWARF unwinding ends at the first function that was compiled at run time. So frame
     pointers are better for a runtime that names such functions and keeps those pointers. They are
-    also all there is for a program without an index of its unwinding tables, such as one in Go."""
+    also all there is for Go, whose unwinding tables perf does not read."""
     text = " ".join([*command, os.environ.get("JAVA_TOOL_OPTIONS", "")])
     if re.search(r"\+PreserveFramePointer|--perf[-_]basic[-_]prof", text):
         return "fp"
@@ -67,13 +69,13 @@ def call_graph_for(command: Sequence[str]) -> str:
             return "fp" if b"no-omit-frame-pointer" in said else "dwarf"
     with suppress(OSError, ValueError), Path(shutil.which(command[0]) or "").open("rb") as file:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        if content[:4] == b"\x7fELF" and content.rfind(b".eh_frame_hdr") < 0:
+        if content[:4] == b"\x7fELF" and content.rfind(b".gopclntab") > 0:
             return "fp"
     return "dwarf"
 
 
 def record(
-    pids: Sequence[int],
+    pids: Callable[[], Sequence[int]],
     meanwhile: Callable[[], tuple[float, float, int]],
     files: tuple[Path, Path],
     able: perf.Abilities,
@@ -83,12 +85,20 @@ def record(
     """Record these processes and their later children during `meanwhile`, which returns its start,
     its end and an exit code."""
     counters, stacks = files
-    data, target = stacks.with_suffix(".data"), ["-p", ",".join(map(str, pids))]
+    data = stacks.with_suffix(".data")
+
+    def attached(start: Callable[[list[str]], AbstractContextManager[_T]]) -> _T:
+        """perf gives up if one of the processes ends while it attaches."""
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(InputError):
+                return both.enter_context(start(["-p", ",".join(map(str, pids()))]))
+        return both.enter_context(start(["-p", ",".join(map(str, pids()))]))
+
     with ExitStack() as running:
         running.callback(data.unlink, missing_ok=True)  # it holds copies of the program's memory
         with ExitStack() as both:
-            rates = both.enter_context(_sampling(target, data, able, call_graph))
-            counters_start = both.enter_context(_counting(target, counters, able))
+            rates = attached(lambda target: _sampling(target, data, able, call_graph))
+            counters_start = attached(lambda target: _counting(target, counters, able))
             start, end, exit_code = meanwhile()
         if call_graph == "dwarf":
             tell_programs_apart(data)
@@ -113,6 +123,7 @@ def _sampling(
         options.append("--user-callchains")  # recent kernels refuse to be asked for their own
     else:
         events.append(f"{_WAITS}/freq={_WAITS_A_SECOND},name={_WAITS}/")
+    data.unlink(missing_ok=True)  # or perf would keep it under another name
     with ExitStack() as stack:
         orders, ordering, answers, answering = (
             stack.enter_context(open(end, mode, 0))  # noqa: PTH123
@@ -151,6 +162,7 @@ def _thin(
 def _counting(target: list[str], path: Path, able: perf.Abilities) -> Iterator[float]:
     """Yields the time from which perf counts its own, as the arrival of its lines shows."""
     options = ["-I", str(_INTERVAL_MS), "-x,", "-o", str(path), *able.counters]
+    path.unlink(missing_ok=True)
     with _perf(["stat", *options, *target]) as process:
         starts: dict[bytes, float] = {}
 
@@ -182,7 +194,7 @@ def _perf(arguments: list[str], fds: Sequence[int] = ()) -> Iterator[subprocess.
             yield process
         finally:
             process.communicate()
-            if process.returncode:
+            if process.returncode not in (0, -signal.SIGTERM):  # as when its targets have ended
                 errors.seek(0)
                 said = perf.complaint(errors.read())
                 if said.startswith("Access to performance"):

@@ -22,15 +22,20 @@ SPELLINGS |= {"microsoft": "azure", "laptop": "mobile", "workstation": "desktop"
 
 @dataclass(frozen=True)
 class Filters:
-    """Price and power are those of all sockets together; an instance's price is for an hour."""
+    """Which candidates to keep. A filter that takes names takes one or a list, in any case."""
 
     budget: float | None = None
+    """The most dollars for the CPUs of all sockets, or for an hour of an instance."""
     max_watts: float | None = None
+    """The most power of all sockets under load."""
     since: int | None = None
+    """The earliest year of a CPU's launch."""
     vendor: Sequence[str] | str = ()
     segment: Sequence[str] | str = ()
+    """Of `server`, `desktop`, `mobile` and `embedded`."""
     provider: Sequence[str] | str = ()
     architecture: Sequence[str] | str = ()
+    """`x86_64` or `arm64`."""
     vcpus: tuple[int, int] | int | None = None
     """A count, or the least and the most. A CPU has its threads."""
     min_memory: float | None = None

@@ -83,18 +83,23 @@ def _marking_out(
         return []
     lead = (shares - rivals.max()).to_numpy()
     is_telling = _is_telling(marks)
-    if lead[is_telling & ~is_borrowed(marks)].max(initial=0) >= _SAME_CODE:
-        is_telling &= ~is_borrowed(marks)  # the program's own functions mean more to its author
+    is_own = is_telling & ~is_borrowed(marks)
+
+    def chain(is_candidate: np.ndarray, nearly: float) -> list[int]:
+        least = nearly * lead[is_candidate].max()
+        return in_calling_order(marks, seconds, np.flatnonzero(is_candidate & (lead >= least)))
+
+    # The program's own functions mean most to its author.
+    if (best := lead[is_own].max(initial=0)) >= _SAME_CODE:
+        found = chain(is_own, _NEARLY)
+        return list(dict.fromkeys([found[0], found[-1]])) if best >= _MARKS_OUT else found[:1]
     best = lead[is_telling].max(initial=0)
-    if best < _FAINTLY or (best < _MARKS_OUT and lead[~is_named(marks)].max() >= _MARKS_OUT):
+    if best < _FAINTLY or (best < _MARKS_OUT <= lead[~is_named(marks)].max()):
         return []
-    chain = in_calling_order(marks, seconds, np.flatnonzero(is_telling & (lead >= _NEARLY * best)))
-    own = [row for row in chain if not is_borrowed(marks)[row]]
-    if best < _MARKS_OUT:
-        # A faint sign in a library must not displace the program's own function at work.
-        is_own = _is_telling(marks) & ~is_borrowed(marks)
-        return chain[:1] if own or not (shares[is_own] >= _MARKS_OUT).any() else []
-    return list(dict.fromkeys([own[0], own[-1]])) if own else chain[-1:]
+    # A library's outer functions only pass the work on.
+    found = chain(is_telling, 0.5)[-1:] if best >= _MARKS_OUT else chain(is_telling, _NEARLY)[:1]
+    at_work = in_calling_order(marks, seconds, np.flatnonzero(is_own & (shares >= _MARKS_OUT)))
+    return list(dict.fromkeys([*at_work[-1:], *found]))
 
 
 def _largest(

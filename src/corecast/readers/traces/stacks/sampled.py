@@ -21,6 +21,8 @@ _SWITCH = re.compile(r"(context-switches|cs|sched:sched_switch)([:/.]|$)")
 _LOST = re.compile(rf"{RECORD}LOST$")
 _PREEMPTION = "irqentry_exit|exit_to_user_mode|preempt_schedule|cond_resched|do_notify_resume"
 """The kernel's functions that take the CPU from a thread which did not mean to wait."""
+_FOR_ITS_OWN = r"(do_wait|kernel_clone|\w*sigsuspend|\w*pthread_(clock)?join\w*)$"
+"""A wait for a child or a thread, whose own wait is the cause."""
 _RARE_S = 0.025
 _ON_END = 1.5
 """A thread ran without a break between two samples that are up to so many usual steps apart."""
@@ -75,16 +77,21 @@ def profile_of(script: Script, samples: pd.DataFrame, start: float, ends: np.nda
 
     samples = placed(samples)[["interval", "stack", "seconds", "weight"]]
     waits = placed(named(script.events, _SWITCH))
+    stacks = script.stacks
+
+    def passes(functions: str) -> np.ndarray:
+        is_one = stacks.functions["function"].str.match(functions).to_numpy()[stacks.frames]
+        return np.logical_or.reduceat(is_one, stacks.starts[:-1])[waits["stack"]]
+
+    waits = waits[~passes(_FOR_ITS_OWN)]
+    is_unknown, waited = (waits["period"] > 1) | passes(_PREEMPTION), np.unique(waits["stack"])
     # All waits end in the kernel's scheduler, so their stacks are kept up to the kernel.
-    stacks, waited = script.stacks, np.unique(waits["stack"])
     is_user = (stacks.functions["module"] != KERNEL).to_numpy()[stacks.frames]
     kept = is_user & np.isin(stacks.owners, waited)
     ends = stacks.starts[-1] + np.bincount(stacks.owners[kept])[waited].cumsum()
     frames, starts = np.r_[stacks.frames, stacks.frames[kept]], np.r_[stacks.starts, ends]
     place = len(stacks) + np.searchsorted(waited, waits["stack"])
-    is_forced = stacks.functions["function"].str.contains(_PREEMPTION).to_numpy()[stacks.frames]
-    is_forced = np.logical_or.reduceat(is_forced & ~is_user, stacks.starts[:-1])[waits["stack"]]
-    waits = waits[["interval"]].assign(stack=np.where((waits["period"] > 1) | is_forced, -1, place))
+    waits = waits[["interval"]].assign(stack=np.where(is_unknown, -1, place))
     return Profile(Stacks(stacks.functions, frames, starts), samples, waits)
 
 

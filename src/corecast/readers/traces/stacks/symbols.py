@@ -36,7 +36,9 @@ _STANDARD = re.compile(r"<?(std|core|alloc|hashbrown|__gnu_cxx)::|(runtime|sysca
 _MAP = re.compile(r"perf-\d+\.map|jitted-\d+-\d+\.so|\[JIT\].*")
 _KERNEL = re.compile(r"\[(?!unknown|vdso|vsyscall|anon|heap|stack).*\]|vmlinu[xz].*|.*\.ko(\.\w+)?")
 _BASE = re.compile(r"(libc|libpthread|libdl|librt|libgcc_s)[.-].*|ld(-.*|64)?\.so.*|\[.*\]")
-_INSTALLED = re.compile(r"/(usr/)?lib\w*/.*\.so|.*/((lib)?python[\d.]+(\.so|/|$)|\w+-packages/)")
+_INSTALLED = re.compile(
+    r"/(usr/)?lib\w*/.*\.so|.*/((lib)?python[\d.]+(\.so|/|$)|\w+-packages/|node$|libjvm)"
+)
 _THREAD_NUMBER = re.compile(r"(?<=\S)[-_#/: ]+\d+(?![\w.])")
 
 
