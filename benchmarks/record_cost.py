@@ -15,7 +15,7 @@ import pandas as pd
 
 from corecast import api
 
-PAIRS = 15
+PAIRS, TURNS = 25, 5
 STAGES = ["multiply=4", "print_numbers=3", "copy_rows=3"]
 RATE, SAMPLES = 25_000, (100_000, 1_000_000)
 """The rate is high so that a million samples take under a minute to record."""
@@ -53,9 +53,15 @@ def analysis(program: Path, samples: int) -> tuple[int, float, float, float]:
     record = ["perf", "record", "-qgN", "-e", "cpu-clock", "-F", str(RATE), "-o", str(data)]
     limit = ["timeout", str(1.03 * samples / RATE), "sh", "-c", forever]
     subprocess.run([*record, "--", *limit], stdout=subprocess.DEVNULL, check=False)
-    printing, _ = timed("perf", "script", "-i", data, into=text)
-    out = program.with_name("phases")
-    seconds, megabytes = timed(CORECAST, "phases", text, "--out", out, into=out.with_suffix(".txt"))
+    out, printed = program.with_name("phases"), program.with_name("printed.txt")
+    turns = [
+        (
+            timed("perf", "script", "-i", data, into=text)[0],
+            *timed(CORECAST, "phases", text, "--out", out, into=printed),
+        )
+        for _ in range(TURNS)
+    ]
+    printing, seconds, megabytes = np.median(turns, axis=0)
     with text.open("rb") as lines:
         return sum(b" cpu-clock" in line for line in lines), printing, seconds, megabytes
 

@@ -96,3 +96,10 @@ def test_a_change_that_no_function_explains_names_none(tmp_path):
     before = with_naps(tmp_path / "old", [0] * 3, [False] * 3)
     after = with_naps(tmp_path / "new", [0.4] * 3, [False] * 3)
     assert "function" not in " ".join(finding(before, after))
+
+
+def test_a_sleep_that_perf_saw_on_one_side_only_is_no_change(tmp_path):
+    before = with_naps(tmp_path / "old", [0.4], [False])
+    found = api.phases(before, with_naps(tmp_path / "new", [0.4], [True]))
+    assert "nap" not in str(found.sections[0].before)
+    assert not found.function_changes["significant"].any()

@@ -14,7 +14,7 @@ from corecast.phases.explain import noise
 _LISTED = 0.002
 """A function is compared if it has this share of the run's time on either side."""
 _DEVIATIONS = 3
-"""Of a count of samples, which varies as its root at most."""
+"""Of the error of sampling."""
 _MUCH, _ABSENT = 0.5, 0.05
 """Shares of the whole change, and of a function's time on the other side."""
 _EXPLAINS, _AS_STEEP = 0.7, 0.8
@@ -37,7 +37,7 @@ class Lead:
 
 def function_changes(before: Usage, after: Usage) -> pd.DataFrame:
     """By `phase` and function `row`, in charged seconds. The surest of the largest comes first."""
-    return _judged(before, after, ["phase", "row"])
+    return _judged(before, after, ["phase", "is_wait", "row"]).drop(columns="is_wait")
 
 
 def lead_of(before: Usage, after: Usage, whole: float) -> Lead | None:
@@ -55,7 +55,7 @@ def lead_of(before: Usage, after: Usage, whole: float) -> Lead | None:
     margin = table["high"] - table["change"]
     table = table.assign(significant=size > margin, beyond=size - margin / 2)
     is_along = table["change"] * sign > 0
-    explains = is_along & (size >= _MUCH * abs(whole)) & bool(whole)
+    explains = is_along & (size >= _MUCH * abs(whole)) & ~table["is_wait"] & bool(whole)
     table = table.assign(is_along=is_along)[table["significant"] | explains]
     if table.empty:
         return None
@@ -100,12 +100,21 @@ def _judged(before: Usage, after: Usage, keys: list[str]) -> pd.DataFrame:
     is_listed = np.maximum(old.mean(), new.mean()) >= _LISTED * whole
     old, new = old.loc[:, is_listed], new.loc[:, is_listed]
     size = (old.mean() + new.mean()) / 2
-    on_cpu = pd.concat(sides).query("~is_wait")
-    step = on_cpu["seconds"].sum() / max(on_cpu["samples"].sum(), 1)
-    sampling = _DEVIATIONS * np.sqrt(step * (old.mean() / len(old) + new.mean() / len(new)))
-    least = np.maximum(noise.least(size, whole, step), sampling)
+    # The variance of a mean of repeats is the sum of theirs over the square of their number.
+    variance = sum(
+        (rows.groupby(keys)["variance"].sum() / side.repeats**2).reindex(size.index, fill_value=0)
+        for rows, side in zip(sides, (before, after), strict=True)
+    )
+    least = np.maximum(noise.least(size, whole, 0), _DEVIATIONS * np.sqrt(variance))
     if min(len(old), len(new)) == 1:
         least = np.hypot(least, noise.WITHOUT_CYCLES * size)
+    # The waits whose function perf missed on the side that has less may all have been its.
+    missed = [
+        side.totals.get(0, 0) - rows["seconds"][rows["is_wait"]].sum() / side.repeats
+        for rows, side in zip(sides, (before, after), strict=True)
+    ]
+    is_wait = size.index.get_level_values("is_wait").to_numpy(bool)
+    least += is_wait * np.where(new.mean() > old.mean(), *missed)
     found = noise.intervals(old, new, least).assign(before=old.mean(), after=new.mean())
     beyond = found["change"].abs() - (found["high"] - found["change"]) / 2
     order = np.lexsort((-found["change"].abs(), -beyond.clip(lower=0), ~found["significant"]))
@@ -126,4 +135,9 @@ def _charged(side: Usage) -> pd.DataFrame:
     shares = (shares / max(shares.sum(), 1)).rename("share").reset_index()
     waits = by_repeat.reset_index().merge(shares, how="cross").assign(phase=0, samples=0)
     rows = pd.concat([known, waits.assign(seconds=waits["seconds"] * waits["share"])])
-    return rows.assign(row=side.marks.leaves[rows["stack"].astype(int)], is_wait=rows["phase"] == 0)
+    rows["row"], keys = side.marks.leaves[rows["stack"].astype(int)], ["repeat", "phase"]
+    rows = rows.groupby([*keys, "row"], as_index=False)[["seconds", "samples"]].sum()
+    # A phase's CPU time is counted, and only its shares are sampled: binomially.
+    share = rows["seconds"] / rows.groupby(keys)["seconds"].transform("sum")
+    variance = (rows["seconds"] ** 2 / rows["samples"].replace(0, np.inf)) * (1 - share)
+    return rows.assign(variance=variance, is_wait=rows["phase"] == 0)

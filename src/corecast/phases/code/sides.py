@@ -105,14 +105,17 @@ class Code:
         """The samples share out the CPU time of each phase in each repeat."""
         first, keys = side * len(self.sides[0].intervals), ["repeat", "phase"]
         own = self._samples[self._rows["side"].to_numpy()[self._samples["row"]] == side]
-        at = own["interval"].to_numpy() - first
-        own = own.assign(**{key: timeline[key].to_numpy()[at] for key in keys})
-        rows = own.groupby([*keys, "stack"]).agg(
-            samples=("weight", "sum"), seconds=("seconds", "sum")
-        )
+        by_part = timeline.groupby(keys)
+        part, parts = by_part.ngroup().to_numpy(), by_part.size().index
+        # One number for each part and stack, since grouping by three columns is far slower.
+        pair, pairs = pd.factorize(part[own["interval"] - first] * len(self.marks) + own["stack"])
+        at, stack = np.divmod(pairs.to_numpy(), len(self.marks))
+        sums = {"samples": own["weight"], "seconds": own["seconds"]}
+        rows = pd.DataFrame({name: np.bincount(pair, of) for name, of in sums.items()}, parts[at])
+        rows = rows.assign(stack=stack).set_index("stack", append=True)
         busy = self._rows[self._rows["side"] == side]
-        parts = [timeline[key].to_numpy()[busy["interval"] - first] for key in keys]
-        cpu_s = busy["cpu_s"].groupby(parts).sum().rename_axis(keys)
+        own_parts = [timeline[key].to_numpy()[busy["interval"] - first] for key in keys]
+        cpu_s = busy["cpu_s"].groupby(own_parts).sum().rename_axis(keys)
         scale = (cpu_s.where(cpu_s > 0) / rows["seconds"].groupby(keys).sum()).fillna(1)
         rows["seconds"] *= scale.reindex(rows.index.droplevel("stack")).to_numpy()
         waits = _waits(self.profile.waits, timeline, first)
