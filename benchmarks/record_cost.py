@@ -15,7 +15,7 @@ import pandas as pd
 
 from corecast import api
 
-PAIRS, TURNS = 25, 5
+PAIRS, TURNS = 25, 3
 STAGES = ["multiply=4", "print_numbers=3", "copy_rows=3"]
 RATE, SAMPLES = 25_000, (100_000, 1_000_000)
 """The rate is high so that a million samples take under a minute to record."""
@@ -46,10 +46,10 @@ def timed(*command: str | Path, into: Path) -> tuple[float, float]:
     return time.perf_counter() - start, used.ru_maxrss / 1e3
 
 
-def analysis(program: Path, samples: int) -> tuple[int, float, float, float]:
+def analysis(program: Path, samples: int, nested: int) -> tuple[int, float, float, float]:
     """The samples, the seconds of perf script, and the seconds and megabytes of `phases`."""
     data, text = program.with_name("perf.data"), program.with_name("stacks.txt")
-    forever = f"while :; do {program} {' '.join(STAGES)}; done"
+    forever = f"while :; do NESTED={nested} {program} {' '.join(STAGES)}; done"
     record = ["perf", "record", "-qgN", "-e", "cpu-clock", "-F", str(RATE), "-o", str(data)]
     limit = ["timeout", str(1.03 * samples / RATE), "sh", "-c", forever]
     subprocess.run([*record, "--", *limit], stdout=subprocess.DEVNULL, check=False)
@@ -73,10 +73,11 @@ if __name__ == "__main__":
         subprocess.run(["cc", "-o", str(program), str(source), *flags], check=True)
         low, middle, high = np.quantile(slowdowns(program), [0.25, 0.5, 0.75])
         print(f"Recording slows the program by {middle:.1%} ({low:.1%} to {high:.1%}).")
-        results = [analysis(program, samples) for samples in SAMPLES]
-        for samples, printing, seconds, megabytes in results:
-            print(
-                f"{samples:,} samples: {seconds:.1f} s and {megabytes:.0f} MB, which is "
-                f"{seconds / printing:.2f} of perf script's {printing:.1f} s."
-            )
-        print("x{0:.1f} samples take x{2:.1f} time.".format(*np.divide(results[1], results[0])))
+        for nested in (0, 10):
+            results = [analysis(program, samples, nested) for samples in SAMPLES]
+            for samples, printing, seconds, megabytes in results:
+                print(
+                    f"{samples:,} samples of about {nested + 4} frames: {seconds:.1f} s and "
+                    f"{megabytes:.0f} MB, {seconds / printing:.2f} of perf script's time."
+                )
+            print("x{0:.1f} samples take x{2:.1f} time.".format(*np.divide(results[1], results[0])))

@@ -63,6 +63,11 @@ STAGE simulate(double amount) {
 
 STAGE rest(double amount) { usleep(amount * 1e5); }
 
+/* NESTED=N in the environment puts so many more calls on every stack. */
+STAGE nested(int depth, void (*run)(double), double amount) {
+    depth > 0 ? nested(depth - 1, run, amount) : run(amount);
+}
+
 int main(int count, char **arguments) {
     struct { const char *name; void (*run)(double); } stages[] = {
         {"copy_rows", copy_rows}, {"copy_columns", copy_columns}, {"print_numbers", print_numbers},
@@ -72,7 +77,8 @@ int main(int count, char **arguments) {
         char *name = strtok(arguments[i], "=");
         double amount = atof(strtok(NULL, "=")), start = now();
         for (int at = 0; at < 7; at++)
-            if (!strcmp(name, stages[at].name)) stages[at].run(amount);
+            if (!strcmp(name, stages[at].name))
+                getenv("NESTED") ? nested(atoi(getenv("NESTED")), stages[at].run, amount) : stages[at].run(amount);
         printf("%s,%f,%f\n", name, start, now());
     }
 }

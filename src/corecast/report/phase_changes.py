@@ -2,11 +2,13 @@
 
 import pandas as pd
 
+from corecast.phases.code.changes import Lead
 from corecast.phases.explain import noise
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import FACTORS, Comparison
 from corecast.phases.explain.ledger import WAITING
 from corecast.report.numbers import counted, number
+from corecast.report.phase_functions import lead_sentence
 from corecast.report.phase_sections import Section, called, cells
 from corecast.report.phase_verdict import when
 
@@ -26,21 +28,22 @@ class Wording:
         self._found, self._sides = found, (before, after)
         self._scale, self._unit = _UNITS[found.unit]
 
-    def finding(self, function: str, events: pd.DataFrame, fail_above: float | None) -> Section:
-        """`function` is the sentence on the one that changed most, if any."""
+    def finding(self, lead: Lead | None, events: pd.DataFrame, fail_above: float | None) -> Section:
+        function = lead_sentence(lead, self._sides[1].usage)
         total, sure = self._found.total, self._found.phases.query("significant")
         subject = "The wall time" if self._found.unit == "time_s" else "Without times, the run"
         opening = (
             f"{subject} went from {number(total['before'] / self._scale)} to "
             f"{self._amount(total['after'])} ({total['change'] / total['before']:+.1%})"
         )
-        if self._found.has_changed or function:
+        if self._found.has_changed or (lead and lead.is_sure):
             noisy = ", which alone is within the noise" * (not total["significant"])
             lines = [f"{opening}{noisy}.", function, self._split(), *self._lead(sure, events)]
         else:
             lines = [
                 f"{opening}: no change beyond the noise.",
                 "No phase changed beyond it either.",
+                function,
             ]
         lines.append(self._noise())
         if fail_above is not None:

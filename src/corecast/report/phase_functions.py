@@ -142,8 +142,8 @@ def _doubts(usage: Usage | None) -> list[str]:
     return []
 
 
-def lead_sentence(lead: Lead | None, usage: Usage) -> str:
-    if lead is None:
+def lead_sentence(lead: Lead | None, usage: Usage | None) -> str:
+    if not (lead and usage):
         return ""
     (before, after), kind = lead.seconds, "waiting" if lead.is_wait else "CPU"
     way = "gained" if after > before else "lost"

@@ -15,7 +15,7 @@ from pyarrow import csv
 
 from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
-from corecast.phases.code.changes import function_changes, lead_of
+from corecast.phases.code.changes import Lead, function_changes, lead_of
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import Comparison, compare
@@ -180,12 +180,12 @@ class Phases:
     def _usages(self) -> list[Usage]:
         return [run.usage for run in self.runs if run.usage]
 
-    def _lead(self) -> str:
+    def _lead(self) -> Lead | None:
         if not (self._usages and self._compared):
-            return ""
+            return None
         before, after = self._usages
         whole = self._compared.slowdown * self._compared.total["before"]
-        return phase_functions.lead_sentence(lead_of(before, after, whole), after)
+        return lead_of(before, after, whole)
 
     @cached_property
     def exported(self) -> dict[str, str]:

@@ -103,3 +103,13 @@ def test_a_sleep_that_perf_saw_on_one_side_only_is_no_change(tmp_path):
     found = api.phases(before, with_naps(tmp_path / "new", [0.4], [True]))
     assert "nap" not in str(found.sections[0].before)
     assert not found.function_changes["significant"].any()
+
+
+def test_a_change_that_one_pair_cannot_prove_is_named_with_that_doubt(stacks):
+    def version(name, seconds):
+        return stacks((1, "main;a"), (seconds, "main;b"), name=name)
+
+    said = finding(version("old", 1), version("new", 1.3))
+    assert "no change beyond the noise" in said[0]
+    assert said[2].endswith("b: its CPU time went from 1.00 to 1.30 s, though that could be noise.")
+    assert "function" not in " ".join(finding(version("old", 1), version("new", 1.1)))

@@ -17,6 +17,8 @@ _DEVIATIONS = 3
 """Of the error of sampling."""
 _MUCH, _ABSENT = 0.5, 0.05
 """Shares of the whole change, and of a function's time on the other side."""
+_SUGGESTIVE = 0.6
+"""Of the noise: a change by a fifth or so."""
 _EXPLAINS, _AS_STEEP = 0.7, 0.8
 """A caller is named in place of a function if it holds this share of that one's change, and if the
 function grew by less than this share of the caller's rate."""
@@ -55,7 +57,10 @@ def lead_of(before: Usage, after: Usage, whole: float) -> Lead | None:
     margin = table["high"] - table["change"]
     table = table.assign(significant=size > margin, beyond=size - margin / 2)
     is_along = table["change"] * sign > 0
-    explains = is_along & (size >= _MUCH * abs(whole)) & ~table["is_wait"] & bool(whole)
+    explains = (size >= _MUCH * abs(whole)) & bool(whole)
+    if min(before.repeats, after.repeats) == 1:  # whose noise is assumed, and generously
+        explains |= (size >= _SUGGESTIVE * margin) & (size >= _ABSENT * before.totals.sum())
+    explains &= is_along & ~table["is_wait"]
     table = table.assign(is_along=is_along)[table["significant"] | explains]
     if table.empty:
         return None

@@ -111,7 +111,8 @@ def _largest(
     most = charged.nlargest(3)
     if holding:
         return list(dict.fromkeys([holding[-1], *most.index[most >= _MOSTLY]]))
-    return list(most.index[most >= min(_SUBSTANTIAL, most.iloc[0])])
+    least = _MOSTLY if most.iloc[0] >= _MOSTLY else min(_SUBSTANTIAL, most.iloc[0])
+    return list(most.index[most >= least])
 
 
 def in_calling_order(marks: Stacks, seconds: np.ndarray, rows: np.ndarray) -> list[int]:
