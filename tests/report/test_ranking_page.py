@@ -84,7 +84,7 @@ def assert_equal(page, table):
         return
     heading = finding.splitlines()[0]
     assert heading.endswith(name_of(first)) and heading.startswith("Stay") == ("Stay" in verdict)
-    for figure in re.findall(r"a \d+% chance of being the best|a saving of \d+%", verdict):
+    for figure in re.findall(r"an? \d+% chance of being the best|a saving of \d+%", verdict):
         assert figure in finding or len(table) == 1
     if first.get("monthly_usd", 0) > 0:
         assert layer(page, "pick") == pytest.approx([first["estimate"]])

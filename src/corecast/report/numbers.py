@@ -16,3 +16,8 @@ def dollars(value: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'s' * int(count != 1)}"
+
+
+def a_chance(share: float) -> str:
+    percent = f"{share:.0%}"
+    return f"{'an' if percent.startswith(('8', '11', '18')) else 'a'} {percent} chance"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from corecast.phases.code.changes import Lead
+from corecast.phases.code.lead import Lead
 from corecast.phases.explain import noise
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import FACTORS, Comparison

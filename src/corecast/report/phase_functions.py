@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from corecast.phases.code.changes import Lead
+from corecast.phases.code.lead import Lead
 from corecast.phases.code.names import short
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis

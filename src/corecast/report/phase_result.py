@@ -15,7 +15,8 @@ from pyarrow import csv
 
 from corecast.errors import InputError
 from corecast.outputs import replacing_own_files
-from corecast.phases.code.changes import Lead, function_changes, lead_of
+from corecast.phases.code.changes import function_changes
+from corecast.phases.code.lead import Lead, lead_of
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.analysis import Analysis
 from corecast.phases.explain.compare import Comparison, compare

@@ -6,7 +6,7 @@ import pandas as pd
 
 from corecast.cpu.advice.answers import Fleet, Lacking, Ranking
 from corecast.cpu.advice.decision import SURE_OF_A_DEADLINE
-from corecast.report.numbers import counted, dollars, number
+from corecast.report.numbers import a_chance, counted, dollars, number
 
 _BEST = {"performance": "Fastest", "dollar": "Best value", "watt": "Most efficient"}
 _CLEAR = 0.8
@@ -81,9 +81,9 @@ def _facts(best: pd.Series, by_month: bool) -> str:
         terms = best[["price_kind", "price_region", "price_date"]].replace("own", "your price")
         facts[-1] += f" ({', '.join(terms.dropna())})"
     if "chance_within" in best:
-        facts.append(f"with a {best['chance_within']:.0%} chance of meeting the deadline")
+        facts.append(f"with {a_chance(best['chance_within'])} of meeting the deadline")
     elif best.get("chance_best", -1) >= 0 and "current" not in best:
-        facts.append(f"with a {best['chance_best']:.0%} chance of being the best")
+        facts.append(f"with {a_chance(best['chance_best'])} of being the best")
     return ", ".join(facts)
 
 

@@ -113,3 +113,10 @@ def test_a_change_that_one_pair_cannot_prove_is_named_with_that_doubt(stacks):
     assert "no change beyond the noise" in said[0]
     assert said[2].endswith("b: its CPU time went from 1.00 to 1.30 s, though that could be noise.")
     assert "function" not in " ".join(finding(version("old", 1), version("new", 1.1)))
+
+
+def test_another_stripped_program_is_not_taken_for_a_renamed_one(stacks):
+    before, after = (
+        stacks((1, f"{tool}|[unknown]@/bin/{tool}"), name=tool) for tool in ("gzip", "zstd")
+    )
+    assert api.phases(before, after).phases["name"].tolist() == ["gzip", "zstd"]

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from corecast.phases.code.marks import marks_of, places_of
+from corecast.phases.code.marks import ENTRIES, marks_of, places_of
 from corecast.phases.code.stages import distance, find_stages
 from corecast.phases.code.usage import Usage
 from corecast.phases.explain.ledger import PAUSE
 from corecast.phases.features import cpu_seconds_of, seconds_of
 from corecast.phases.samples import Selection
-from corecast.readers.traces.stacks.profile import PROGRAM, Profile, Stacks, joined
+from corecast.readers.traces.stacks.profile import PROGRAM, UNKNOWN, Profile, Stacks, joined
 from corecast.readers.traces.stacks.symbols import program_of
 
 _THREAD_NAME = 15
@@ -146,7 +146,9 @@ def _as_later(earlier: Profile, later: Profile) -> Profile:
     new one which has most of its functions."""
     old, new = earlier.stacks.functions, later.stacks.functions
     gone, come = (a[~a["module"].isin(b["module"])] for a, b in ((old, new), (new, old)))
+    gone = gone[(gone["function"] != UNKNOWN) & ~gone["function"].str.fullmatch(ENTRIES)]
     pairs = gone.merge(come, on=["function", "origin"]).value_counts(["module_x", "module_y"])
+    pairs = pairs[pairs.div(gone["module"].value_counts(), level="module_x") >= 0.5].rename("count")
     pairs = pairs.reset_index().drop_duplicates("module_x").drop_duplicates("module_y")
     modules = dict(zip(pairs["module_x"], pairs["module_y"], strict=True))
     programs = {

@@ -9,6 +9,8 @@ const EVIDENCE = {
 };
 const needs = (by) => (by === "watt" ? "power rating" : "current price");
 
+const aChance = (share) => `${/^(8|11%|18%)/.test(percent(share)) ? "an" : "a"} ${percent(share)} chance`;
+
 /** The decision, with a `pick` if one is recommended, and else with `whyNot`. */
 function answerTo(question) {
   const candidates = passing(pooled(question), question.tests), today = rows.find((row) => row.is_current);
@@ -24,7 +26,7 @@ function answerTo(question) {
     return {...answer, whyNot: `No priced candidate that passes the filters keeps to the rules of a move from ${today.name}, which are under "What this rests on". Loosen a filter, or choose a provider or a size.`};
   }
   if (!first.isLate) return {...answer, pick: first};
-  const nearest = `The nearest is ${first.name}, with a ${percent(first.chanceWithin)} chance: expect ${expected(first)}.`;
+  const nearest = `The nearest is ${first.name}, with ${aChance(first.chanceWithin)}: expect ${expected(first)}.`;
   return {...answer, whyNot: `No candidate finishes ${inTime(question)}. ${nearest}`};
 }
 
@@ -49,7 +51,7 @@ function findingOf(answer, question) {
   const best = by === "dollar" && (deadline != null || goal.demand != null) ? "the cheapest" : BEST[by];
   const among = (rivals > 1 ? `${best} of ${whole(rivals)} candidates` : "the only candidate") + (tests.length ? " within the filters" : "") + (deadline == null ? "" : ` to finish ${inTime(question)}`);
   const demand = goal.demand == null ? "" : `, for ${goal.demand.toLocaleString("en-US", {maximumSignificantDigits: 10})} ${unitSeconds ? "jobs an hour" : unit}`;
-  const chance = deadline != null ? `Its chance of meeting the deadline is ${percent(pick.chanceWithin)}.` : !today && rivals > 1 && `It has a ${percent(pick.chanceBest)} chance of being the best.`;
+  const chance = deadline != null ? `Its chance of meeting the deadline is ${percent(pick.chanceWithin)}.` : !today && rivals > 1 && `It has ${aChance(pick.chanceBest)} of being the best.`;
   const now = today && counted(today) + (countsMachines ? ` (${dollars(today.count * today.month)} a month)` : "");
   const [fewest, most] = countsMachines ? pick.counts() : [];
   return [
