@@ -51,7 +51,7 @@ def first_named(program: str, stages: str, slower: str, folder: Path) -> str:
     for side, arguments in (("before", stages), ("after", later)):
         api.record(["sh", "-c", f"{program} {arguments} > /dev/null"], out=folder / side)
     said = " ".join(api.phases(folder / "before", folder / "after").summary()["finding"])
-    return said.partition("most time is ")[2].partition(":")[0].partition(",")[0]
+    return said.partition("grew most is ")[2].partition(":")[0].partition(",")[0]
 
 
 if __name__ == "__main__":

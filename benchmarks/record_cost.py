@@ -46,8 +46,15 @@ def timed(*command: str | Path, into: Path) -> tuple[float, float]:
     return time.perf_counter() - start, used.ru_maxrss / 1e3
 
 
-def analysis(program: Path, samples: int, nested: int) -> tuple[int, float, float, float]:
-    """The samples, the seconds of perf script, and the seconds and megabytes of `phases`."""
+def in_the_api(text: Path) -> float:
+    """The seconds to the phases, their names and their functions, without a page or a forecast."""
+    start = time.perf_counter()
+    assert len(api.phases(text).functions)
+    return time.perf_counter() - start
+
+
+def analysis(program: Path, samples: int, nested: int) -> tuple[int, float, float, float, float]:
+    """The samples, the seconds of perf script, the API and the command, and its megabytes."""
     data, text = program.with_name("perf.data"), program.with_name("stacks.txt")
     forever = f"while :; do NESTED={nested} {program} {' '.join(STAGES)}; done"
     record = ["perf", "record", "-qgN", "-e", "cpu-clock", "-F", str(RATE), "-o", str(data)]
@@ -57,13 +64,13 @@ def analysis(program: Path, samples: int, nested: int) -> tuple[int, float, floa
     turns = [
         (
             timed("perf", "script", "-i", data, into=text)[0],
+            in_the_api(text),
             *timed(CORECAST, "phases", text, "--out", out, into=printed),
         )
         for _ in range(TURNS)
     ]
-    printing, seconds, megabytes = np.median(turns, axis=0)
     with text.open("rb") as lines:
-        return sum(b" cpu-clock" in line for line in lines), printing, seconds, megabytes
+        return sum(b" cpu-clock" in line for line in lines), *np.median(turns, axis=0)
 
 
 if __name__ == "__main__":
@@ -75,9 +82,13 @@ if __name__ == "__main__":
         print(f"Recording slows the program by {middle:.1%} ({low:.1%} to {high:.1%}).")
         for nested in (0, 10):
             results = [analysis(program, samples, nested) for samples in SAMPLES]
-            for samples, printing, seconds, megabytes in results:
+            for samples, printing, inside, seconds, megabytes in results:
                 print(
-                    f"{samples:,} samples of about {nested + 4} frames: {seconds:.1f} s and "
-                    f"{megabytes:.0f} MB, {seconds / printing:.2f} of perf script's time."
+                    f"{samples:,} samples of about {nested + 4} frames: perf script takes "
+                    f"{printing:.1f} s, the API {inside / printing:.2f} times that, and the "
+                    f"command {seconds / printing:.2f} times, with {megabytes:.0f} MB."
                 )
-            print("x{0:.1f} samples take x{2:.1f} time.".format(*np.divide(results[1], results[0])))
+            more, _, inside, seconds, _ = np.divide(results[1], results[0])
+            print(
+                f"x{more:.1f} samples take x{inside:.1f} in the API, x{seconds:.1f} in the command."
+            )

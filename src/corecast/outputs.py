@@ -12,7 +12,7 @@ import os
 import stat
 import uuid
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -198,6 +198,18 @@ def is_as_written(path: Path, digest: str | None) -> bool:
     return path.is_file() and not path.is_symlink() and file_digest(path) == digest
 
 
+def check_own(folder: Path, names: Iterable[str]) -> None:
+    """Before costly work, raise what `replacing_own_files` would raise for these files."""
+    if taken := _taken(folder, names):
+        _refuse(taken)
+
+
+def _taken(folder: Path, names: Iterable[str]) -> list[Path]:
+    own = own_files(folder) + [folder / MARKER] * bool(read_marker(folder))
+    paths = (folder / name for name in (*names, MARKER))
+    return [path for path in paths if os.path.lexists(path) and path not in own]
+
+
 def _refuse(paths: list[Path]) -> None:
     raise InputError(
         f"{paths[0].parent}: corecast did not write {', '.join(path.name for path in paths)} "
@@ -233,15 +245,9 @@ def replacing_own_files(
 def _move_in(staging: Path, folder: Path, in_the_way: Callable[[list[Path]], None]) -> None:
     hashes = {path.name: file_digest(path) for path in sorted(staging.iterdir())}
     write_marker(staging, hashes)
-    own = own_files(folder) + [folder / MARKER] * bool(read_marker(folder))
-    taken = [
-        path
-        for path in (folder / name for name in (*hashes, MARKER))
-        if os.path.lexists(path) and path not in own
-    ]
-    if taken:
+    if taken := _taken(folder, hashes):
         in_the_way(taken)
-    for path in own:
+    for path in own_files(folder):
         path.unlink()
     for name in (MARKER, *hashes):
         (staging / name).replace(folder / name)

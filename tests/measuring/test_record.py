@@ -1,5 +1,6 @@
 """`corecast record` with this machine's perf, and with stand-ins for other machines'."""
 
+import gzip
 import json
 import os
 import re
@@ -11,6 +12,7 @@ import time
 import pandas as pd
 import pytest
 from manual import blocks, shell
+from stack_files import sample
 from support import BIN, ROOT, command, corecast
 
 from corecast import api
@@ -78,6 +80,41 @@ def test_repeats_get_the_same_input_and_a_failure_is_told(program, tmp_path):
     api.record([program, "multiply=2"], out=tmp_path / "sound")
     with pytest.raises(api.InputError, match="different exit codes"):
         api.phases(tmp_path / "sound", tmp_path / "sh-recording-2", fail_above="5%")
+
+
+def test_a_recording_stays_whole_if_its_report_cannot_be_replaced(program, tmp_path):
+    api.record([program, "multiply=2"], out=tmp_path)
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(api.InputError, match=r"did not write report\.html"):
+        api.record([program, "copy_rows=2"], out=tmp_path)
+    assert names(api.phases(tmp_path)) == ["multiply"]
+
+
+def test_a_damaged_or_different_repeat_is_named(program, tmp_path):
+    for run in (4, 5):
+        api.record([program, f"multiply={run}"], out=tmp_path / str(run))
+    assert "different commands count as repeats" in str(api.phases(tmp_path).summary()["remarks"])
+    stacks = tmp_path / "5/runs/1-stacks.txt.gz"
+    stacks.write_bytes(gzip.compress(gzip.decompress(stacks.read_bytes())[:20_000]))
+    with pytest.raises(api.InputError, match=r"1-stacks\.txt\.gz: ends before its run did"):
+        api.phases(tmp_path)
+    (tmp_path / "5/runs/recording.json").unlink()
+    with pytest.raises(api.InputError, match=r"recording\.json: is missing"):
+        api.phases(tmp_path)
+    shutil.rmtree(tmp_path / "5/runs")
+    with pytest.raises(api.InputError, match="5: is no recording"):
+        api.phases(tmp_path)
+
+
+def test_a_wait_of_the_runners_child_before_it_is_the_command_has_no_function(program, tmp_path):
+    api.record([program, "waiting=2", "multiply=2"], out=tmp_path)
+    (run,) = json.loads((tmp_path / "runs/recording.json").read_text())["runs"]
+    stacks = tmp_path / "runs/1-stacks.txt.gz"
+    parts = gzip.decompress(stacks.read_bytes()).decode().split("\n\n")
+    wait = sample(run["start"] + 1e-5, ["child_exec"], "python 7/7", "1 context-switches")
+    others = (re.sub(r".* context-switches: (\n\t.*)*", "", part) for part in parts)
+    stacks.write_bytes(gzip.compress((wait + "\n\n".join(others)).encode()))
+    assert "child_exec" not in set(api.phases(tmp_path).functions["function"])
 
 
 @pytest.fixture

@@ -14,19 +14,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from corecast.api.arguments import checked
 from corecast.api.traces import phases
 from corecast.errors import InputError
-from corecast.outputs import replacing_own_files
+from corecast.outputs import check_own, replacing_own_files
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.stacks.recorded import INTERRUPTED, RUNS, counters_of, write_index
+from corecast.report.phase_result import FILES, Phases
 from corecast.running import perf, recorder
 from corecast.running.link import Link
-
-if TYPE_CHECKING:
-    from corecast.report.phase_result import Phases
 
 _MOST_RUNS = 100
 
@@ -40,7 +37,7 @@ def record(
     runs: int = 1,
     out: str | Path | None = None,
     call_graph: str | None = None,
-) -> "Phases":
+) -> Phases:
     """Record a program's counters and call stacks with Linux perf, and find its phases.
 
     Args:
@@ -63,6 +60,7 @@ def record(
     _check(command, pid, seconds, runs, call_graph)
     words = list(command) or _command_of(pid)
     folder = Path(out) if out is not None else _new_folder(Path(words[0]).name)
+    check_own(folder, FILES)
     call_graph = call_graph or recorder.call_graph_for(words)
     able, done = perf.abilities(), list[recorder.Recorded]()
     with _tidied(folder), replacing_own_files(folder / RUNS) as new, ExitStack() as stack:

@@ -150,6 +150,11 @@ def _repeats(folder: Path) -> list[Path]:
         raise InputError(
             f"{folder}: cannot be opened ({error.strerror}). Check the path."
         ) from error
+    if any(path.is_dir() for path in files) and (others := sorted({*listed} - {*files})):
+        raise InputError(
+            f"{others[0]}: is no recording, unlike the folders beside it. Record that run again, "
+            f"or move it out of {folder}."
+        )
     if not files:
         raise InputError(f"{folder}: holds no files. Put a trace of each run into it.")
     return sorted(files, key=lambda path: (len(path.name), path.name))

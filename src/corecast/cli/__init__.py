@@ -14,10 +14,15 @@ _INTERRUPTED = 128 + signal.SIGINT
 
 
 def main() -> None:
-    interrupts = _note_interrupts()
+    interrupts, verdict = _note_interrupts(), 0
     try:
         try:
             _run()
+        except SystemExit as ended:
+            # Typer answers a closed pipe with 1, which is also a gate's verdict.
+            if not isinstance(ended.__context__, BrokenPipeError):
+                verdict = int(ended.code or 0)
+                raise
         finally:
             if sys.stdout:
                 sys.stdout.flush()  # or else a full disk would show only as Python exits
@@ -26,7 +31,7 @@ def main() -> None:
         if interrupts:
             _exit("corecast: interrupted.", _INTERRUPTED)
         if isinstance(error, BrokenPipeError):  # `head` has what it wants
-            _exit("", 0)
+            _exit("", verdict)
         if isinstance(error, InputError | OSError):
             _exit(f"corecast: error: {_explained(error)}", 1)
         raise

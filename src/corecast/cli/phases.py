@@ -3,14 +3,13 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corecast.cli.output import Format
+from corecast.cli.output import Format, wrapped
 from corecast.cli.text_table import print_table
 from corecast.errors import InputError
 from corecast.phases.classifiers import CLASSIFIERS, DEFAULT_CLASSIFIER
@@ -85,10 +84,11 @@ def phases(
             if given.resolve() == folder.resolve() and given.is_dir() and not is_recording(given):
                 raise InputError(f"{given}: must hold only traces. Give another --out.")
         found.write(folder)
-    print_phases(found, output)
     said = sys.stdout if output == Format.table else sys.stderr
     extra = "".join(f"{name}, " for name in found.exported)
-    print(f"Wrote report.html, {extra}the figures and the tables to {folder}", file=said)
+    with suppress(BrokenPipeError):  # the verdict stands, even if nobody reads it
+        print_phases(found, output)
+        print(f"Wrote report.html, {extra}the figures and the tables to {folder}", file=said)
     if found.failed:
         raise typer.Exit(1)
 
@@ -109,17 +109,13 @@ def print_phases(found: "Phases", output: Format) -> None:
     if output == Format.json:
         print(json.dumps(found.summary(), indent=1))
     elif output == Format.csv:
-        print(*map(_wrapped, found.sections[0].before), sep="\n", file=sys.stderr)
+        print(*map(wrapped, found.sections[0].before), sep="\n", file=sys.stderr)
         table = found.comparison if len(found.runs) > 1 else found.phases
         spreadsheet_safe(table).to_csv(sys.stdout, index=False, float_format="%.15g")
     else:
         for number, section in enumerate(found.sections):
-            print(*[section.title] * bool(number), *map(_wrapped, section.before), "", sep="\n")
+            print(*[section.title] * bool(number), *map(wrapped, section.before), "", sep="\n")
             if len(section.table):
                 print_table(section.table, section.numeric)
                 print()
-            print(*map(_wrapped, section.after), sep="\n", end="\n\n" * bool(section.after))
-
-
-def _wrapped(text: str) -> str:
-    return fill("".join(c if c.isprintable() else " " for c in text), 100, break_on_hyphens=False)
+            print(*map(wrapped, section.after), sep="\n", end="\n\n" * bool(section.after))

@@ -1,7 +1,6 @@
 """`corecast read`."""
 
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +18,8 @@ def read(file: Annotated[Path, typer.Argument(help="Results, a catalog or a trac
     from corecast.tables import spreadsheet_safe
 
     source = InputFile(file)
+    if file.is_dir() and not source.is_standard_input:
+        raise source.error("is a folder. Name a file in it, or give a recording to `phases`.")
     try:
         format = recognise(source)
     except UnusableFileError:
@@ -30,6 +31,5 @@ def read(file: Annotated[Path, typer.Argument(help="Results, a catalog or a trac
     for rejection in reading.rejected:
         place = f" ({rejection.place})" if rejection.place else ""
         remarks.append(f"Left out {rejection.rows:,}{place}: {rejection.reason}")
-    with suppress(BrokenPipeError):  # `head` has what it wants
-        print("\n".join(remarks), file=sys.stderr, flush=True)
-        spreadsheet_safe(reading.table).to_csv(sys.stdout, index=False, float_format="%.15g")
+    print("\n".join(remarks), file=sys.stderr, flush=True)
+    spreadsheet_safe(reading.table).to_csv(sys.stdout, index=False, float_format="%.15g")

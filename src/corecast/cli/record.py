@@ -1,6 +1,7 @@
 """`corecast record`."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -36,8 +37,9 @@ def record(
     found = recording(
         command or (), pid=pid, seconds=seconds, runs=runs, out=out, call_graph=call_graph
     )
-    print_phases(found, Format.table)
-    print(f"Wrote the recording, report.html, the figures and the tables to {found.folder}")
+    with suppress(BrokenPipeError):  # the exit code is still the command's
+        print_phases(found, Format.table)
+        print(f"Wrote the recording, report.html, the figures and the tables to {found.folder}")
     if (done := found.runs[0].repeats) < runs:
         print(f"Ctrl-C ended the recording, which has {done} of the {runs} runs.", file=sys.stderr)
         raise Exit(130)

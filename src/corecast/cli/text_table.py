@@ -1,6 +1,8 @@
 """The one way in which commands print a table for a person."""
 
+import sys
 from collections.abc import Collection
+from io import StringIO
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -23,7 +25,6 @@ def print_table(cells: "pd.DataFrame", right: Collection[str] = ()) -> None:
     table = Table(*columns, box=None, pad_edge=False)
     for row in cells.itertuples(index=False):
         table.add_row(*map(plain, row))
-    console = Console(width=_ANY_WIDTH)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    text = StringIO()
+    Console(file=text, width=_ANY_WIDTH, force_terminal=sys.stdout.isatty()).print(table)
+    print("\n".join(line.rstrip() for line in text.getvalue().splitlines()))

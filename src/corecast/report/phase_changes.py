@@ -31,6 +31,7 @@ class Wording:
     def finding(self, lead: Lead | None, events: pd.DataFrame, fail_above: float | None) -> Section:
         function = lead_sentence(lead, self._sides[1].usage)
         total, sure = self._found.total, self._found.phases.query("significant")
+        is_swapped = sure["phase"].isin(self._found.swapped)
         subject = "The wall time" if self._found.unit == "time_s" else "Without times, the run"
         opening = (
             f"{subject} went from {number(total['before'] / self._scale)} to "
@@ -38,7 +39,10 @@ class Wording:
         )
         if self._found.has_changed or (lead and lead.is_sure):
             noisy = ", which alone is within the noise" * (not total["significant"])
-            lines = [f"{opening}{noisy}.", function, self._split(), *self._lead(sure, events)]
+            lines = [f"{opening}{noisy}.", function, self._split()]
+            if not (len(sure) and is_swapped.all()):
+                lines += self._lead(sure[~is_swapped], events)
+            lines.append(_swap(sure[is_swapped]))
         else:
             lines = [
                 f"{opening}: no change beyond the noise.",
@@ -130,8 +134,8 @@ class Wording:
             lines.append(f"In this phase, {'; '.join(told)}.")
         elif abs(lead["from_cpi"]) > abs(lead["change"]) / 2:
             lines.append("No counted event changed with its CPI.")
-        if rest := [called(row.phase, row.name) for row in sure.iloc[1:].itertuples(index=False)]:
-            lines.append(f"Also changed: {', '.join(rest)}.")
+        if len(sure) > 1:
+            lines.append(f"The time also changed in {_listed(sure.iloc[1:])}.")
         return lines
 
     def _cause(self, lead: pd.Series) -> str:
@@ -183,7 +187,7 @@ class Wording:
     def _gate(self, fail_above: float) -> str:
         found, total, limit = self._found, self._found.total, f"{100 * fail_above:g}%"
         slower = found.phases.query("significant and change > 0")
-        names = " and ".join(called(row.phase, row.name) for row in slower.itertuples(index=False))
+        names = _listed(slower)
         if found.slowdown > fail_above:
             source = (
                 f" That is the part of the change in {names} that stands out from the noise and "
@@ -198,10 +202,24 @@ class Wording:
             )
         if (lost := slower["change"].sum()) > max(fail_above * total["before"], total["change"]):
             text += (
-                f" The run lost {self._amount(lost)} in {names}, but the rest of it took "
+                f" The run took {self._amount(lost)} longer in {names}, but the rest of it took "
                 f"{self._amount(lost - total['change'])} less."
             )
         return text
+
+
+def _listed(phases: pd.DataFrame) -> str:
+    return " and ".join(called(row.phase, row.name) for row in phases.itertuples(index=False))
+
+
+def _swap(phases: pd.DataFrame) -> str:
+    if phases.empty:
+        return ""
+    come, gone = (_listed(phases[phases["change"] * sign > 0]) for sign in (1, -1))
+    return (
+        f"About the time that went to {gone} before now goes to {come}. That is also how a "
+        "renamed or inlined function looks, or a change in how perf found the callers."
+    )
 
 
 def _arrows(phases: pd.DataFrame, column: str, form: str) -> pd.Series:

@@ -146,8 +146,8 @@ def lead_sentence(lead: Lead | None, usage: Usage | None) -> str:
     if not (lead and usage):
         return ""
     (before, after), kind = lead.seconds, "waiting" if lead.is_wait else "CPU"
-    way = "gained" if after > before else "lost"
-    text = f"The function that {way} most time is {_name(usage, lead.function)}"
+    way = "grew" if after > before else "fell"
+    text = f"The function whose time {way} most is {_name(usage, lead.function)}"
     if lead.caller is not None:
         text += f", called from {_name(usage, lead.caller)}"
     text += f": its {kind} time went from {number(before)} to {number(after)} s"

@@ -89,6 +89,11 @@ def remarks(run: Analysis) -> list[str]:
             "The clock and the busy CPUs are unknown. Record a program with task-clock or -x, and "
             "a whole machine with -a -A."
         )
+    found = run.phases["phase"].max()
+    if run.options.count and found < run.options.count:
+        notes.append(
+            f"Only {found} of the {run.options.count} phases of --count can be told apart."
+        )
     if run.repeats > 1:
         notes.append(
             f"It holds {run.repeats} runs. The tables' intervals and times go on across them."

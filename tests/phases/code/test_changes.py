@@ -2,6 +2,7 @@
 
 import pytest
 from stack_files import LIBC, sample, script
+from support import BIN, command
 
 from corecast import api
 
@@ -20,7 +21,7 @@ def test_the_function_that_got_slower_is_named_first_and_its_phase_stays_one(sta
     assert (
         found.sections[0]
         .before[1]
-        .startswith("The function that gained most time is parse, called from load")
+        .startswith("The function whose time grew most is parse, called from load")
     )
     assert sorted(found.comparison["name"]) == ["load", "solve"]
     changed = found.function_changes.query("significant")
@@ -33,7 +34,7 @@ def test_a_caller_that_asks_more_of_a_shared_function_is_named(stacks, callee):
     def version(name, seconds):
         return stacks((1, f"main;index;{callee}"), (seconds, f"main;verify;{callee}"), name=name)
 
-    assert "most time is verify:" in finding(version("old", 1), version("new", 2.5))[1]
+    assert "grew most is verify:" in finding(version("old", 1), version("new", 2.5))[1]
 
 
 def test_a_shared_function_that_got_slower_for_all_is_named_itself(stacks):
@@ -41,14 +42,14 @@ def test_a_shared_function_that_got_slower_for_all_is_named_itself(stacks):
         return stacks((seconds, "main;index;hash"), (seconds, "main;verify;hash"), name=name)
 
     said = finding(version("old", 1), version("new", 2))[1]
-    assert "most time is hash: its CPU time went from 2.00 to 4.00 s." in said
-    assert "lost most time is hash" in finding(version("old", 2), version("new", 1))[1]
+    assert "grew most is hash: its CPU time went from 2.00 to 4.00 s." in said
+    assert "fell most is hash" in finding(version("old", 2), version("new", 1))[1]
 
 
 def test_a_small_function_that_tripled_leads_a_large_one_that_drifted(stacks):
     before = stacks((6, "main;large"), (0.3, "main;small"), name="old")
     after = stacks((6.8, "main;large"), (0.9, "main;small"), name="new")
-    assert "most time is small" in finding(before, after)[1]
+    assert "grew most is small" in finding(before, after)[1]
 
 
 def test_a_new_stage_and_a_shorter_one_do_not_cancel(stacks):
@@ -72,7 +73,30 @@ def test_two_runs_of_a_renamed_program_differ_in_nothing(stacks, seed):
 def test_a_rename_does_not_hide_the_function_that_got_slower(stacks):
     before = stacks((2, "main;render"), (0.5, "main;check"), name="old")
     after = stacks((2.1, "main;render_page"), (1.3, "main;check"), name="new")
-    assert "most time is check" in finding(before, after)[1]
+    assert "grew most is check" in finding(before, after)[1]
+    assert "Look at phase 2 (check) first" in " ".join(finding(before, after))
+
+
+def test_a_renamed_stage_is_not_the_one_to_look_at(stacks):
+    before = stacks((2, "main;render"), (1, "main;check"), name="old", runs=3)
+    after = stacks((2, "main;draw"), (1.02, "main;check"), name="new", runs=3)
+    said = " ".join(finding(before, after))
+    assert "went to phase 1 (render) before now goes to phase 3 (draw)" in said
+    assert "Look at" not in said and "whose time" not in said
+
+
+@pytest.mark.parametrize(("seconds", "code"), [(1, 0), (3, 1)])
+def test_a_gate_keeps_its_verdict_when_nobody_reads_it(stacks, tmp_path, seconds, code):
+    stacks((1, "main;a"), name="old"), stacks((seconds, "main;a"), name="new")
+    for unbuffered in ("", "1"):
+        line = f"PYTHONUNBUFFERED={unbuffered} {BIN}/corecast phases old new --fail-above 5% | true"
+        done = command("bash", "-o", "pipefail", "-c", line, cwd=tmp_path, check=False)
+        assert (done.returncode, done.stderr) == (code, "")
+
+
+def test_fewer_phases_than_were_asked_for_are_remarked_on(stacks):
+    found = api.phases(stacks((1, "main;a"), (1, "main;b")), count=5)
+    assert "Only 2 of the 5 phases" in " ".join(found.summary()["remarks"])
 
 
 def with_naps(path, naps, seen):
@@ -88,7 +112,7 @@ def with_naps(path, naps, seen):
 def test_an_added_sleep_is_put_on_its_function_though_perf_missed_one(tmp_path):
     before = with_naps(tmp_path / "old", [0] * 3, [False] * 3)
     after = with_naps(tmp_path / "new", [0.4] * 3, [True, False, True])
-    assert "most time is nap: its waiting time went from 0 to 0.400 s." in finding(before, after)[1]
+    assert "grew most is nap: its waiting time went from 0 to 0.400 s." in finding(before, after)[1]
     assert "It waits in nap (67%)" in " ".join(api.phases(after).sections[0].before)
 
 

@@ -204,7 +204,9 @@ def test_a_noisy_gain_counts_against_a_steady_loss(record, noisy):
     after = record(*[[FIRST | {"intervals": 120}, noisy(30)]] * 5)
     result = api.phases(before, after, fail_above="5%")
     assert not (result.failed or result.summary()["significant"])
-    assert "The run lost 2.00 s in phase 1, but the rest of it took 6.24 s less" in finding(result)
+    assert "The run took 2.00 s longer in phase 1, but the rest of it took 6.24 s less" in finding(
+        result
+    )
 
 
 def test_the_gate_gives_the_totals_change_where_that_is_sure(record):

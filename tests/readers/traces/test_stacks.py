@@ -1,6 +1,7 @@
 """The text of `perf script`, written by hand."""
 
 import gzip
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -143,6 +144,15 @@ def test_other_lines_and_a_cut_end_are_counted(read):
     }
 
 
+def unnamed(*steps):
+    return "".join(f"app 7 {time:.6f}:  4005d0 work (/bin/app)\n" for time in accumulate(steps))
+
+
+def test_a_sleep_between_unnamed_samples_is_waiting(read):
+    reading = read(unnamed(*[0.002] * 100, 1, *[0.002] * 100))
+    assert reading.timing["cpu_s"].sum() == pytest.approx(0.402)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -150,8 +160,12 @@ def test_other_lines_and_a_cut_end_are_counted(read):
         ("app\n\t 4005d0 main (/bin/app)\n\n" * 3, "without their times"),
         ("app;main;work 12\napp;main;rest 3\n", "without their times"),
         ("".join(sample(0.002 + at % 2 / 1e4, ["a"]) for at in range(9)), "--deltatime"),
+        (script((2, "a")) * 2, "a time that starts again"),
+        (unnamed(*[0.002] * 200, *[0.00002] * 4000), "names no events"),
+        (unnamed(*[0.002] * 200, *[0.00002] * 100), "names no events"),
         (sample(5, ["a"], "swapper 0"), "no sample of a running program"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_what_cannot_give_phases_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

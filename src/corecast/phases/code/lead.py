@@ -10,6 +10,7 @@ from corecast.phases.code.changes import whole_changes
 from corecast.phases.code.marks import is_borrowed, once_each
 from corecast.phases.code.names import in_calling_order, is_named
 from corecast.phases.code.usage import Usage
+from corecast.phases.explain.noise import RESOLUTION
 
 _ABSENT = 0.05
 """A function is missing from a side on which it has less than this share of its other time."""
@@ -77,7 +78,7 @@ def _first_change(before: Usage, after: Usage, whole: float) -> pd.Series | None
     moved = min(table["change"][is_new].sum(), -table["change"][is_gone].sum())
     size = (table["change"].abs() - moved * (is_new | is_gone)).clip(lower=0)
     margin, is_along = table["high"] - table["change"], (table["change"] < 0) == (whole < 0)
-    explains = (size >= _MUCH * abs(whole)) & bool(whole)
+    explains = (size >= _MUCH * abs(whole)) & (abs(whole) > RESOLUTION * before.totals.sum())
     if min(before.repeats, after.repeats) == 1:
         explains |= (size >= _SUGGESTIVE * margin) & (size >= _NOTABLE * before.totals.sum())
     table = table.assign(is_along=is_along, significant=size > margin, beyond=size - margin / 2)

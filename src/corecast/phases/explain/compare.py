@@ -46,6 +46,8 @@ class Comparison:
 
     slowdown: float
     """The change that stands out from the noise, as a share of the earlier time."""
+    swapped: list[int]
+    """Phases of only one side, if their code gave way to other code that takes about as long."""
 
     @property
     def has_changed(self) -> bool:
@@ -95,14 +97,27 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
         each["waiting"] = max(noise.least(sizes[WAITING], whole, step), assumed[WAITING])
         each["waiting"] += moved[WAITING]
     factors = noise.intervals(first, second + split.sum(), each)
+    swapped = _swapped(old[unit], new[unit], rows) if by_code else []
+    table = _table(old, new, rows.drop(columns="sure"), split, unit, NAMES | after.names)
+    is_lead = table["significant"] & ~table["phase"].isin(swapped)
     return Comparison(
         unit,
         pd.Series({"before": whole, "after": new[unit].sum(), **total}),
-        _table(old, new, rows.drop(columns="sure"), split, unit, NAMES | after.names),
+        table.iloc[np.argsort(~is_lead, kind="stable")].reset_index(drop=True)
+        if swapped
+        else table,
         factors.reset_index(names="factor"),
         is_measured,
         _slowdown(total, rows, split[shared].to_numpy().sum()) / whole,
+        swapped,
     )
+
+
+def _swapped(old: pd.Series, new: pd.Series, rows: pd.DataFrame) -> list[int]:
+    own = rows[rows["significant"] & (rows.index > WAITING) & ((old == 0) | (new == 0))]
+    noise_of_sum = np.linalg.norm(own["high"] - own["change"])
+    has_both = own["change"].min() < 0 < own["change"].max()
+    return list(own.index) if has_both and abs(own["change"].sum()) < noise_of_sum else []
 
 
 def _slowdown(total: pd.Series, rows: pd.DataFrame, parallelism: float) -> float:

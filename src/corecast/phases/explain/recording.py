@@ -13,7 +13,7 @@ from corecast.readers.input_file import InputFile
 from corecast.readers.registry import recognise
 from corecast.readers.traces.events import key_of
 from corecast.readers.traces.stacks.profile import Profile, joined
-from corecast.readers.traces.stacks.recorded import is_recording, read_recording
+from corecast.readers.traces.stacks.recorded import index_of, is_recording, read_recording
 from corecast.readers.traces.units import ASIDE, TraceReading
 
 _GHZ = (0.2, 7)
@@ -50,6 +50,9 @@ def read_side(files: Sequence[InputFile]) -> Selection:
         profiles += filter(None, [reading.profile])
         remarks += [text for text in remarks_of(reading) if not text.startswith(_JOINED)]
         user_only |= reading.user_only
+    commands = sorted({index_of(file.path)[0] for file in files if _is_recording(file)})
+    if len(commands) > 1:
+        remarks.append(f"These different commands count as repeats: {some_of(commands)}.")
     table = pd.concat(tables, ignore_index=True)
     by_unit = pd.concat(units, ignore_index=True).astype({"unit": "category"}) if units else None
     place = table[["repeat", "seconds"]]
@@ -63,9 +66,13 @@ def read_side(files: Sequence[InputFile]) -> Selection:
     return replace(found, intervals=intervals, clock_doubt=doubt, profile=profile)
 
 
+def _is_recording(file: InputFile) -> bool:
+    return not file.is_standard_input and is_recording(file.path)
+
+
 def _readings(files: Sequence[InputFile]) -> Iterator[tuple[InputFile, TraceReading]]:
     for file in files:
-        if not file.is_standard_input and is_recording(file.path):
+        if _is_recording(file):
             yield from read_recording(file.path)
         else:
             reading = recognise(file, "traces").read(file)

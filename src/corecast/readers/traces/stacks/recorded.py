@@ -24,12 +24,14 @@ INTERRUPTED = 130
 """The exit code of a run that Ctrl-C ended."""
 _INDEX, _FORMAT = "recording.json", 1
 _LEAST_CPU_S = 0.1
+_MOST_UNSAMPLED = 100
+"""Samples for which the CPU time after the last line of the stacks would have room."""
 _LEAST_SLIVER_S = 0.002
 """A first or last interval that overlaps the run by less holds only the command's start or end."""
 
 
 def is_recording(folder: Path) -> bool:
-    return (folder / RUNS / _INDEX).is_file()
+    return any(path.is_file() for path in (folder / RUNS / _INDEX, *files_of(folder / RUNS, 1)))
 
 
 def write_index(runs_folder: Path, command: list[str], runs: list[Recorded]) -> None:
@@ -37,15 +39,18 @@ def write_index(runs_folder: Path, command: list[str], runs: list[Recorded]) -> 
     (runs_folder / _INDEX).write_text(json.dumps(index, indent=1) + "\n")
 
 
-def runs_in(folder: Path) -> list[Recorded]:
+def index_of(folder: Path) -> tuple[str, list[Recorded]]:
+    """The command, and its runs."""
     file = InputFile(folder / RUNS / _INDEX)
+    if not file.path.exists():
+        raise file.error("is missing. Copy the folder again, or record anew.")
     try:
         index = json.loads(file.text)
         if index["format"] != _FORMAT:
             raise file.error("is from a later corecast. Upgrade this one.")
         runs = [Recorded(**run) for run in index["runs"]]
         if runs and all(run.counters_start <= run.start < run.end and run.rates for run in runs):
-            return runs
+            return " ".join(index["command"]), runs
     except (ValueError, KeyError, TypeError):
         pass
     raise file.error("is damaged. Copy the folder again, or record anew.")
@@ -53,7 +58,7 @@ def runs_in(folder: Path) -> list[Recorded]:
 
 def read_recording(folder: Path) -> list[tuple[InputFile, TraceReading]]:
     found = []
-    for number, run in enumerate(runs_in(folder), start=1):
+    for number, run in enumerate(index_of(folder)[1], start=1):
         counts, stacks = map(InputFile, files_of(folder / RUNS, number))
         found.append((counts, _read_run(run, counts, stacks)))
     return found
@@ -91,15 +96,17 @@ def _too_brief(run: Recorded) -> str:
 def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReading:
     reading = counters_of(run, counts)
     table, ends = reading.table, reading.table["time_s"].to_numpy()
-    script = script_of(stacks)
-    script = replace(script, events=script.events[script.events["process"] != run.runner])
+    script = _without_the_runner(script_of(stacks), run)
     samples, (since, rates) = sampled.named(script.events, sampled.CLOCK), np.array(run.rates).T
     rate = rates[np.searchsorted(since, samples["time"], side="right") - 1]
     samples = samples.assign(seconds=1 / rate, weight=(rates[0] / rate).round())
     profile = sampled.profile_of(script, samples, run.start, ends)
     remarks = sampled.lost_remarks(script) + reading.remarks * int(table["cycles"].notna().any())
+    cpu_s = reading.timing["cpu_s"].fillna(0).to_numpy()
+    unsampled = cpu_s[ends + run.start > script.events["time"].max()].sum() * rates[-1]
+    if unsampled > _MOST_UNSAMPLED and run.runner and not sampled.lost_remarks(script):
+        raise stacks.error("ends before its run did. Copy the folder again, or record anew.")
     if run.user_only and not sampled.lost_remarks(script):
-        cpu_s = reading.timing["cpu_s"].fillna(0).to_numpy()
         profile = _with_kernel(profile, cpu_s, _latest_programs(script, ends + run.start))
     if run.user_only:
         remarks.append(
@@ -109,6 +116,14 @@ def _read_run(run: Recorded, counts: InputFile, stacks: InputFile) -> TraceReadi
     profile = replace(profile, exit_codes=(run.exit_code,) * bool(run.exit_code))
     rejected = reading.rejected + script.rejected
     return replace(reading, profile=profile, remarks=remarks, rejected=rejected)
+
+
+def _without_the_runner(script: Script, run: Recorded) -> Script:
+    """Its child has the runner's code too, until it becomes the command."""
+    events = script.events[script.events["process"] != run.runner]
+    execs = events["time"][(events["event"] == f"{RECORD}COMM") & (events["time"] > run.start)]
+    begin = execs.iloc[0] if run.runner and len(execs) else 0
+    return replace(script, events=events[events["time"] >= begin])
 
 
 def _latest_programs(script: Script, times: np.ndarray) -> np.ndarray:

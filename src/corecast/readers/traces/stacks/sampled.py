@@ -27,6 +27,9 @@ _RARE_S = 0.025
 _ON_END = 1.5
 """A thread ran without a break between two samples that are up to so many usual steps apart."""
 
+_SLEEPS = 20
+"""More long steps between unnamed samples could as well be the samples of a rarer event."""
+
 _WITHOUT_KERNEL = (
     "The samples leave out the kernel, so time in system calls and page faults shows as time off "
     "the CPU. `corecast record` tells the two apart."
@@ -65,7 +68,18 @@ def _timed_samples(script: Script, file: InputFile) -> pd.DataFrame:
     steps = found.groupby("thread")["time"].diff()
     # perf aims at one rate, but takes its first samples of cycles in quick succession.
     usual = np.nan_to_num(steps.median(), nan=INTERVAL_S)
+    if "" in names and not _is_one_clock(steps.dropna() / usual):
+        raise file.error(
+            "names no events, and its samples do not come at one rate, so they may not all "
+            "measure time. Print it with `event` among the fields, or with a plain `perf script`."
+        )
     return found.assign(seconds=steps.where(steps <= _ON_END * usual, usual), weight=1)
+
+
+def _is_one_clock(steps: pd.Series) -> bool:
+    """`steps` are multiples of the usual one."""
+    awake = steps.sort_values().iloc[:-_SLEEPS]
+    return awake[(awake < 1 / _ON_END) | (awake > _ON_END)].clip(1).sum() <= len(awake) / 4
 
 
 def profile_of(script: Script, samples: pd.DataFrame, start: float, ends: np.ndarray) -> Profile:

@@ -36,8 +36,8 @@ _AFTER_TIME = (
 )
 _FRAME = re.compile(r"\s+[0-9a-f]+(?: (.*))?")
 _ADDRESS = re.compile(r"^[0-9a-f]+(?: +|$)")
-_BACKWARDS = 0.1
-"""perf prints in the order of time, but for a few samples that it got late."""
+_BACKWARDS, _LATEST_S = 0.1, 1
+"""perf prints in the order of time, but for up to this share of the samples, and by this time."""
 _BLANK, _OTHER = -1, -2
 
 
@@ -153,6 +153,11 @@ class _Parser:
         events = pd.concat(self._events, ignore_index=True)
         if (events["time"].diff() < 0).mean() > _BACKWARDS:
             raise file.error("has times that keep going back. Print it without --deltatime.")
+        if (events["time"][events["time"] > 0].diff() < -_LATEST_S).any():
+            raise file.error(
+                "has a time that starts again, as if it held several recordings. To use them as "
+                "repeats, put each into a file of its own, and give their folder."
+            )
         events = events.sort_values("time", kind="stable", ignore_index=True)
         events["stack"] = moved[events["stack"]]
         events["event"] = pd.Categorical.from_codes(events["event"], list(self._names))
