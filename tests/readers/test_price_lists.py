@@ -4,7 +4,7 @@ import pytest
 from price_files import aws_on_demand, aws_spot, azure_item
 
 from corecast.errors import InputError
-from corecast.readers.cloud.prices import read_price_list
+from corecast.readers.cloud.prices.lists import read_price_list
 from corecast.readers.input_file import InputFile
 
 

@@ -3,6 +3,7 @@
 from corecast.jobs.job import Job, run
 
 from corecast.cpu.study import analysis
+from corecast.cpu.study.workload_map import workloads
 from corecast.tables import read_table, write_table
 
 
@@ -11,7 +12,7 @@ def main(job: Job) -> None:
     tables = {
         "composition": analysis.composition(suite),
         "generations": analysis.generations(suite),
-        "workloads": analysis.workloads(suite, job.settings["seed"]),
+        "workloads": workloads(suite, job.settings["seed"]),
         "linear_weights": analysis.linear_weights(suite, job.settings["l1"]),
     }
     for name, table in tables.items():

@@ -11,7 +11,8 @@ from corecast.api.arguments import checked
 from corecast.errors import InputError
 from corecast.outputs import check_output, write_named
 from corecast.readers.base import Reading
-from corecast.readers.cloud.prices import MISSHAPEN, aws, azure
+from corecast.readers.cloud.prices import aws, azure
+from corecast.readers.cloud.prices.lists import MISSHAPEN
 from corecast.readers.cloud.prices.table import FETCHED, KEY, ON_DEMAND
 from corecast.readers.cloud.regions import regions_called, regions_of
 from corecast.sources import price_feeds

@@ -5,7 +5,7 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads its slow `stats` on first use
 
 DISTANCES = {
     f"{name}{end}": float for name in ("footrule", "kendall_tau") for end in ("", "_low", "_high")
@@ -19,13 +19,13 @@ _FEWEST_RESAMPLED = 8
 
 def footrule(a: np.ndarray, b: np.ndarray, axis: int = -1) -> np.ndarray:
     """Spearman's footrule over its maximum: 0 for the same order, 1 for the reverse."""
-    moves = np.abs(stats.rankdata(a, axis=axis) - stats.rankdata(b, axis=axis))
+    moves = np.abs(scipy.stats.rankdata(a, axis=axis) - scipy.stats.rankdata(b, axis=axis))
     return moves.sum(axis=axis) / (a.shape[axis] ** 2 // 2 or np.nan)
 
 
 def kendall_tau(a: np.ndarray, b: np.ndarray) -> float:
     """Kendall's tau-b; NaN where either side is all ties."""
-    return float(stats.kendalltau(a, b).statistic) if len(a) > 1 else np.nan
+    return float(scipy.stats.kendalltau(a, b).statistic) if len(a) > 1 else np.nan
 
 
 def top_k_hits(truth: np.ndarray, keys: list[np.ndarray], ks: list[int]) -> list[float]:
@@ -47,6 +47,6 @@ def bootstrap_interval(
     """The 95% percentile interval of `statistic`, which takes one array for each of `paired`."""
     if len(paired[0]) < _FEWEST_RESAMPLED:
         return np.nan, np.nan
-    return stats.bootstrap(
+    return scipy.stats.bootstrap(
         paired, statistic, paired=True, n_resamples=_RESAMPLES, method="percentile", rng=seed
     ).confidence_interval

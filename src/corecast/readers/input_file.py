@@ -9,12 +9,13 @@ import zlib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
-
-from bs4.dammit import UnicodeDammit
+from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 from corecast.errors import InputError
 from corecast.readers.pipe import Spool, too_large
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 STREAM_LIMIT_BYTES = 16 << 30
 """Decompressed size of a file that is read piece by piece (traces)."""
@@ -89,7 +90,7 @@ class InputFile:
             return stream.read(_HEAD_BYTES)
 
     @cached_property
-    def _start(self) -> UnicodeDammit:
+    def _start(self) -> "UnicodeDammit":
         start, end = self.head_bytes, len(self.head_bytes)
         # Half a character at the end would make valid text look invalid.
         while len(start) == _HEAD_BYTES and not start[end - 2 : end].isascii():
@@ -125,8 +126,10 @@ def decode(content: bytes) -> str:
     return _decoded(content).unicode_markup or ""
 
 
-def _decoded(content: bytes) -> UnicodeDammit:
+def _decoded(content: bytes) -> "UnicodeDammit":
     """Text in the encoding of its byte-order mark, else in the first of these that fits."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and many jobs read only Parquet
+
     encodings = ["utf-8", "cp1252", "latin-1"]
     # Given no bytes, the library would log a failure.
     return UnicodeDammit(content or "", user_encodings=encodings)  # type: ignore[arg-type]

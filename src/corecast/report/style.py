@@ -15,6 +15,7 @@ COLOURS = [
     *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"),
     *("#56B4E9", "#7F7F7F", "#8C6D31", "#5E3C99", "#B2C000"),
 ]
+_DPI = 110
 mpl.rcParams.update(
     {
         "axes.prop_cycle": cycler(color=COLOURS),
@@ -42,7 +43,12 @@ def new_figure(width: float = 8, height: float = 4) -> Figure:
 def png_of(figure: Figure, synthetic: bool = False) -> bytes:
     if synthetic:
         figure.supxlabel("Synthetic example data", color=COLOURS[3], fontsize=8, x=1, ha="right")
-    figure.savefig(content := BytesIO(), format="png", dpi=110)
+    if engine := figure.get_layout_engine():
+        # Left to `savefig`, the layout would cost a further drawing of the whole figure.
+        figure.set_dpi(_DPI)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    figure.savefig(content := BytesIO(), format="png", dpi=_DPI)
     return content.getvalue()
 
 

@@ -4,7 +4,7 @@ import planted
 import pytest
 
 from corecast.cpu.data.comparable import comparable
-from corecast.cpu.study import analysis
+from corecast.cpu.study import analysis, workload_map
 from corecast.cpu.study.ranking import Candidates, candidates_of, score_splits, weight_sweep
 from corecast.cpu.study.selection import candidates, choose, roles, winning_config
 from corecast.cpu.study.splits import Split, Splitter
@@ -85,7 +85,7 @@ def test_two_suites_are_compared_at_the_same_machine_size():
 def test_the_planted_outlier_is_farthest_from_the_clusters():
     laws = {f"clock{n}": (1 - n / 50, 0, 0, 0) for n in range(4)}
     laws |= {f"cores{n}": (0.5, 0, 0, 0.5 + n / 50) for n in range(4)} | {"odd": (0, 0, -1, 0)}
-    table = analysis.workloads(planted.suite(laws=laws), seed=0).set_index("workload")
+    table = workload_map.workloads(planted.suite(laws=laws), seed=0).set_index("workload")
     assert table["outlier_distance"].idxmax() == "odd"
     assert table.drop("odd").groupby("parallel")["cluster"].unique().map(len).tolist() == [1, 1]
     errors = table.assign(mae=2 * table["outlier_distance"], group=table.index).reset_index(

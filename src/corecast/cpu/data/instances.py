@@ -15,8 +15,8 @@ from corecast.cpu.data.names import CpuIndex, parse_name
 from corecast.cpu.data.schemas import INSTANCE_RESULTS, INSTANCES
 from corecast.readers.base import Reading, UnusableFileError
 from corecast.readers.cloud.own_table import read_own_prices, read_own_results
-from corecast.readers.cloud.prices import is_price_list, read_price_list
 from corecast.readers.cloud.prices.european import NO_RATE, in_dollars
+from corecast.readers.cloud.prices.lists import is_price_list, read_price_list
 from corecast.readers.cloud.prices.table import ON_DEMAND, PRICE, PRICES
 from corecast.readers.cloud.spare_cores import place_of
 from corecast.readers.input_file import InputFile

@@ -2,6 +2,9 @@
 
     log(1 + relative runtime) = F(machine, workload),   F a sum of regression trees
 
+The trees know a workload by the mean and the deviation of its training values, and by whether it
+is parallel. A column for each workload is no more exact, and takes twice as long.
+
 A new workload starts as a weighted mean of the known ones, and further trees learn the rest:
 
     log(1 + relative runtime) = sum_k weight[k] F(machine, k) + level + G(machine)
@@ -32,14 +35,18 @@ class BoostedTrees(RuntimeModel):
 
     def _fit(self, rows: pd.DataFrame, targets: np.ndarray) -> None:
         self.encoder_ = PaperEncoder().fit(rows)
+        self.parallel_, y = are_parallel(rows), np.log1p(targets)
+        by_workload = pd.Series(y).groupby(self.encoder_.workload_codes(rows))
+        self.workloads_ = np.c_[by_workload.mean(), by_workload.std(ddof=0), self.parallel_]
+        # Neighbouring rows fall into the same bins, and each sum would wait for the one before.
+        order = np.random.default_rng(self.random_state).permutation(len(rows))
         self.trees_ = HistGradientBoostingRegressor(
             max_iter=self.trees,
             learning_rate=self.learning_rate,
             min_samples_leaf=_LEAF_ROWS,
             early_stopping=False,
             random_state=self.random_state,
-        ).fit(self._features(rows), np.log1p(targets))
-        self.parallel_ = are_parallel(rows)
+        ).fit(self._features(rows)[order], y[order])
         self.profiles_: dict[bytes, np.ndarray] = {}
         self.weights_ = np.zeros(len(self.parallel_))
         self.new_trees_: GradientBoostingRegressor | None = None
@@ -72,7 +79,8 @@ class BoostedTrees(RuntimeModel):
         return np.expm1(start + self.new_trees_.predict(np.column_stack([machines, start])))
 
     def _features(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.column_stack([self.encoder_.transform(rows), rows["parallel"].astype(float)])
+        workloads = self.workloads_[self.encoder_.workload_codes(rows)]
+        return np.column_stack([self.encoder_.machines(rows), workloads])
 
     def _profiles(self, machines: np.ndarray) -> np.ndarray:
         """F, with a row for each machine and a column for each known workload.
@@ -81,8 +89,7 @@ class BoostedTrees(RuntimeModel):
         """
         keys, count = [machine.tobytes() for machine in machines], len(self.parallel_)
         if new := [row for row, key in enumerate(keys) if key not in self.profiles_]:
-            workloads = np.column_stack([np.eye(count, count + 1), self.parallel_])
-            pairs = np.repeat(machines[new], count, axis=0), np.tile(workloads, (len(new), 1))
+            pairs = np.repeat(machines[new], count, axis=0), np.tile(self.workloads_, (len(new), 1))
             values = self.trees_.predict(np.hstack(pairs)).reshape(len(new), count)
             self.profiles_.update(zip((keys[row] for row in new), values, strict=True))
         return np.array([self.profiles_[key] for key in keys])

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from corecast.cpu.models.base import RuntimeModel
+from corecast.cpu.models.gaussian.features import hashes
 from corecast.cpu.models.gaussian.posterior import LEAST_NOISE, Posterior
 from corecast.cpu.models.gaussian.prior import Components
 from corecast.cpu.models.gaussian.prior_fit import fit_prior
@@ -16,7 +17,7 @@ from corecast.cpu.models.gaussian.regression import Z90
 from corecast.cpu.models.gaussian.suite import SuiteGP
 
 
-@dataclass(frozen=True)
+@dataclass
 class KnownWorkloads:
     """The training workloads, as seen by one that is new."""
 
@@ -30,16 +31,19 @@ class KnownWorkloads:
         return fit_prior(self._training, self.seed).components
 
     def profiles(self, rows: pd.DataFrame) -> Profiles:
-        at = pd.Index(self._machines["configuration"]).get_indexer(rows["configuration"])
-        return self._training[at] if (at >= 0).all() else self._estimated(rows)
-
-    @cached_property
-    def _machines(self) -> pd.DataFrame:
-        return self.rows.drop_duplicates("configuration")
+        """Draws ask about the same machines again and again, so their profiles are kept."""
+        names = hashes(rows["configuration"])
+        if (is_new := ~np.isin(names, self._kept.machine)).any():
+            self._kept += self._estimated(rows[is_new].drop_duplicates("configuration"))
+        return self._kept[pd.Index(self._kept.machine).get_indexer(names)]
 
     @cached_property
     def _training(self) -> Profiles:
-        return self._estimated(self._machines)
+        return self._estimated(self.rows.drop_duplicates("configuration"))
+
+    @cached_property
+    def _kept(self) -> Profiles:
+        return self._training
 
     @cached_property
     def _measured(self) -> pd.DataFrame:

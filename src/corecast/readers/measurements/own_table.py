@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from corecast.readers.cloud.prices import is_price_list, read_price_list
 from corecast.readers.cloud.prices.european import NO_RATE, in_dollars
+from corecast.readers.cloud.prices.lists import is_price_list, read_price_list
 from corecast.readers.cloud.prices.terms import TERMS, terms_of
 from corecast.readers.input_file import InputFile
 from corecast.readers.measurements import roles

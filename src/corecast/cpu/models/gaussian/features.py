@@ -30,6 +30,10 @@ class Points:
     def __getitem__(self, rows: np.ndarray | slice) -> "Points":
         return Points(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def __add__(self, other: "Points") -> "Points":
+        both = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Points(*map(np.concatenate, both))
+
 
 def physical_features(machines: pd.DataFrame) -> pd.DataFrame:
     """Logs of what bounds performance, in which runtime is close to linear."""
@@ -133,8 +137,10 @@ def patterns(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
 
 def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Euclidean, between rows. SciPy's takes longer to import than a command has."""
-    squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
-    return np.sqrt(np.maximum(squares, 0))
+    squares = -2 * a @ b.T
+    squares += (a**2).sum(axis=1)[:, None]
+    squares += (b**2).sum(axis=1)
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
 
 def hashes(names: pd.Series) -> np.ndarray:

@@ -8,6 +8,7 @@ With the component's residuals r [n] and covariance K, and nu its degrees of fre
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -92,8 +93,7 @@ class Posterior:
         mean, sd = self._mean(machines, cross).T, np.sqrt(variance.T * self.scales)
         # Evenly spread, mirrored draws: repeatable, and far more exact than random ones.
         which = _systematic_sample(self.weights, _DRAWS)
-        order = np.argsort(np.argsort(np.arange(_DRAWS) * _GOLDEN % 1))
-        steps = sd[:, which] * stdtrit(self.degrees, 0.5 + (order + 0.5) / (2 * _DRAWS))
+        steps = sd[:, which] * _upper_quantiles(self.degrees)
         draws = np.sort(np.hstack([mean[:, which] - steps, mean[:, which] + steps]), axis=1)
         at = np.round(np.array([0.5, 0.05, 0.95]) * 2 * _DRAWS).astype(int)
         points = (draws[:, at - 1] + draws[:, at]) / 2
@@ -102,6 +102,12 @@ class Posterior:
     def _mean(self, machines: Profiles, cross: np.ndarray) -> np.ndarray:
         learned = (cross @ self.alpha[:, :, None])[:, :, 0]
         return self.components.mean(machines) + self.intercepts + learned
+
+
+@cache
+def _upper_quantiles(degrees: float) -> np.ndarray:
+    order = np.argsort(np.argsort(np.arange(_DRAWS) * _GOLDEN % 1))
+    return stdtrit(degrees, 0.5 + (order + 0.5) / (2 * _DRAWS))
 
 
 def _systematic_sample(weights: np.ndarray, draws: int) -> np.ndarray:

@@ -38,5 +38,10 @@ class Profiles:
     def __getitem__(self, rows: np.ndarray) -> "Profiles":
         return Profiles(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def __add__(self, other: "Profiles") -> "Profiles":
+        mean, variance = np.r_[self.mean, other.mean], np.r_[self.variance, other.variance]
+        machine = np.r_[self.machine, other.machine]
+        return Profiles(mean, variance, self.points + other.points, machine)
+
     def only(self, workloads: np.ndarray) -> "Profiles":
         return replace(self, mean=self.mean[:, workloads], variance=self.variance[:, workloads])

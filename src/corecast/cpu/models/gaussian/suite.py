@@ -64,8 +64,7 @@ class SuiteGP:
         """The variance is that of the machine itself, not that of a predecessor."""
         earlier, gain = as_predecessors(points, process.points, self.space)
         new, count = np.flatnonzero(earlier.family != points.family), len(points)
-        both = zip(vars(points).values(), vars(earlier[new]).values(), strict=True)
-        mean, variance = process.predict(Points(*map(np.concatenate, both)))
+        mean, variance = process.predict(points + earlier[new])
         mean[new] = mean[count:] - gain[new, None]
         return mean[:count], variance[:count]
 
