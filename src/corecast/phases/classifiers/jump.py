@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from corecast.phases.classifiers.base import MAX_PHASES, Classifier
 from corecast.phases.classifiers.markov import HiddenMarkovModel, floors, weights
@@ -55,7 +54,7 @@ class JumpModel(Classifier):
     def _fit(self, features: np.ndarray, cpi: np.ndarray) -> None:
         points, rng = features.T, np.random.default_rng(self.random_state)
         count = max(MAX_PHASES, self.phases or 0) + 2
-        starts = (_kmeans(running_median(points, width), count, rng) for width in SMOOTHING)
+        starts = (_nearest_seeds(running_median(points, width), count, rng) for width in SMOOTHING)
         trials = (trial for labels in starts for trial in self._merges(points, labels))
         self.model_ = min(trials, key=lambda trial: trial[0])[1]
         self.setting_ = (
@@ -126,19 +125,17 @@ def _varied_blocks(points: np.ndarray) -> np.ndarray:
     return (np.unique(chosen)[:, None] * _BLOCK + np.arange(_BLOCK)).ravel()
 
 
-def _kmeans(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """A rough start. Importing scikit-learn would take longer than the whole search."""
+def _nearest_seeds(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """A rough start: each seed is drawn by its squared distance from the earlier ones (Arthur and
+    Vassilvitskii, 2007), and each sample joins the nearest."""
     noise = np.abs(np.diff(points)).mean(axis=1) + floors(len(points))
-    rows = (points - points.mean(axis=1, keepdims=True)).T * (weights(len(points)) ** 0.5 / noise)
-    seeds: list[np.ndarray] = []
-    nearest = np.full(len(rows), 1e9)
-    while len(seeds) < count and nearest.any():
-        seeds.append(rows[rng.choice(len(rows), p=nearest / nearest.sum())])
-        nearest = np.minimum(nearest, np.square(rows - seeds[-1]).sum(axis=1))
-    centres = np.array(seeds)
-    for _ in range(3):
-        labels = _renumbered((rows @ centres.T - np.square(centres).sum(axis=1) / 2).argmax(axis=1))
-        centres = pd.DataFrame(rows).groupby(labels).mean().to_numpy()
+    rows = points.T * (weights(len(points)) ** 0.5 / noise)
+    labels, nearest = np.zeros(len(rows), int), np.full(len(rows), 1e9)
+    for label in range(count):
+        if nearest.any():
+            seed = rows[rng.choice(len(rows), p=nearest / nearest.sum())]
+            squares = np.square(rows - seed).sum(axis=1)
+            labels[squares < nearest], nearest = label, np.minimum(nearest, squares)
     return labels
 
 
