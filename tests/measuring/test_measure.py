@@ -170,7 +170,7 @@ class Scripted:
     def run(self, argv, cpus, keep_stdout):
         work, self.count = self.seconds[self.count % len(self.seconds)], self.count + 1
         self.now += work / len(cpus)
-        return Run(work / len(cpus), work, 0, 0, "", 0, 0, {})
+        return Run(self.now, work / len(cpus), work, 0, 0, "", 0, 0, {})
 
 
 @pytest.mark.parametrize(

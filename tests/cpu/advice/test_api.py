@@ -187,13 +187,22 @@ def test_a_newer_or_damaged_model_is_refused(results, tmp_path):
         api.plan(results=tmp_path)
 
 
-def test_an_old_suite_follows_a_wider_one_into_a_new_generation():
+@pytest.mark.parametrize(("spread", "error"), [(0.03, 0.04), (0, 0.075)])
+def test_an_old_suite_follows_a_wider_one_into_a_new_generation(spread, error):
+    """The step is 15%. Unless CPUs have speeds of their own, only one earlier step tells a core's
+    speed from its clock."""
     cpus = planted.catalog(90).assign(launch_year=2020.0)  # so that no trend gives the step away
+    own = pd.Series(np.random.default_rng(0).lognormal(0, spread, len(cpus)), cpus["cpu"])
     new = cpus["microarchitecture"] == "Cedar"
-    old = planted.suite(cpus[~new][:50], {"detail": (0.9, 0.1, 0, 0)}, name="old")
-    market = market_of(cpus, [old, planted.suite(cpus, {"overall": (1, 0.05, 0, 0)})])
-    estimate = predict(market, np.flatnonzero(new), "old", 1, []).table["estimate"].to_numpy()
-    assert np.abs(estimate / planted.true_seconds(cpus[new], (0.9, 0.1, 0, 0)) - 1).mean() < 0.04
+    suites = [
+        planted.suite(cpus[~new][:50], {"detail": (0.9, 0.1, 0, 0)}, name="old"),
+        planted.suite(cpus, {"overall": (1, 0.05, 0, 0)}),
+    ]
+    market = market_of(cpus, [s.assign(runtime=s["runtime"] * s["cpu"].map(own)) for s in suites])
+    found = predict(market, np.flatnonzero(new), "old", 1, []).table
+    truth = (planted.true_seconds(cpus, (0.9, 0.1, 0, 0)) * own.to_numpy())[new].to_numpy()
+    assert np.abs(found["estimate"] / truth - 1).mean() < error
+    assert ((found["low"] < truth) & (truth < found["high"])).all()
 
 
 def test_a_clone_in_the_next_generation_is_faster_by_the_trend(results):

@@ -32,6 +32,8 @@ def side(*repeats, lacks=(), features=None):
         ledger=ledger.assign(**dict.fromkeys(lacks, nan)),
         timeline={"phase": list(repeats[0])},
         repeats=len(repeats),
+        code=None,
+        names={},
         features=np.vstack(list(features.values())),
         phase=np.repeat(list(features), [len(own) for own in features.values()]),
     )
