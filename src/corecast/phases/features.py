@@ -14,6 +14,7 @@ COLUMNS = (*BOOKKEEPING, "cycles", "instructions", "test")
 """The columns of a table of samples that are not further events."""
 
 _CLIP_QUANTILES = (0.001, 0.999)
+"""So that a few broken counts do not set a feature's scale."""
 # Added before the logarithm, so that an event that is rare, or rare for now, makes no phases.
 RARE_PER_INSTRUCTION, RARE_COUNT, RARE_SHARE = 2e-4, 5, 0.05
 # A missing rate repeats the last one. Over a longer gap, that would make a phase of its own.

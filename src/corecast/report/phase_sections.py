@@ -15,6 +15,7 @@ from corecast.phases.schemas import MISSES, STALLS, TOPDOWN
 
 _LISTED = 12
 _WEAK_PHASES = 0.8
+"""Phases explain little if CPI varies within them by this share of its whole variation."""
 _TEXT: tuple[str, ...] = (
     "Name",
     "CPU or thread",

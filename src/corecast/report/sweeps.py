@@ -11,6 +11,7 @@ from corecast.cpu.measuring.table import RunsTable
 from corecast.report.numbers import counted, dollars, number
 
 _SHORT_SECONDS = 0.02
+"""In a shorter run, starting the process is a notable part of the time."""
 _NOISY, _CHANGED = 3 * NOISE, 1.15
 
 

@@ -21,7 +21,7 @@ FILES = {
     "repeats by core": ("S0-D0-C1,2,71,,cycles,900,100.00,,\n", "without -I"),
     "repeats by thread": ("gcc-77\t71\t\tcycles\t0.10%\t900\t100.00\t\t\n", "without -I"),
     "turbostat": ("Core\tCPU\tAvg_MHz\tBusy%\tIPC\n0\t0\t900\t30.1\t1.2\n", "turbostat.*-I"),
-    "perf report": ("# Samples: 4K of event 'cycles'\n  9.1%  gcc  [.] main\n", "report.*perf.data"),
+    "perf report": ("# Samples: 4K of event 'cycles'\n  9.1%  gcc  [.] main\n", "report.*data"),
     "folded stacks": ("gcc;main;parse 12\ngcc;main;emit 3\n", "without their times.*perf.data"),
     "vtune": ("Function,Clockticks,Instructions Retired\nmain,70,90\n", "VTune.*-I"),
     "uprof": ("AMDuProfPcm Report\n\nCORE METRICS\nUtilization (%),IPC\n99,1.2\n", "uProf.*-I"),

@@ -8,6 +8,7 @@ from corecast.cpu.advice.model.features import COLUMN, CORE_HINGES, DEMAND_HINGE
 from corecast.cpu.advice.model.posterior import Posterior
 
 _SURE = 0.85
+"""A bound is named only with this probability, since a wrong one would steer the purchase."""
 _LEAST_EFFECT = {
     "bandwidth": 0.4,
     "serial share": 0.4,

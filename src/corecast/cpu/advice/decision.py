@@ -10,6 +10,7 @@ SURE_OF_A_DEADLINE = 0.9
 SURE_OF_A_SAVING, LEAST_SAVING = 0.8, 0.03
 """A move is worth its trouble if it saves so much, and has this chance of saving anything."""
 _ROUNDING = 1e-6
+"""So that a count which is whole but for floating point is not rounded up."""
 
 
 @dataclass(frozen=True)

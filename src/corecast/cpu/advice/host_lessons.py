@@ -20,6 +20,7 @@ _NARROW_GBS = 110
 _RATIOS = list(product([0.03, 1, 30], [0.1, 1, 10], [0.1, 3]))
 """The variances of a unit, of a design, and of narrow memory, over that of one host."""
 _OF_ONE_CPU = 1.0
+"""The same for a CPU model, which too few hosts share for its variance to be chosen."""
 
 
 def with_lessons_of_hosts(

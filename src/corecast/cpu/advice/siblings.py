@@ -17,6 +17,7 @@ _FEWEST_CPUS, _MOST_MACHINES = 20, 1200
 """With fewer, intervals cannot be calibrated. With more, a command would wait for the inversion."""
 _SAMPLE_SIZE = 600
 _GROSS, _GROSS_MEDIANS = 0.3, 6
+"""A result is wrong if it is off by this in the log, plus so many of its workload's median miss."""
 _FEW_WORKLOADS = 4
 """A suite with no more has time for a kernel for each, which is a little more exact."""
 _ONE_RUN = 1.25

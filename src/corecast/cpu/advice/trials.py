@@ -32,6 +32,7 @@ SWEEPS = [
 WITHIN, FROM, BY_VCPU = "all sizes, within a deadline", "all sizes, from today's", "price per vCPU"
 _OWN_MACHINE, _MOST_SIZES = (8, 32), 5
 _RANDOM_SD = 0.5
+"""Of random log speeds, which the advice should refuse: about the spread of real CPUs."""
 _LIKE_COMPARISONS, _COMPARED = 3, 10
 
 

@@ -20,11 +20,16 @@ MOSTLY_WAITS = 0.5
 IDLE = 0.6
 """With a smaller share of its CPUs busy, a program has shown what it can do with them."""
 _ALL_BUSY, _SLOWER, _CONTENDED = 0.85, 0.1, 0.2
+"""The share of busy CPUs that counts as all. The loss with more threads that is remarked on, and
+the one that shows contention."""
 _MANY_CORES, _LIMIT_SD = 128, 0.1
+"""A limit to the scaling is stated at this size, with this deviation of the log."""
 _NOTABLE_WAIT = 0.1
+"""A wait is taken into account from this share of the fastest run. Less may be start-up."""
 _MISCOUNTED = 1.5
 """So many times more busy CPUs than threads mean that the stated size is not the program's."""
 _HINT_SD, _HINT_SHARE = 0.03, 0.05
+"""Busy CPUs tell the log of a gain up to the noise of a run, plus this share of that gain."""
 _USUAL_WASTE = 0.2
 """Of the log of the busy CPUs: what spinning or the memory take, if no sweep shows it."""
 _SYSTEM_GB, _SYSTEM_SHARE = 0.25, 0.03

@@ -18,6 +18,7 @@ from corecast.sources.manifest import Entry
 from corecast.tables import conform, stack
 
 _YEARS_OF_LEAKS = 0.75
+"""Results of samples appear before a launch, but not this long before."""
 _RARE_SAMPLES = 20
 _YEARS_OF_LAUNCHES = 3
 """How long after a microarchitecture's first CPU its last one usually comes."""

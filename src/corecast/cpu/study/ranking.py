@@ -17,6 +17,7 @@ from corecast.tables import Schema
 KS = [1, 2, 3, 5, 7, 10]
 BASELINES = ("frequency", "cache", "frequency+cache", "chance")
 _PAPER_WEIGHT = 0.9
+"""Of the clock against the cache, in the paper's rule of thumb."""
 _WEIGHTS = np.arange(1, 101) / 100
 _CELL = ["configuration", "workload"]
 _HITS = [f"top_{k}" for k in KS]

@@ -18,6 +18,7 @@ SPLITS: Schema = {**SPLIT_KEY, "role": str, "cpu": str}
 
 NEW_CPU_SHARE = 0.1
 NEW_WORKLOAD_SHARE = 0.2
+"""The test shares of the CPUs. The first is the paper's, which gives none for the second."""
 _FEWEST_IN_A_GENERATION = 3
 _FEWEST_TO_LEARN_FROM = 5
 _FEWEST_EARLIER = 15

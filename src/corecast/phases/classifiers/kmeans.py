@@ -11,6 +11,7 @@ from corecast.phases.classifiers.base import MAX_PHASES, Classifier
 from corecast.phases.metrics import ccov
 
 VARIANCE_KEPT = 0.95
+"""By the principal components. The rest is mostly noise of single events."""
 SUB_PHASES = 10
 WINDOWS = (5, 10, 20, 50, 100)
 

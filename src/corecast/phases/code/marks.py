@@ -34,6 +34,7 @@ _STRIPPED = 2
 _LEAST_SHARES = (0.002, 0.01, 0.05, 0.25, 1)
 """A rare place is described by ever more common functions, until it is common itself."""
 _LEAST_PLACE, _LEAST_SAMPLES = 0.003, 5
+"""A place needs this share of the samples, and so many, or its count would be mostly chance."""
 
 
 def marks_of(profile: Profile) -> Stacks:

@@ -14,6 +14,7 @@ _MARKS_OUT, _FAINTLY = 0.4, 0.08
 _NEARLY = 0.8
 """Functions that come this near to the best one are named with it."""
 _MOSTLY, _SUBSTANTIAL = 0.6, 0.2
+"""One function stands for a phase from the first share, and joins its name from the second."""
 _SAME_CODE = 0.25
 """Phases in which no function's share differs by more were told apart by their counters."""
 _PLUMBING = rf"{ENTRIES}|_?Py\w*([cC]all|Eval|Run|Main)\w*|(cfunction_|wrap_)\w*|\w*vectorcall\w*"

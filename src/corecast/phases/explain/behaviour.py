@@ -41,6 +41,7 @@ LEAST_SHARE = 0.02
 """Of the samples, for a phase that only its pace sets apart. Start-up has briefer ones."""
 
 _SMALL_SHARE = 0.03
+"""Added before the logarithm, or a share near zero would outweigh all others."""
 
 
 class _ByRates(JumpModel):

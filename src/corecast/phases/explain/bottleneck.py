@@ -23,6 +23,7 @@ _NO_CAUSE = "The counted events show no cause"
 _SLOWER, _MORE = 1.05, 1.3
 """A phase is slower from this ratio of CPI, and has more of an event from that ratio."""
 _OVERRUN = 1.08
+"""Multiplexing can put a share this far above 1. A larger one comes from unlike counts."""
 _LOSSES = {
     "frontend_bound": "Frontend bound: {:.0%} of slots wait for instructions",
     "bad_speculation": "Bad speculation: {:.0%} of slots go to work that is thrown away",

@@ -24,6 +24,7 @@ from corecast.phases.metrics import ccov, cov, mean_duration, run_starts
 from corecast.phases.schemas import MISSES, STALLS
 
 _NOTABLE = 1.25
+"""An event is in a phase's signature if its rate is off the trace's by this factor."""
 _NAMED_EVENTS = 3
 
 

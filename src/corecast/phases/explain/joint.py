@@ -34,6 +34,7 @@ RELATED = 0.75
 """Up to this distance, two phases have code in common: a sixteenth of one's time may be enough."""
 
 _SAME_LABEL = 0.1
+"""Taken off the distance of two phases with one label, so that ties keep it."""
 
 
 def analyse_jointly(before: Selection, after: Selection, options: Options) -> tuple[Analysis, ...]:

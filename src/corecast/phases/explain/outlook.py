@@ -16,6 +16,7 @@ MOST_TESTED = 4000
 LEAST_TRANSITIONS = 3
 
 _LEAST_CORRELATION, _LEAST_REPEATS = 0.4, 3
+"""A period needs both, since a few slow waves correlate by chance."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from corecast.readers.traces.units import ASIDE, TraceReading
 _GHZ = (0.2, 7)
 """No core runs outside this range, so the CPU time is not what it seems."""
 _RESTING_GHZ = 0.8
+"""Few cores work at a lower clock, so a lower one means that resting CPUs were counted."""
 _MOST_CPUS = 10_000
 _LEAST_WITH_STACKS = 5
 """Busy intervals. Even a run that is too short for phases has functions."""

@@ -12,6 +12,7 @@ from corecast.phases.predictors.lstm_layer import backward, forward, initial_wei
 
 BATCH = 32
 LEARNING_RATE = 0.007
+"""Several times Adam's usual one, since a fit has only a few hundred steps."""
 _MOST_EPOCHS, _LEAST_CAP = 15, 200
 """Longer training learns a short trace by heart. Very few examples still get this many steps."""
 _ROUND = 25

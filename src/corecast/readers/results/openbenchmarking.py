@@ -17,6 +17,7 @@ from corecast.readers.tabular.sockets import two_altras
 _COLUMNS = ["descproc", "percentile", "nbproc", "perf", "sys"]
 _FEWEST_CPUS = 20
 _CLEAR_CORRELATION = 0.7
+"""Between a test's values and their percentiles. Below it, the direction would be a guess."""
 _COARSEST_STEP = 0.1
 """Of the last digit, as a share of the value. Rounding then errs by at most 5%."""
 # Linux shows the two sockets of an Altra as one CPU with the cores of both.

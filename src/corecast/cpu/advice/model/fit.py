@@ -32,6 +32,7 @@ these. Left free, they would drift into further factors. The very first also set
 _DEGREES_OF_FREEDOM = 3.0
 """Few, since results from the crowd have gross errors."""
 _FIRST_NOISE = 0.15
+"""Larger than any workload ends with, so that the first rounds reject no result."""
 _PRIOR_NOISE, _PRIOR_RESULTS = 0.03, 2
 """A workload's noise is estimated as if it had so many further results that are this far off."""
 _FIRST_INFLATION = 4

@@ -9,6 +9,7 @@ from corecast.cpu.advice.model.features import FACTORS, PARALLELISM, SCALING, SP
 from corecast.cpu.advice.model.nesting import Groups, Nesting
 
 _HELD_SD = 0.001
+"""A given coefficient gets a prior this narrow, so that one solver serves all workloads."""
 
 
 def given(roles: Roles, plainly: bool) -> np.ndarray:

@@ -12,6 +12,7 @@ from corecast.cpu.advice.model.fitted import Products
 _PENALTY, _PENALISED_SCALE = 0.5, 0.1
 """The ridge penalty at residuals of this scale. It eases where they are smaller."""
 _DEGREES_OF_FREEDOM, _ROUNDS = 4.0, 5
+"""Of the robust regression, which is only a start and need not converge."""
 _MAD_TO_SD, _LEAST_SD = 1.48, 0.01
 _FIRST_LOADING = 0.4
 """The size of the first loadings, in units of a workload's noise."""

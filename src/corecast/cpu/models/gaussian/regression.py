@@ -27,6 +27,7 @@ _FEWEST_TO_CALIBRATE = 20
 """With fewer CPUs a 90% quantile is luck, so intervals stay as wide as the likelihood has them."""
 _FEWEST_GENERATIONS = 3
 _SLOPE_RIDGE = 0.02
+"""For each machine, since specifications are nearly collinear."""
 _SMALLEST_GENERATION_STEP = 0.1
 """Log runtime that a new microarchitecture may gain or lose beyond its specifications."""
 

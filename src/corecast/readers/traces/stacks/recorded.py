@@ -24,6 +24,7 @@ INTERRUPTED = 130
 """The exit code of a run that Ctrl-C ended."""
 _INDEX, _FORMAT = "recording.json", 1
 _LEAST_CPU_S = 0.1
+"""That gives 50 samples, the fewest from which a leading function shows."""
 _MOST_UNSAMPLED = 100
 """Samples for which the CPU time after the last line of the stacks would have room."""
 _LEAST_SLIVER_S = 0.002

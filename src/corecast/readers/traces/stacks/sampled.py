@@ -24,6 +24,7 @@ _PREEMPTION = "irqentry_exit|exit_to_user_mode|preempt_schedule|cond_resched|do_
 _FOR_ITS_OWN = r"(do_wait|kernel_clone|\w*sigsuspend|\w*pthread_(clock)?join\w*)$"
 """A wait for a child or a thread, whose own wait is the cause."""
 _RARE_S = 0.025
+"""With longer steps between samples, a stage of a second has too few to be found."""
 _ON_END = 1.5
 """A thread ran without a break between two samples that are up to so many usual steps apart."""
 

@@ -22,6 +22,7 @@ _LARGEST_MACHINE_HZ = 4e12
 _BUSY_CORE_HZ = 1e8
 _FEWEST_RISES, _CONVINCING_RISES = 3, 8
 _FALLS_PER_RISE = 0.1
+"""A running total may fall this often, where its counter wraps or starts again."""
 _NEAR_ZERO_STEPS = 3
 _EARLY_STEPS = 5
 _QUICK_LOOK = 1000
