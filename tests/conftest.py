@@ -87,3 +87,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"mirror", "samples"} & set(item.fixturenames):
             item.add_marker(pytest.mark.real_data)
+    # The slow files go first, so that the quick ones keep all workers busy up to the end.
+    slow = {item.path for item in items if item.get_closest_marker("workflow")}
+    items.sort(key=lambda item: item.path not in slow)

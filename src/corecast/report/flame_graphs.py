@@ -45,7 +45,9 @@ def flame_graphs(runs: Sequence[Analysis]) -> list[FlameGraph]:
 
 def _frames(usage: Usage, weights: np.ndarray, side: int) -> dict[str, list[Any]]:
     """The tree of calls, level by level. `weights` are each side's seconds in each stack."""
-    stacks, total = usage.stacks, weights[side].sum()
+    # A function that calls itself gets one frame, or its callees would scatter over a staircase.
+    repeats = (np.diff(usage.stacks.frames) == 0) & (np.diff(usage.stacks.owners) == 0)
+    stacks, total = usage.stacks.only(np.r_[True, ~repeats]), weights[side].sum()
     ranks = usage.labels.argsort().argsort()
     alive = np.flatnonzero(weights.any(axis=0))
     parent, lefts, levels = np.zeros(len(alive), int), np.zeros(1), []

@@ -217,8 +217,8 @@ def _swap(phases: pd.DataFrame) -> str:
         return ""
     come, gone = (_listed(phases[phases["change"] * sign > 0]) for sign in (1, -1))
     return (
-        f"About the time that went to {gone} before now goes to {come}. That is also how a "
-        "renamed or inlined function looks, or a change in how perf found the callers."
+        f"The time of {gone} has moved to {come}. A renamed or inlined function looks like this, "
+        "and so does a change in how perf found the callers."
     )
 
 

@@ -81,7 +81,7 @@ def test_a_renamed_stage_is_not_the_one_to_look_at(stacks):
     before = stacks((2, "main;render"), (1, "main;check"), name="old", runs=3)
     after = stacks((2, "main;draw"), (1.02, "main;check"), name="new", runs=3)
     said = " ".join(finding(before, after))
-    assert "went to phase 1 (render) before now goes to phase 3 (draw)" in said
+    assert "time of phase 1 (render) has moved to phase 3 (draw)" in said
     assert "Look at" not in said and "whose time" not in said
 
 

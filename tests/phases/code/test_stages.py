@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from stack_files import LIBC, sample, script
 
 from corecast import api
+from corecast.report.flame_graphs import flame_graphs
 
 
 def seconds_by_name(path, **options):
@@ -149,3 +150,10 @@ def test_a_standard_library_counts_for_its_caller_unless_that_is_main(stacks):
 def test_missing_callers_are_remarked_on(stacks):
     assert "have no callers" in api.phases(stacks((1, "leaf"))).sections[0].before[-1]
     assert "callers" not in str(api.phases(stacks((1, "main;leaf"))).sections[0].before)
+
+
+def test_a_flame_graph_draws_a_recursion_once(stacks):
+    found = api.phases(stacks((1, {"main;sort;less": 1, "main;sort;sort;sort;less": 1})))
+    (graph,) = flame_graphs(found.runs)
+    assert graph.frames["function"] == ["app", "main", "sort", "less"]
+    assert graph.frames["share"] == [1, 1, 1, 1]

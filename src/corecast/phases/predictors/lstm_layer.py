@@ -4,8 +4,8 @@
     c = f c + i g;          h = o tanh(c);          logits = h_T D + d
 
 The weights are [W, U, b, D, d], as Keras lays them out, and the tests hold both passes to Keras's.
-This is NumPy because a study fits hundreds of these small networks, for which TensorFlow's import,
-tracing and kernels take twice as long or more: see benchmarks/lstm_cost.py.
+This is NumPy because a study fits hundreds of these small networks, and TensorFlow's import,
+compiling and kernels would double its cost: see benchmarks/lstm_cost.py.
 """
 
 from typing import NamedTuple
