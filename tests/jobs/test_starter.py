@@ -105,3 +105,9 @@ def test_prices_alone_get_the_public_catalogs(mirror, folder, monkeypatch):
     assert [suite.name for suite in config.cpu.suites] == ["real"]
     assert config.cpu.catalogs[0].url and config.cpu.catalogs[-1] == "prices.csv"
     assert "Left out made-up.csv" in said
+
+
+def test_results_of_instances_are_no_suite_of_cpus(folder):
+    folder({"trace.csv": TRACE, "cloud.csv": "instance,cpu,seconds\nbig-8,R100,50\nbig-4,R100,90"})
+    config, said = surveyed()
+    assert not config.cpu.suites and "cloud.csv: is about cloud instances" in said

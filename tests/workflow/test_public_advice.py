@@ -177,6 +177,11 @@ def test_desktops_alone_do_not_rule_out_the_bandwidth(public):
     assert table["low"][1] < 0.9 and table["high"][1] > 4  # one slower core, or twelve channels
 
 
+def test_a_kind_of_one_program_names_its_sizes(public):
+    table = api.compare("7950X", "EPYC 9654", like="llm-generation", results=public)
+    assert "settings of one program, such as 'llm-" in " ".join(table.attrs["understood"])
+
+
 def test_a_large_model_is_ranked_only_where_it_fits(public):
     table = api.rank(like="llm-70b-generation", cloud=True, by="dollar", results=public)
     assert table["memory_gb"].min() > 70 / 2  # 4 bits a weight

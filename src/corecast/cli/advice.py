@@ -28,7 +28,7 @@ def rank(
     workload: o.Workload = None,
     better: o.Better = None,
     by: Annotated[
-        By | None, Option(help="By default performance, or dollar with one of the next six.")
+        By | None, Option(help="By default performance, or dollar for a deadline, demand or cost.")
     ] = None,
     within: Annotated[
         str | None, Option(metavar="TIME", help="A deadline for one run, such as 90s or 1h30m.")
@@ -42,10 +42,14 @@ def rank(
         Option("--from", metavar="NAME[=COUNT]|FILE", help="Today's machine, or an inventory."),
     ] = None,
     years: Annotated[
-        float | None, Option(help="A bought machine's life: 3. Sets CPUs beside instances.")
+        float | None, Option(help="Rank CPUs, bought for so many years, beside instances.")
     ] = None,
-    kwh_price: Annotated[float | None, Option(metavar="USD", help="Of electricity: 0.15.")] = None,
-    licence_per_core: Annotated[float | None, Option(metavar="USD", help="For a year: 0.")] = None,
+    kwh_price: Annotated[
+        float | None, Option(metavar="USD", help="The price of electricity; by default 0.15.")
+    ] = None,
+    licence_per_core: Annotated[
+        float | None, Option(metavar="USD", help="A year's licence for each core; by default 0.")
+    ] = None,
     sockets: Annotated[
         list[int] | None, Option(min=1, help="Candidates' sockets; by default 1 and as measured.")
     ] = None,

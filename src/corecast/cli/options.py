@@ -31,7 +31,8 @@ Region = Annotated[
     list[str] | None, Option(metavar="NAME", help="Instances at the prices there; may be repeated.")
 ]
 Pricing = Annotated[
-    str | None, Option(metavar="on-demand|spot|1y|3y", help="How you pay for instances.")
+    str | None,
+    Option(metavar="on-demand|spot|1y|3y", help="How you pay; 1y and 3y commit for years."),
 ]
 Budget = Annotated[
     float | None, Option(min=0, help="Most USD for all CPUs, or an instance's hour.")
@@ -39,7 +40,9 @@ Budget = Annotated[
 Watts = Annotated[float | None, Option(min=0, help="Highest rated power, over all sockets.")]
 Since = Annotated[int | None, Option(help="Earliest launch year.")]
 Vendor = Annotated[list[str] | None, Option(help="Keep this vendor; may be repeated.")]
-Segment = Annotated[list[str] | None, Option(help="server, desktop, mobile or embedded; likewise.")]
+Segment = Annotated[
+    list[str] | None, Option(help="server, desktop, mobile or embedded; may be repeated.")
+]
 Cloud = Annotated[
     bool | None,
     Option(
@@ -53,7 +56,9 @@ Architecture = Annotated[
     list[str] | None, Option("--architecture", "--arch", help="x86_64 or arm64.")
 ]
 Vcpus = Annotated[str | None, Option(metavar="N[-M]", help="Instances of so many vCPUs.")]
-Memory = Annotated[float | None, Option(min=0, metavar="GB", help="Instances with at least this.")]
+Memory = Annotated[
+    float | None, Option(min=0, metavar="GB", help="The least memory of an instance.")
+]
 Include = Annotated[list[str] | None, Option(help="Admit burstable, gpu or bare-metal types.")]
 
 

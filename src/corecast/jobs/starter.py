@@ -14,8 +14,10 @@ from corecast.jobs.trial import Suite, public_catalogs, try_out
 from corecast.paths import RESOURCES
 from corecast.readers.base import Reading
 from corecast.readers.input_file import InputFile
+from corecast.readers.measurements.roles import INSTANCE
 from corecast.readers.registry import recognise
 from corecast.readers.results import own_table
+from corecast.readers.tabular.sheet import has_header
 from corecast.sources.local import expand
 
 _ENDINGS = re.compile(r"(\.(csv|tsv|txt|xlsx|gz|bz2|xz))+$", re.IGNORECASE)
@@ -39,6 +41,11 @@ def survey(patterns: list[str], say: Callable[[str], None]) -> Survey:
             file = InputFile(path)
             if re.search("[\ud800-\udfff]", path):
                 raise InputError(f"{path!a}: its name is not UTF-8. Rename it.")
+            if has_header(file, INSTANCE.is_in):
+                raise file.error(
+                    "is about cloud instances. Name it in the config under cpu.cloud, or else "
+                    "rename its column `instance`."
+                )
             format = recognise(file)
             reading = format.read(file)
             if reading.table.empty:

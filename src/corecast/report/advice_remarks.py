@@ -30,6 +30,8 @@ _BOUNDS = {
 }
 _MOST_QUANTITIES = 4
 _NOTABLE_GB = 0.05
+_ALIKE = 0.05
+"""Among hundreds of known workloads, a smaller chance of being the relative says nothing."""
 
 
 def is_decisive(remark: a.Remark) -> bool:
@@ -147,11 +149,17 @@ def _on_the_question(remark: a.Remark) -> str | None:
             return _understood(remark)
         case a.JudgedBy(likeness):
             text = f"Judged by {likeness.title}"
-            text += "; the intervals hold their spread." if likeness.chosen.sum() > 1 else "."
+            several = likeness.chosen.sum() > 1
+            text += ", and the intervals cover how much those differ." if several else "."
             if min(likeness.modes):
                 text += " {} of them use many cores and {} do not.".format(*likeness.modes)
                 kind = likeness.kind
                 text += f" If you know which yours does, say {kind}-parallel or {kind}-serial."
+            if likeness.variants:
+                text += (
+                    f" They are settings of one program, such as {some_of(likeness.variants)}. "
+                    "Name the one that is nearest to yours."
+                )
             return text
         case a.RelativeTo(machine):
             return f"Estimates are speeds relative to {machine}, so higher is better."
@@ -238,7 +246,7 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
             return (
                 f"{'One machine' if count == 1 else 'Two machines'} cannot show what the program "
                 "gains from another CPU's caches, memory or instructions, or how far it scales "
-                "beyond the measured sizes. The intervals hold what other programs do."
+                "beyond the measured sizes. The intervals cover how other programs behave."
             )
         case a.Waits(share):
             return (
@@ -247,8 +255,9 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
             )
         case a.LeftOutError(count, model, mean, worst, worst_error):
             return (
-                f"Leave-one-out error on your {count} results: {model:.1%} (their average would "
-                f"miss by {mean:.1%}). Worst: {worst}, {worst_error:.1%}."
+                f"When each of your {count} results is estimated from the others, the error is "
+                f"{model:.1%}. Taking the others' average would miss by {mean:.1%}. The worst "
+                f"estimate is for {worst}, off by {worst_error:.1%}."
             )
         case a.OddMachine(machine, factor):
             times = (
@@ -259,8 +268,8 @@ def _on_the_measurements(remark: a.Remark) -> str | None:
                 "measured, and counts less for the others. Check that result."
             )
         case a.Scaling(chance, resembles):
-            named = ", ".join(
-                f"{name} ({share:.0%})" for name, share in resembles if share >= 0.005
+            named = " and ".join(
+                f"{name!r} ({share:.0%})" for name, share in resembles if share >= _ALIKE
             )
             return _scaling(chance) + f" It most resembles {named}." * bool(named)
         case a.Bound(traits, serial_share):
@@ -319,8 +328,8 @@ def _on_the_candidates(remark: a.Remark) -> str | None:
             named = ", ".join(f"{cpu} ({_LOST[why]})" for cpu, why in cpus.items())
             return f"Left out of the shortlist: {named}."
         case a.SpecialTypesLeftOut(counts):
-            named = ", ".join(f"{count} {name}" for name, count in counts.items())
-            return f"Left out {named} types; --include brings them in."
+            named = ", ".join(counted(count, f"{name} type") for name, count in counts.items())
+            return f"Left out {named}; --include brings them in."
         case a.MemoryUnknown():
             return (
                 "Nothing says how much memory the workload needs. Set --min-memory, or let "
@@ -375,7 +384,8 @@ def _on_the_prices(remark: a.Remark) -> str | None:
             text = f"Prices of different kinds are compared: {', '.join(each)}."
             if share > 0:
                 text += (
-                    f" Yours are typically {share:.0%} of the list prices, which the others keep."
+                    f" Yours are typically {share:.0%} of the list prices, and the other "
+                    "candidates still have their list prices."
                 )
             return text
         case a.MixedRegions(counts):
@@ -391,7 +401,7 @@ def _on_the_prices(remark: a.Remark) -> str | None:
                 for region in group.regions[:1]
             ]
             providers = ", ".join(dict.fromkeys(group.provider for group in groups))
-            fetch = " and ".join(commands) or "`corecast prices`, for AWS and Azure,"
+            fetch = " and ".join(dict.fromkeys(commands)) or "`corecast prices`, for AWS and Azure,"
             return (
                 f"The prices of {providers} are old, back to {min(g.dates[0] for g in groups)}. "
                 f"Give newer ones with --prices: {fetch} will fetch today's."

@@ -50,7 +50,9 @@ def on_moves(remark: a.Remark) -> str | None:
         case a.NoPricesThere(problem):
             return problem
         case a.MissDeadline(machines):
-            return f"Neither {some_of(machines)} nor any move from there meets the deadline."
+            return (
+                f"No machine meets the deadline in place of {some_of(machines)}, nor does today's."
+            )
         case a.OwnAgainstListed():
             return "Your own prices meet list prices. A discount may hold for the new types too."
     return None

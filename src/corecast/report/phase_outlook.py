@@ -7,7 +7,7 @@ from corecast.report.phase_sections import Section, cells
 
 _CLEARLY = 0.9
 """One error is clearly below another at this share of it."""
-_PREDICTORS = {"blend": "blend (corecast)", "last_value": "last value", "constant": "constant"}
+_PREDICTORS = {"blend": "corecast's forecast", "last_value": "last value", "constant": "constant"}
 
 
 def section(run: Analysis) -> Section:

@@ -126,24 +126,25 @@ def _phases(run: Analysis) -> Section:
             "Phase": (found["phase"].astype(str).where(is_phase, found["name"]), "{}"),
             "Name": (found["name"].where(is_phase), "{}"),
             "Seconds": (found["seconds"], "{:,.2f}"),
-            "Time": (found["share"], "{:.1%}"),
+            "Share of time": (found["share"], "{:.1%}"),
             "Instructions": (found["instruction_share"], "{:.1%}"),
             "CPI": (found["cpi"], "{:.2f}"),
             "Busy CPUs": (found["busy_cpus"], "{:.2f}"),
             "GHz": (found["ghz"], "{:.2f}"),
-            "Runs": (found["runs"], "{:,}"),
-            "Intervals a run": (found["mean_duration"], "{:,.1f}"),
+            "Stays": (found["runs"], "{:,}"),
+            "Intervals a stay": (found["mean_duration"], "{:,.1f}"),
             "Against the mean": (found["signature"].where(is_phase & (not is_by_code)), "{}"),
         }
     )
-    after = []
+    after = ["CPI is cycles per instruction, so lower is faster."] * has_cpi(run.samples)
     if has_cpi(run.samples) and found["cpi"].max() > np.exp(LEAST_CPI_STEP) * found["cpi"].min():
         values = pd.Series(run.features[:, 0])
         within = (values - values.groupby(run.phase).transform("median")).abs()[~run.outlier].mean()
         overall = (values - values.median()).abs()[~run.outlier].mean()
         after.append(
             f"CPI strays by {np.expm1(within):.1%} from its phase's median, against "
-            f"{np.expm1(overall):.1%} from the whole trace's (CCoV {quality['ccov']:.3f})."
+            f"{np.expm1(overall):.1%} from the whole trace's. Its coefficient of variation "
+            f"within the phases (CCoV) is {quality['ccov']:.3f}."
             + " So the phases explain little of it."
             * bool(within >= _WEAK_PHASES * overall)
         )
@@ -159,7 +160,7 @@ def _stretches(run: Analysis) -> Section:
     if len(every) > _LISTED:
         places = lengths.groupby(every["phase"]).rank(method="first", ascending=False)
         shown = every[places <= max(_LISTED // every["phase"].nunique(), 1)]
-        before.append(f"The longest of each phase. stretches.csv has all {len(every):,}.")
+        before.append(f"These are each phase's longest. stretches.csv has all {len(every):,}.")
     table = cells(
         {
             "Phase": (shown["phase"], "{}"),

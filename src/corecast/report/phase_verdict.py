@@ -120,8 +120,8 @@ def _unsteady(run: Analysis, phase: int) -> str:
     if has_cpi(run.samples) or not high > _UNSTEADY * low:
         return ""
     return (
-        f"With the same behaviour, it gets {low:.2g} CPUs at some times and {high:.2g} at others. "
-        "It may share them with other programs, or wait in short spells."
+        f"The work stays the same, but its busy CPUs vary from {low:.2g} to {high:.2g}. "
+        "It may share the CPUs with other programs, or wait in short spells."
     )
 
 

@@ -78,7 +78,8 @@ def _facts(best: pd.Series, by_month: bool) -> str:
         if form and best.get(column, 0) > 0:
             facts.append(form.format(dollars(best[column])))
     if best.get("price_usd_per_hour", 0) > 0:
-        terms = best[["price_kind", "price_region", "price_date"]].replace("own", "your price")
+        terms = best.reindex(["provider", "price_kind", "price_region", "price_date"])
+        terms = terms.replace("own", "your price")
         facts[-1] += f" ({', '.join(terms.dropna())})"
     if "chance_within" in best:
         facts.append(f"with {a_chance(best['chance_within'])} of meeting the deadline")

@@ -106,6 +106,14 @@ def test_runs_under_other_load_give_way_or_are_named(joined):
     assert "Other load took up to 40%" in " ".join(table.attrs["caveats"])
 
 
+def test_a_sweep_beside_a_busy_neighbour_does_not_show_that_a_program_is_serial(joined):
+    def chance(load):
+        flat = sweep(0, other_load=load)[:2].assign(seconds=100.0, cpu_seconds=100.0)
+        return api.rank(flat, results=joined).attrs["chance_of_scaling"]
+
+    assert chance(0.0) < 0.1 < chance(0.5)
+
+
 def test_sweeps_do_not_flatter_the_error_on_a_left_out_machine(joined):
     speeds = {"ant.8x": 1.0, "cat.8x": 1.6, "dog.8x": 1.4, "hen.8x": 2.2}
     runs = pd.concat(

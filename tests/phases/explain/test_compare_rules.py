@@ -216,3 +216,61 @@ def test_a_slowdown_stays_within_the_totals_interval(steady, factor, cpus, slowd
     before = side(*({1: part(20), 2: part(some), 3: part(80 - some)} for some in (30, 50)))
     after = side(later(30), later(50))
     assert compare(before, after).slowdown == pytest.approx(slowdown)
+
+
+def by_code(*repeats, apart=1, **options):
+    """With call stacks, by which all phases lie so far `apart`."""
+    found = side(*repeats, **options)
+    found.code = SimpleNamespace(distances=lambda of: pd.DataFrame(apart, *[np.unique(of)] * 2))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "swapped"),
+    [
+        # Each margin is 2% of the run, or 0.4 s, and that of their sum 0.57 s.
+        ({2: 10, 3: 0}, {2: 0, 3: 10.5}, [2, 3]),
+        ({2: 10, 3: 0}, {2: 0, 3: 9.5}, [2, 3]),
+        ({2: 10, 3: 0}, {2: 0, 3: 10.6}, []),
+        ({2: 10, 3: 0}, {2: 0, 3: 9.4}, []),
+        ({2: 0.5, 3: 0, 4: 9.5}, {2: 0, 3: 0.5, 4: 9.5}, [2, 3]),
+        ({2: 9, 3: 1}, {2: 1, 3: 9}, []),
+        ({2: 10, WAITING: 0}, {2: 0, WAITING: 10}, []),
+        ({2: 0.3, 3: 0, 4: 9.7}, {2: 0, 3: 0.3, 4: 9.7}, []),
+    ],
+)
+def test_code_that_gave_way_to_as_much_other_code_does_not_lead(old, new, swapped):
+    before, after = (
+        {phase: part(seconds) for phase, seconds in of.items()}
+        for of in ({1: 10} | old, {1: 12} | new)
+    )
+    found = compare(by_code(before, before), by_code(after, after))
+    assert found.swapped == swapped
+    assert not swapped or found.phases["phase"][0] == 1
+    assert list(found.phases.index) == list(range(len(before)))
+    assert twice(before, after).swapped == []
+
+
+def test_a_single_pair_with_stacks_has_certain_boundaries():
+    def margin(of):
+        return margins(
+            compare(*[of({1: part(2), 2: part(18)}, lacks=["instructions", "cycles"])] * 2).phases
+        )[1]
+
+    assert margin(by_code) < margin(side) == pytest.approx(0.3 * 20)
+
+
+@pytest.mark.parametrize(("apart", "is_sure"), [(0.74, False), (0.75, True)])
+def test_work_may_only_have_moved_between_phases_with_related_code(apart, is_sure):
+    before, after = {1: part(10), 2: part(10), 3: part(5)}, {1: part(12), 2: part(8), 3: part(5)}
+    found = compare(by_code(before, before, apart=apart), by_code(after, after, apart=apart))
+    assert found.has_changed == is_sure and not found.total["significant"]
+
+
+def test_a_change_of_the_total_counts_though_no_phase_or_factor_shows_it():
+    before = {phase: part(5) for phase in range(1, 5)}
+    # Each factor has 0.41 s, within 3% of the run, and each phase 0.2 s, within 2% of it.
+    after = {phase: part(5.2, cpi=1.02) for phase in before}
+    found = twice(before, after)
+    assert found.has_changed and not found.phases["significant"].any()
+    assert not found.factors["significant"].any() and not twice(before, before).has_changed

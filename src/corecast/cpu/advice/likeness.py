@@ -1,7 +1,7 @@
 """What `--like` takes: kinds of real programs, single programs, and benchmarks."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,8 @@ class Likeness:
     modes: tuple[int, int] = (0, 0)
     """How many of a kind's programs use many cores, and how many do not."""
     kind: str = ""
+    variants: tuple[str, ...] = ()
+    """The workloads of a kind that has only one program, such as language models of all sizes."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,9 @@ def _of_kind(market: Market, word: str) -> Likeness | None:
     parallel = table["parallel"].to_numpy()
     if not mode:
         counts = int((of_kind & parallel).sum()), int((of_kind & ~parallel).sum())
-        return Likeness(of_kind, f"{of_kind.sum()} {kind} programs", True, counts, kind)
+        found = Likeness(of_kind, f"{of_kind.sum()} {kind} programs", True, counts, kind)
+        has_variants = of_kind.sum() > 1 and is_one_program(market, found)
+        return replace(found, variants=tuple(table["workload"][of_kind]) * bool(has_variants))
     if not (chosen := of_kind & (parallel == _MODES[mode])).any():
         return _of_kind(market, mode)
     return Likeness(chosen, " ".join(f"{chosen.sum()} {mode} {kind} programs".split()), True)

@@ -221,7 +221,10 @@ def _results(
         "place",
     ]
     results = machines.iloc[first.machine].reset_index(drop=True).assign(**first[kept])
-    values = {"log_speed": means["value"].to_numpy(), "noise": means["noise"].to_numpy()}
+    # On a quiet machine, a run may have taken as long, or have been shorter by the whole load.
+    load = runs.other_load.where(runs.other_load > LOADED, 0).groupby(runs.result, sort=False)
+    noise = means["noise"].to_numpy() + (np.log1p(-load.median().clip(upper=0.9)) / 2) ** 2
+    values = {"log_speed": means["value"].to_numpy(), "noise": noise.to_numpy()}
     # CPUs that other work took were not idle, so under load CPU time shows only a long wait.
     waits = runs.busy < MOSTLY_WAITS * (1 - runs.other_load).clip(lower=LOADED)
     usage = runs.assign(busy=runs.busy.mask((runs.other_load > LOADED) & ~waits))

@@ -99,13 +99,13 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
     factors = noise.intervals(first, second + split.sum(), each)
     swapped = _swapped(old[unit], new[unit], rows) if by_code else []
     table = _table(old, new, rows.drop(columns="sure"), split, unit, NAMES | after.names)
-    is_lead = table["significant"] & ~table["phase"].isin(swapped)
+    if swapped:
+        is_lead = table["significant"] & ~table["phase"].isin(swapped)
+        table = pd.concat([table[is_lead], table[~is_lead]], ignore_index=True)
     return Comparison(
         unit,
         pd.Series({"before": whole, "after": new[unit].sum(), **total}),
-        table.iloc[np.argsort(~is_lead, kind="stable")].reset_index(drop=True)
-        if swapped
-        else table,
+        table,
         factors.reset_index(names="factor"),
         is_measured,
         _slowdown(total, rows, split[shared].to_numpy().sum()) / whole,
@@ -115,9 +115,9 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
 
 def _swapped(old: pd.Series, new: pd.Series, rows: pd.DataFrame) -> list[int]:
     own = rows[rows["significant"] & (rows.index > WAITING) & ((old == 0) | (new == 0))]
+    # Changes that are sure one by one can add up to noise only if some fall and others rise.
     noise_of_sum = np.linalg.norm(own["high"] - own["change"])
-    has_both = own["change"].min() < 0 < own["change"].max()
-    return list(own.index) if has_both and abs(own["change"].sum()) < noise_of_sum else []
+    return list(own.index) if abs(own["change"].sum()) < noise_of_sum else []
 
 
 def _slowdown(total: pd.Series, rows: pd.DataFrame, parallelism: float) -> float:

@@ -70,7 +70,7 @@ function findingOf(answer, question) {
 
 function priceOf(row) {
   if (row.price == null) return "It has no current price.";
-  const source = [PRICE_KINDS[row.price_kind] ?? row.price_kind, row.price_region, row.price_date].filter(Boolean).join(", ");
+  const source = [row.provider, PRICE_KINDS[row.price_kind] ?? row.price_kind, row.price_region, row.price_date].filter(Boolean).join(", ");
   const run = !countsMachines && costOfRun(row) ? `, or ${dollars(costOfRun(row))} a run` : "";
   const system = !row.rented && row.system_usd > row.price ? `, or ${dollars(row.system_usd)} with the rest of the machine` : "";
   return `${row.count > 1 ? "Each" : "It"} costs ${priced(row)}${source && ` (${source})`}${run}${system}.`;
@@ -87,7 +87,7 @@ function priceCaveats(order) {
   const shares = order.map((row) => row.own_over_listed).filter(Boolean).sort((a, b) => a - b);
   const median = (shares[(shares.length - 1) >> 1] + shares[shares.length >> 1]) / 2;
   const kinds = [true, false].map((rented) => mixture(order.filter((row) => row.rented === rented), "price_kind", "kinds", (kind) => (kind === "own" ? "of your own" : kind)));
-  const discount = kinds.some(Boolean) && median > 0 && `Yours are typically ${percent(median)} of the list prices, which the others keep.`;
+  const discount = kinds.some(Boolean) && median > 0 && `Yours are typically ${percent(median)} of the list prices, and the other candidates still have their list prices.`;
   return [...kinds, discount, mixture(order, "price_region", "regions", (region) => `in ${region}`)];
 }
 
