@@ -9,6 +9,7 @@ from corecast.cpu.advice.trials import BY_VCPU, FROM, SWEEPS, WITHIN
 from corecast.cpu.study import BY_WORKLOAD
 from corecast.cpu.study.suite_agreement import ALL_CORES, ONE_THREAD
 from corecast.report.findings import Findings, spelled_out
+from corecast.report.numbers import counted
 from corecast.report.study_figures import usual_size
 from corecast.tables import read_table
 
@@ -81,9 +82,9 @@ def _of_models(best: pd.DataFrame) -> Iterator[str]:
     wins = best[best["model"] == model]
     named = f"{model} ({_MODELS[model]})" if model in _MODELS else model
     yield f"{named} has the lowest error in {len(wins)} of {len(best)} comparisons of the models."
-    yield f"At the median of those, it is off by {wins['shared_mape'].median():.1%} of the runtime."
+    yield f"In those comparisons, it is typically off by {wins['shared_mape'].median():.1%} of the runtime."
     if wins["lead"].notna().any():
-        yield f"The next best model has {wins['lead'].median():.1f} times its error at the median."
+        yield f"The next best model typically has {wins['lead'].median():.2f} times that error."
 
 
 def _of_suites(distances: pd.DataFrame) -> Iterator[str]:
@@ -93,12 +94,10 @@ def _of_suites(distances: pd.DataFrame) -> Iterator[str]:
         pairs = pairs[broad]
     if len(pairs):
         pair = pairs.loc[pairs["footrule"].idxmax()]
-        which = ", the most unlike with many CPUs in common," * (len(pairs) > 1)
         yield (
-            f"{pair.suite_a} and {pair.suite_b}{which} "
-            f"order {pair.cpus:,} CPUs at a footrule distance of {pair.footrule:.2f} "
-            "(0 is the same order, 1 the reverse)."
-        )
+            f"{pair.suite_a} and {pair.suite_b} order {pair.cpus:,} CPUs at a footrule distance of "
+            f"{pair.footrule:.2f}, where 0 is the same order and 1 the reverse."
+        ) + " No other two suites with many CPUs in common disagree more." * (len(pairs) > 1)
 
 
 def _against_baselines(trials: pd.DataFrame) -> pd.DataFrame:
@@ -136,8 +135,16 @@ def _decisions(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _of_advice(advice: pd.DataFrame) -> Iterator[str]:
-    for row in advice[advice["candidates"].isin(["all", "all sizes"])].itertuples():
+    start = f"From {_MEASURED} measured machines, rank's median error"
+    for row in advice[advice["candidates"] == "all"].itertuples():
         yield (
-            f"For {row.hidden}, rank's median error from {_MEASURED} machines is "
-            f"{row.error:.1%} ({row.baseline}: {row.baseline_error:.1%})."
+            f"{start} on {row.hidden} is {row.error:.1%}. The best baseline, {row.baseline}, has "
+            f"{row.baseline_error:.1%}."
+        )
+    if len(groups := advice[advice["candidates"] == "all sizes"]):
+        span = " to ".join(dict.fromkeys(f"{e:.1%}" for e in groups["error"].agg(["min", "max"])))
+        yield (
+            f"{start} on cloud instances is {span}. That beats every baseline for "
+            f"{(groups['error'] < groups['baseline_error']).sum()} of "
+            f"{counted(len(groups), 'group')} of programs."
         )
