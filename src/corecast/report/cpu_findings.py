@@ -82,7 +82,7 @@ def _of_models(best: pd.DataFrame) -> Iterator[str]:
     wins = best[best["model"] == model]
     named = f"{model} ({_MODELS[model]})" if model in _MODELS else model
     yield f"{named} has the lowest error in {len(wins)} of {len(best)} comparisons of the models."
-    yield f"In those comparisons, it is typically off by {wins['shared_mape'].median():.1%} of the runtime."
+    yield f"In those, it is typically off by {wins['shared_mape'].median():.1%} of the runtime."
     if wins["lead"].notna().any():
         yield f"The next best model typically has {wins['lead'].median():.2f} times that error."
 
