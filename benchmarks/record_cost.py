@@ -53,7 +53,7 @@ def in_the_api(text: Path) -> float:
     return time.perf_counter() - start
 
 
-def analysis(program: Path, samples: int, nested: int) -> tuple[int, float, float, float, float]:
+def analysis(program: Path, samples: int, nested: int) -> tuple[float, ...]:
     """The samples, the seconds of perf script, the API and the command, and its megabytes."""
     data, text = program.with_name("perf.data"), program.with_name("stacks.txt")
     forever = f"while :; do NESTED={nested} {program} {' '.join(STAGES)}; done"
@@ -84,7 +84,7 @@ if __name__ == "__main__":
             results = [analysis(program, samples, nested) for samples in SAMPLES]
             for samples, printing, inside, seconds, megabytes in results:
                 print(
-                    f"{samples:,} samples of about {nested + 4} frames: perf script takes "
+                    f"{samples:,.0f} samples of about {nested + 4} frames: perf script takes "
                     f"{printing:.1f} s, the API {inside / printing:.2f} times that, and the "
                     f"command {seconds / printing:.2f} times, with {megabytes:.0f} MB."
                 )
