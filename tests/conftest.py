@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -13,6 +14,8 @@ MISSES = np.array([1.0, 8.0, 3.0, 20.0])
 
 # The workers inherit it. Each has a core, on which a second thread of BLAS would only spin.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# As in the commands and the jobs: looking for garbage more often only slows pandas down.
+gc.set_threshold(200_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

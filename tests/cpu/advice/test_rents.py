@@ -90,7 +90,8 @@ def test_a_region_and_a_kind_choose_the_prices(rank, region, pricing, expected):
         (*key, times) for key, times in TIMES.items() if key[1] in expected and key[2] == kind
     }
     assert ("different regions" in said(table, "caveats")) == (len(expected) > 1)
-    assert f"({kind}, {table['price_region'][0]}, {MONTH_AGO})" in table.attrs["verdict"]
+    best = table.iloc[0]
+    assert f"({best.provider}, {kind}, {best.price_region}, {MONTH_AGO})" in table.attrs["verdict"]
     assert ("`corecast prices --provider aws --region us-east-1`" in said(table)) == (
         kind == "spot"
     )

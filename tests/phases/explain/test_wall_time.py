@@ -52,7 +52,7 @@ def test_without_cycles_a_share_of_the_cpu_is_no_behaviour(record):
     alone = {"cpi": None, "page-faults": 40_000}
     result = api.phases(record([alone, alone | {"cpus": 0.5, "context-switches": 250}] * 2))
     assert list(result.phases["busy_cpus"]) == pytest.approx([0.75])
-    assert "0.5 CPUs at some times and 1 at others" in finding(result)
+    assert "busy CPUs vary from 0.5 to 1." in finding(result)
     threads = api.phases(record([alone, alone | {"cpus": 8}] * 2))
     assert list(threads.phases["busy_cpus"]) == pytest.approx([1, 8])
 
