@@ -177,6 +177,17 @@ def test_desktops_alone_do_not_rule_out_the_bandwidth(public):
     assert table["low"][1] < 0.9 and table["high"][1] > 4  # one slower core, or twelve channels
 
 
+@pytest.mark.parametrize("key", ["cpu", "instance"])
+def test_every_name_in_a_ranking_is_read_back_as_that_machine(public, tmp_path, key):
+    asked = {"like": "compress-serial", "filters": api.Filters(), "results": public}
+    if key == "instance":
+        asked |= {"cloud": True, "filters": api.Filters(min_memory=0)}
+    ranked = api.rank(**asked)
+    ranked[[key]].to_csv(tmp_path / "names.csv", index=False)
+    again = api.rank(**asked, candidates=tmp_path / "names.csv")
+    assert sorted(again[key]) == sorted(ranked[key]) and len(ranked) > 3000
+
+
 def test_a_kind_of_one_program_names_its_sizes(public):
     table = api.compare("7950X", "EPYC 9654", like="llm-generation", results=public)
     assert "settings of one program, such as 'llm-" in " ".join(table.attrs["understood"])

@@ -5,7 +5,7 @@ from enum import StrEnum
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from corecast.cli.text_table import print_table
+from corecast.cli.text_table import print_table, printable
 from corecast.report.numbers import number
 
 if TYPE_CHECKING:
@@ -49,8 +49,8 @@ def show(table: "pd.DataFrame", output: Format) -> None:
 
 
 def wrapped(text: str) -> str:
-    plain, indent = "".join(c if c.isprintable() else " " for c in text), "  " * (text[:2] == "- ")
-    return fill(plain, 100, subsequent_indent=indent, break_on_hyphens=False)
+    indent = "  " * (text[:2] == "- ")
+    return fill(printable(text), 100, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _cells(values: "pd.Series") -> list[str]:

@@ -42,9 +42,11 @@ def _first_rule(
     cpus: pd.DataFrame, table: str, value: str, conditions: Collection[str] = _CONDITIONS
 ) -> pd.Series:
     """The `value` of the first row whose patterns all match. An empty one matches anything."""
-    texts = {name: cpus[name].astype(str) for name in conditions}
+    texts = {name: cpus[name].astype(str).factorize(use_na_sentinel=False) for name in conditions}
     found = np.full(len(cpus), None)
     for rule in reversed(facts(table)):
-        fits = [texts[name].str.count(rule[name]) > 0 for name in conditions if rule[name]]
+        fits = [
+            (of.str.count(rule[name]) > 0)[at] for name, (at, of) in texts.items() if rule[name]
+        ]
         found[np.all(fits, axis=0)] = rule[value]
     return pd.Series(found, cpus.index, dtype=str)

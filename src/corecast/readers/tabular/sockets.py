@@ -13,7 +13,7 @@ _PLACES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"[(\[] ?({_ANY}) ?[)\]]",
-        rf"^({_TIMES}) ?(?=\w)",
+        rf"^({_TIMES})(?!cpu-) ?(?=\w)",  # 2xCPU-4GB is one of UpCloud's types
         rf"^({_COUNT}|{_WORD})(?![ -]?cores?\b)[ :,-]+(?=\w)",
         rf"(?:[ ,-]+|(?=[×*])|(?<=\d{{4}})(?=x[248]$))({_ANY})$",
     )
