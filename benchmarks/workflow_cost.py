@@ -2,7 +2,7 @@
 
 uv run python benchmarks/workflow_cost.py CHECKOUT FOLDER [example] [slice] [dry-run]
 
-The baseline's slice takes most of an hour. A run that has finished in FOLDER is not repeated, so
+Each side's slice takes some minutes. A run that has finished in FOLDER is not repeated, so
 the benchmark resumes after an interruption.
 """
 
