@@ -37,7 +37,7 @@ class Wording:
             f"{subject} went from {number(total['before'] / self._scale)} to "
             f"{self._amount(total['after'])} ({total['change'] / total['before']:+.1%})"
         )
-        if self._found.has_changed or (lead and lead.is_sure):
+        if self._found.has_changed or (lead and lead.sure):
             noisy = ", which alone is within the noise" * (not total["significant"])
             lines = [f"{opening}{noisy}.", function, self._split()]
             if not (len(sure) and is_swapped.all()):

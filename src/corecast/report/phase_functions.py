@@ -146,14 +146,19 @@ def lead_sentence(lead: Lead | None, usage: Usage | None) -> str:
     if not (lead and usage):
         return ""
     (before, after), kind = lead.seconds, "waiting" if lead.is_wait else "CPU"
-    way = "grew" if after > before else "fell"
+    way = "grew" if (lead.sure or after - before) > 0 else "fell"
     text = f"The function whose time {way} most is {_name(usage, lead.function)}"
     if lead.caller is not None:
         text += f", called from {_name(usage, lead.caller)}"
+    if np.isnan(after - before):
+        return (
+            f"{text}: its waiting time {way} by at least {number(abs(lead.sure))} s. The "
+            "recordings do not show the function of every wait."
+        )
     text += f": its {kind} time went from {number(before)} to {number(after)} s"
     if lead.inner != lead.function:
         text += f" with its callees, mostly in {_name(usage, lead.inner)}"
-    return text + ("." if lead.is_sure else ", though that could be noise.")
+    return text + ("." if lead.sure else ", though that could be noise.")
 
 
 def changes_section(changes: pd.DataFrame) -> Section:
@@ -179,6 +184,8 @@ def changes_section(changes: pd.DataFrame) -> Section:
         "Each function's CPU time, with that of the kernel, the standard library and any "
         f"interpreter. function_changes.csv has all {len(changes):,}, with their intervals."
     )
+    if rows["change"].isna().any():
+        legend += " A waiting time is blank where perf missed the function of some waits."
     return Section("What changed, by function", [legend], table, [])
 
 

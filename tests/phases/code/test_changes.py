@@ -1,5 +1,7 @@
 """Comparisons by function, on synthetic stacks."""
 
+import re
+
 import pytest
 from stack_files import LIBC, sample, script
 from support import BIN, command
@@ -105,7 +107,9 @@ def with_naps(path, naps, seen):
     for run, (nap, is_seen) in enumerate(zip(naps, seen, strict=True)):
         text = script((0.5, "main;work"), (nap, None), (0.5, "main;work"), seed=run)
         wait = sample(5000.5001, ["main", "nap", "schedule@[kernel.kallsyms]"], event="1 cs")
-        (path / str(run)).write_text(text + wait * is_seen)
+        samples = (text + wait * is_seen).strip().split("\n\n")
+        samples.sort(key=lambda lines: lines.split()[2])
+        (path / str(run)).write_text("\n\n".join(samples) + "\n\n")
     return path
 
 
@@ -127,6 +131,24 @@ def test_a_sleep_that_perf_saw_on_one_side_only_is_no_change(tmp_path):
     found = api.phases(before, with_naps(tmp_path / "new", [0.4], [True]))
     assert "nap" not in str(found.sections[0].before)
     assert not found.function_changes["significant"].any()
+    nap = found.function_changes.set_index("function").loc["nap"]
+    assert nap[["before", "change", "low", "high"]].isna().all()
+    assert nap["after"] == pytest.approx(0.4, abs=0.02)
+
+
+@pytest.mark.parametrize("way", ["grew", "fell"])
+def test_a_sleep_that_perf_missed_does_not_count_as_none(tmp_path, way):
+    sides = [
+        with_naps(tmp_path / "short", [0.4], [False]),
+        with_naps(tmp_path / "long", [2], [True]),
+    ]
+    found = api.phases(*(sides if way == "grew" else sides[::-1]))
+    said = " ".join(found.sections[0].before)
+    least = re.search(rf"{way} most is nap.*: its waiting time {way} by at least (\S+) s", said)
+    assert 0.8 < float(least[1]) <= 2 - 0.4
+    nap = found.function_changes.set_index("function").loc["nap"]
+    assert nap["significant"]
+    assert nap[["before" if way == "grew" else "after", "change"]].isna().all()
 
 
 def test_a_change_that_one_pair_cannot_prove_is_named_with_that_doubt(stacks):

@@ -10,15 +10,21 @@ _LISTED = 0.002
 """A function is compared if it has this share of the run's time on either side."""
 _DEVIATIONS = 3
 """Of the error of sampling."""
+_MISSED = 0.1
+"""A function's waiting is not known on a side whose waits without a function are more than this
+share of it. A smaller share is usual, since a program also waits as it starts."""
 
 
 def function_changes(before: Usage, after: Usage) -> pd.DataFrame:
     """By `phase` and function `row`, in charged seconds. The surest of the largest comes first."""
-    return _judged(before, after, ["phase", "is_wait", "row"]).drop(columns="is_wait")
+    table = _judged(before, after, ["phase", "is_wait", "row"]).drop(columns="is_wait")
+    table.loc[table[["before", "after"]].isna().any(axis=1), ["change", "low", "high"]] = np.nan
+    return table
 
 
 def whole_changes(before: Usage, after: Usage) -> pd.DataFrame:
-    """The same over all phases together, so that a moved boundary changes nothing."""
+    """The same over all phases together, so that a moved boundary changes nothing. Where a side's
+    waiting is not known, the `change` is that of the waits which perf saw."""
     return _judged(before, after, ["is_wait", "row"])
 
 
@@ -48,7 +54,9 @@ def _judged(before: Usage, after: Usage, keys: list[str]) -> pd.DataFrame:
     ]
     is_wait = size.index.get_level_values("is_wait").to_numpy(bool)
     least += is_wait * np.where(new.mean() > old.mean(), *missed)
-    found = noise.intervals(old, new, least).assign(before=old.mean(), after=new.mean())
+    found, larger = noise.intervals(old, new, least), np.maximum(old.mean(), new.mean())
+    for name, seen, unseen in zip(("before", "after"), (old, new), missed, strict=True):
+        found[name] = seen.mean().mask(is_wait & (unseen > _MISSED * larger))
     beyond = found["change"].abs() - (found["high"] - found["change"]) / 2
     order = np.lexsort((-found["change"].abs(), -beyond.clip(lower=0), ~found["significant"]))
     found = found.iloc[order].reset_index()

@@ -32,8 +32,9 @@ class Lead:
     inner: int
     caller: int | None
     seconds: tuple[float, float]
-    """Before and after."""
-    is_sure: bool
+    """Before and after, or NaN where perf missed too many waits to tell."""
+    sure: float
+    """The part of the change that stands out from the noise, with its sign."""
     is_wait: bool
 
 
@@ -55,7 +56,8 @@ def lead_of(before: Usage, after: Usage, whole: float) -> Lead | None:
     chain = in_calling_order(before.marks, is_its * (old + new), rows)[::-1]
     own = [row for row in chain if not is_borrowed(marks)[row]] or chain or [inner]
     rate = np.abs(now - was)[own] / (now + was)[own]
-    function = own[int(np.argmax(rate >= _AS_STEEP * rate.max()))]
+    # The callers' sums lack the waits that perf missed, so a wait stays with its own function.
+    function = inner if is_wait else own[int(np.argmax(rate >= _AS_STEEP * rate.max()))]
     times = first[["before", "after"]] if function == inner else (was[function], now[function])
 
     at = np.flatnonzero(marks.frames == function).clip(1)
@@ -64,7 +66,7 @@ def lead_of(before: Usage, after: Usage, whole: float) -> Lead | None:
     caller = (
         main if is_named(marks)[main] and callers[main] >= _EXPLAINS * callers.sum() > 0 else None
     )
-    return Lead(function, inner, caller, tuple(times), bool(first["significant"]), is_wait)
+    return Lead(function, inner, caller, tuple(times), sign * first["sure"], is_wait)
 
 
 def _first_change(before: Usage, after: Usage, whole: float) -> pd.Series | None:
@@ -82,6 +84,7 @@ def _first_change(before: Usage, after: Usage, whole: float) -> pd.Series | None
     if min(before.repeats, after.repeats) == 1:
         explains |= (size >= _SUGGESTIVE * margin) & (size >= _NOTABLE * before.totals.sum())
     table = table.assign(is_along=is_along, significant=size > margin, beyond=size - margin / 2)
+    table["sure"] = (size - margin).clip(lower=0)
     table = table[table["significant"] | (explains & is_along & ~table["is_wait"])]
     ordered = table.sort_values(["is_along", "significant", "beyond"], kind="stable")
     return ordered.iloc[-1] if len(ordered) else None
