@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from corecast.phases.code.changes import MISSED
 from corecast.phases.code.lead import Lead
 from corecast.phases.code.names import short
 from corecast.phases.code.usage import Usage
@@ -63,11 +64,15 @@ def where(run: Analysis, phase: int) -> str:
     if phase == WAITING and charged.iloc[0] < _NOTABLE:
         return ""
     rows = [charged.index[0], *charged.index[1:][charged[1:] >= _NOTABLE]]
-    named = " and ".join(f"{_name(usage, row)} ({charged[row]:.0%})" for row in rows)
+    unknown = 1 - usage.charged.loc[phase].sum() / usage.totals[phase]
+    least = "at least " if phase == WAITING and unknown > MISSED else ""
+    named = " and ".join(f"{_name(usage, row)} ({least}{charged[row]:.0%})" for row in rows)
     text = f"It waits in {named}." if phase == WAITING else f"Its CPU time goes to {named}."
     leaf, is_base = itself.index[0], usage.functions["origin"].iloc[itself.index[0]] == BASE
     if is_base and leaf not in rows and itself.iloc[0] >= 2 * _NOTABLE:
         text += f" That includes {_name(usage, leaf, True)}, which has {itself.iloc[0]:.0%}."
+    if least:
+        text += f" The recording shows no function for {unknown:.0%} of the waiting."
     return text
 
 

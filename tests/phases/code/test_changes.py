@@ -117,7 +117,8 @@ def test_an_added_sleep_is_put_on_its_function_though_perf_missed_one(tmp_path):
     before = with_naps(tmp_path / "old", [0] * 3, [False] * 3)
     after = with_naps(tmp_path / "new", [0.4] * 3, [True, False, True])
     assert "grew most is nap: its waiting time went from 0 to 0.400 s." in finding(before, after)[1]
-    assert "It waits in nap (67%)" in " ".join(api.phases(after).sections[0].before)
+    said = " ".join(api.phases(after).sections[0].before)
+    assert "It waits in nap (at least 67%). The recording shows no function for 33%" in said
 
 
 def test_a_change_that_no_function_explains_names_none(tmp_path):
@@ -166,3 +167,9 @@ def test_another_stripped_program_is_not_taken_for_a_renamed_one(stacks):
         stacks((1, f"{tool}|[unknown]@/bin/{tool}"), name=tool) for tool in ("gzip", "zstd")
     )
     assert api.phases(before, after).phases["name"].tolist() == ["gzip", "zstd"]
+
+
+def test_of_two_sure_changes_the_larger_is_named(stacks):
+    before = stacks((1, "main;small"), (20, "main;large"), name="old", runs=3)
+    after = stacks((3, "main;small"), (22.05, "main;large"), name="new", runs=3)
+    assert "grew most is large" in finding(before, after)[1]

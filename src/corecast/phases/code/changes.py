@@ -10,7 +10,7 @@ _LISTED = 0.002
 """A function is compared if it has this share of the run's time on either side."""
 _DEVIATIONS = 3
 """Of the error of sampling."""
-_MISSED = 0.1
+MISSED = 0.1
 """A function's waiting is not known on a side whose waits without a function are more than this
 share of it. A smaller share is usual, since a program also waits as it starts."""
 
@@ -56,7 +56,7 @@ def _judged(before: Usage, after: Usage, keys: list[str]) -> pd.DataFrame:
     least += is_wait * np.where(new.mean() > old.mean(), *missed)
     found, larger = noise.intervals(old, new, least), np.maximum(old.mean(), new.mean())
     for name, seen, unseen in zip(("before", "after"), (old, new), missed, strict=True):
-        found[name] = seen.mean().mask(is_wait & (unseen > _MISSED * larger))
+        found[name] = seen.mean().mask(is_wait & (unseen > MISSED * larger))
     beyond = found["change"].abs() - (found["high"] - found["change"]) / 2
     order = np.lexsort((-found["change"].abs(), -beyond.clip(lower=0), ~found["significant"]))
     found = found.iloc[order].reset_index()

@@ -83,7 +83,8 @@ def _first_change(before: Usage, after: Usage, whole: float) -> pd.Series | None
     explains = (size >= _MUCH * abs(whole)) & (abs(whole) > RESOLUTION * before.totals.sum())
     if min(before.repeats, after.repeats) == 1:
         explains |= (size >= _SUGGESTIVE * margin) & (size >= _NOTABLE * before.totals.sum())
-    table = table.assign(is_along=is_along, significant=size > margin, beyond=size - margin / 2)
+    table = table.assign(is_along=is_along, significant=size > margin)
+    table["beyond"] = size.where(table["significant"], size - margin / 2)
     table["sure"] = (size - margin).clip(lower=0)
     table = table[table["significant"] | (explains & is_along & ~table["is_wait"])]
     ordered = table.sort_values(["is_along", "significant", "beyond"], kind="stable")

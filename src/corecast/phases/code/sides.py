@@ -16,6 +16,7 @@ from corecast.phases.samples import Selection
 from corecast.readers.traces.stacks.profile import PROGRAM, UNKNOWN, Profile, Stacks, joined
 from corecast.readers.traces.stacks.symbols import program_of
 
+_ROUNDING_S = 1e-6
 _THREAD_NAME = 15
 """The characters that Linux keeps of a program's name."""
 _FORECAST_PLACES = 24
@@ -123,19 +124,22 @@ class Code:
         return Usage(self.profile.stacks, self.marks, rows, int(timeline["repeat"].max()) + 1)
 
 
-def _waits(switches: pd.DataFrame, timeline: pd.DataFrame, first: int) -> pd.DataFrame:
-    """Each spell of waiting goes to the stack of the last thread that left its CPU before it."""
-    spell = (timeline[["repeat", "phase"]].diff() != 0).any(axis=1).cumsum()
-    waiting = timeline.reset_index(names="interval")[timeline["phase"] == 0]
-    spells = waiting.groupby(spell).agg(
-        repeat=("repeat", "first"), interval=("interval", "first"), seconds=("seconds", "sum")
+def _waits(waits: pd.DataFrame, timeline: pd.DataFrame, first: int) -> pd.DataFrame:
+    """Each wait gets the waiting that it overlaps. What is left has no known stack."""
+    seconds, at = timeline["seconds"] * (timeline["phase"] == 0), waits["interval"] - first
+    is_own = (at >= 0) & (at < len(timeline)) & (waits["stack"] >= 0)
+    waits, at = waits[is_own], at[is_own].to_numpy(int)
+    since, until = (
+        np.interp(at + waits[end], np.arange(len(timeline) + 1), np.r_[0, seconds.cumsum()])
+        for end in ("since", "until")
     )
-    # The interval in which it left may count as waiting already.
-    switches = switches.assign(interval=switches["interval"] - first).astype(int)
-    found = pd.merge_asof(spells.astype({"interval": int}), switches, on="interval", tolerance=1)
-    found = found.assign(stack=found["stack"].fillna(-1).astype(int), phase=0)
+    known = waits[["stack"]].assign(repeat=timeline["repeat"].to_numpy()[at], seconds=until - since)
+    rest = seconds.groupby(timeline["repeat"]).sum().rename("seconds")
+    rest = rest.sub(known.groupby("repeat")["seconds"].sum(), fill_value=0)
+    found = pd.concat([known, rest.reset_index().assign(stack=-1)]).assign(phase=0)
     return (
-        found.groupby(["repeat", "phase", "stack"])["seconds"]
+        found[found["seconds"] > _ROUNDING_S]
+        .groupby(["repeat", "phase", "stack"])["seconds"]
         .agg(samples="size", seconds="sum")
         .reset_index()
     )

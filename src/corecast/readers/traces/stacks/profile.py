@@ -74,7 +74,8 @@ class Profile:
     samples at the highest rate."""
     waits: pd.DataFrame
     """The `interval` and the `stack` of each time that a thread left its CPU, in order. The stack
-    is -1 where the thread was forced to, or where perf skipped some."""
+    is -1 where the thread was forced to, or where perf skipped some. The wait counts from
+    `since` to `until`, in intervals from the start of its own."""
     doubt: str = ""
     """What the samples cannot show."""
     exit_codes: tuple[int, ...] = ()

@@ -9,8 +9,9 @@ import pandas as pd
 from corecast.readers.input_file import InputFile
 from corecast.readers.traces.events import parse
 from corecast.readers.traces.intervals import check_size, finish
-from corecast.readers.traces.stacks.profile import KERNEL, Profile, Stacks
+from corecast.readers.traces.stacks.profile import Profile
 from corecast.readers.traces.stacks.script import RECORD, Script
+from corecast.readers.traces.stacks.waits import waits_of
 from corecast.readers.traces.units import ASIDE, TraceReading
 
 INTERVAL_S = 0.01
@@ -19,10 +20,6 @@ _PERIODS_AN_INTERVAL, _MOST_INTERVALS = 2.5, 200_000
 CLOCK = re.compile(r"(cpu|task)-clock")
 _SWITCH = re.compile(r"(context-switches|cs|sched:sched_switch)([:/.]|$)")
 _LOST = re.compile(rf"{RECORD}LOST$")
-_PREEMPTION = "irqentry_exit|exit_to_user_mode|preempt_schedule|cond_resched|do_notify_resume"
-"""The kernel's functions that take the CPU from a thread which did not mean to wait."""
-_FOR_ITS_OWN = r"(do_wait|kernel_clone|\w*sigsuspend|\w*pthread_(clock)?join\w*)$"
-"""A wait for a child or a thread, whose own wait is the cause."""
 _RARE_S = 0.025
 """With longer steps between samples, a stage of a second has too few to be found."""
 _ON_END = 1.5
@@ -90,24 +87,9 @@ def profile_of(script: Script, samples: pd.DataFrame, start: float, ends: np.nda
         rows = rows[(rows["time"] >= start) & (rows["time"] - start <= ends[-1] + 1e-6)]
         return rows.assign(interval=np.searchsorted(ends[:-1], rows["time"] - start))
 
-    samples = placed(samples)[["interval", "stack", "seconds", "weight"]]
-    waits = placed(named(script.events, _SWITCH))
-    stacks = script.stacks
-
-    def passes(functions: str) -> np.ndarray:
-        is_one = stacks.functions["function"].str.match(functions).to_numpy()[stacks.frames]
-        return np.logical_or.reduceat(is_one, stacks.starts[:-1])[waits["stack"]]
-
-    waits = waits[~passes(_FOR_ITS_OWN)]
-    is_unknown, waited = (waits["period"] > 1) | passes(_PREEMPTION), np.unique(waits["stack"])
-    # All waits end in the kernel's scheduler, so their stacks are kept up to the kernel.
-    is_user = (stacks.functions["module"] != KERNEL).to_numpy()[stacks.frames]
-    kept = is_user & np.isin(stacks.owners, waited)
-    ends = stacks.starts[-1] + np.bincount(stacks.owners[kept])[waited].cumsum()
-    frames, starts = np.r_[stacks.frames, stacks.frames[kept]], np.r_[stacks.starts, ends]
-    place = len(stacks) + np.searchsorted(waited, waits["stack"])
-    waits = waits[["interval"]].assign(stack=np.where(is_unknown, -1, place))
-    return Profile(Stacks(stacks.functions, frames, starts), samples, waits)
+    samples, switches = placed(samples), placed(named(script.events, _SWITCH))
+    stacks, waits = waits_of(script.stacks, switches, samples, start + np.r_[0, ends])
+    return Profile(stacks, samples[["interval", "stack", "seconds", "weight"]], waits)
 
 
 def lost_remarks(script: Script) -> list[str]:
